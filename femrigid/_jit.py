@@ -1,0 +1,90 @@
+"""How femrigid compiles: one set of numba options, and a disk cache that follows imports."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Fused multiply-add only. Full fast-math would assume away the NaN that we must detect.
+OPTIONS: dict[str, Any] = {"fastmath": {"contract", "nsz"}, "error_model": "numpy"}
+
+_ROOT = Path(__file__).parent
+_IMPORT = re.compile(r"^from femrigid([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small helper into its compiled callers. It must not allocate."""
+    return numba.njit(forceinline=True, **_helper_options())(function)
+
+
+def routine(function: Function) -> Function:
+    """Compile a larger helper that only compiled code calls. It must not allocate."""
+    return numba.njit(**_helper_options())(function)
+
+
+def cached(function: Function) -> Function:
+    """Compile a function that Python calls, on first use, and keep it on disk."""
+    return numba.njit(cache=True, nogil=True, **OPTIONS)(stamped(function))
+
+
+def stamped(function: Function) -> Function:
+    """Put a hash of the function's sources into its name.
+
+    numba's cache watches only the function's own file, and would keep stale copies of the
+    helpers that it imports.
+    """
+    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
+    return function
+
+
+@contextmanager
+def announcing() -> Iterator[None]:
+    """Say on standard error, once in a process, that the wait is for the compiler."""
+    with event.install_listener("numba:run_pass", _Announcer()):
+        yield
+
+
+class _Announcer(event.Listener):
+    said = False
+
+    def on_start(self, _: Any) -> None:
+        if not _Announcer.said:
+            _Announcer.said = True
+            print("femrigid: compiling; later runs reuse the result.", file=sys.stderr, flush=True)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def _helper_options() -> dict[str, Any]:
+    return {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False, **OPTIONS}
+
+
+@cache
+def _digest(path: Path) -> str:
+    sources, pending = {Path(__file__)}, [path]
+    while pending:
+        if (source := pending.pop()) not in sources:
+            sources.add(source)
+            pending += _imports(source)
+    return hashlib.sha256(b"".join(sorted(map(Path.read_bytes, sources)))).hexdigest()[:12]
+
+
+@cache
+def _imports(path: Path) -> list[Path]:
+    """The femrigid modules that a file imports at its top level."""
+    candidates = []
+    for module, names in _IMPORT.findall(path.read_text(encoding="utf-8")):
+        base = _ROOT.joinpath(*module.split("."))
+        candidates.append(base.with_suffix(".py"))
+        candidates += [base / f"{name}.py" for name in re.findall(r"\w+", names)]
+    return [candidate for candidate in candidates if candidate.is_file()]

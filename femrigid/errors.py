@@ -1,0 +1,23 @@
+"""The errors that femrigid raises."""
+
+from typing import Any
+
+
+class FemrigidError(Exception):
+    """Base of every error that femrigid raises on purpose."""
+
+
+class MeshError(FemrigidError, ValueError):
+    """A mesh, or the file that should hold one, cannot be used."""
+
+
+class ModelError(FemrigidError, ValueError):
+    """A component, a model or an argument of an analysis cannot be used."""
+
+
+class SolverError(FemrigidError):
+    """An analysis cannot go on. `result` holds the frames up to the failure, if there are any."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result

@@ -1,0 +1,1 @@
+"""Kernels printed by `femrigid.symbolic`. Never edit them: run `make generate`."""

@@ -1,0 +1,1 @@
+"""Exact derivations with SymPy."""

@@ -1,0 +1,14 @@
+import pytest
+
+from femrigid.symbolic import generate
+
+
+@pytest.mark.parametrize("name", generate.names())
+def test_printed_kernels_match_their_derivation(name):
+    committed = (generate.FOLDER / f"{name}.py").read_text(encoding="utf-8")
+    assert committed == generate.text(name), "stale: run `make generate`"
+
+
+def test_every_generated_file_has_a_derivation():
+    printed = sorted(path.stem for path in generate.FOLDER.glob("[!_]*.py"))
+    assert printed == generate.names()
