@@ -1,0 +1,1 @@
+"""Speed beside open peers, at equal accuracy: python -m benchmarks."""

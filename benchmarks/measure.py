@@ -1,0 +1,57 @@
+"""Timing, and the table that every benchmark prints."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One piece of work done by femrigid and by a peer. Times are CPU seconds."""
+
+    work: str
+    peer: str
+    seconds: float
+    peer_seconds: float
+    error: float
+    peer_error: float
+    allowed_error: float
+    target: float
+    remark: str = ""
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.seconds
+
+    @property
+    def verdict(self) -> str:
+        if not self.error <= self.allowed_error:
+            return "INACCURATE"
+        verdict = "met" if self.ratio >= self.target else "MISSED"
+        return verdict if self.peer_error <= self.allowed_error else f"{verdict}; peer inaccurate"
+
+
+def timed(work: Callable[[], Value], repeats: int = 3) -> tuple[float, Value]:
+    """The least CPU time of several runs, which leaves compilation out, and the last value."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.process_time()
+        value = work()
+        seconds.append(time.process_time() - start)
+    return min(seconds), value
+
+
+def show(rows: Iterable[Row]) -> None:
+    """Print rows as a Markdown table."""
+    print("| work | peer | femrigid, s | peer, s | ratio | target | error | peer's | allowed | |")
+    print("|---" * 10 + "|")
+    for row in rows:
+        print(
+            f"| {row.work} | {row.peer} | {row.seconds:.3g} | {row.peer_seconds:.3g} "
+            f"| {row.ratio:.1f}× | {row.target:g}× | {row.error:.2g} | {row.peer_error:.2g} "
+            f"| {row.allowed_error:g} | {'; '.join(filter(None, (row.verdict, row.remark)))} |",
+            flush=True,
+        )
