@@ -1,0 +1,1 @@
+"""Global matrices of a mesh, its rigid map and its mass properties."""

@@ -1,0 +1,43 @@
+"""Printing of the tetrahedra's scalar kernels."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import sympy as sp
+from sympy.printing.str import StrPrinter
+
+Assignment = tuple[Any, sp.Expr]
+
+HEADER = "from femrigid._jit import inline\n"
+
+
+class _Printer(StrPrinter):
+    """Products in place of squares and of divisions by constants, which cost far more."""
+
+    def _print_Pow(self, power: sp.Pow) -> str:
+        if power.exp == 2 and power.base.is_Symbol:
+            return f"{power.base}*{power.base}"
+        return super()._print_Pow(power)
+
+    def _print_Mul(self, product: sp.Mul) -> str:
+        number, rest = product.as_coeff_Mul()
+        if number.is_Integer:
+            return super()._print_Mul(product)
+        sign = "-" if number < 0 else ""
+        return f"{sign}({abs(number)})*{self.parenthesize(rest, 50, strict=True)}"
+
+
+def kernel(
+    name: str,
+    summary: str,
+    arguments: Iterable[Any],
+    steps: Iterable[Assignment],
+    results: Sequence[Any],
+) -> str:
+    """The source of an inlined function that runs `steps` and returns `results`."""
+    show = _Printer().doprint
+    lines = [f'"""{summary}"""', *(f"{target} = {show(value)}" for target, value in steps)]
+    lines += ["return (", *(f"    {show(result)}," for result in results), ")"]
+    body = "".join(f"    {line}\n" for line in lines)
+    signature = ", ".join(f"{argument}: float" for argument in arguments)
+    return f"\n\n@inline\ndef {name}({signature}) -> tuple[float, ...]:\n{body}"
