@@ -1,0 +1,70 @@
+"""Array work that several parts of the package share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def first_equal(rows: np.ndarray) -> np.ndarray:
+    """For each row of an (m, k) integer array, the index of the first row that equals it."""
+    keys = np.zeros(len(rows), np.uint64)
+    for column in rows.T:
+        keys += column.astype(np.uint64)
+        keys ^= keys >> np.uint64(29)
+        keys *= _ODD
+        keys ^= keys >> np.uint64(32)
+    order = np.argsort(keys)
+    starts = run_starts(keys[order])
+    first = np.empty(len(rows), np.intp)
+    first[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(rows)))
+    if all(np.array_equal(column[first], column) for column in rows.T):
+        return first
+    # Two different rows share a key. Sorting whole rows is several times slower, and sure.
+    _, index, inverse = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+    return index[inverse.ravel()]
+
+
+def first_coincident(points: np.ndarray) -> np.ndarray:
+    """For each point, the index of the first one at exactly its place."""
+    return first_equal((points + 0.0).view(np.int64))  # adding zero turns -0.0 into 0.0
+
+
+def run_starts(values: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts."""
+    changes = np.ones(len(values), bool)
+    changes[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(changes)
+
+
+def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each whole number among the labels, with the indices that carry it."""
+    order = np.argsort(labels, kind="stable")
+    for indices in np.split(order, run_starts(labels[order]))[1:]:
+        yield int(labels[indices[0]]), indices
+
+
+def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranges from each start, joined."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def distinct(indices: np.ndarray) -> np.ndarray:
+    """The values in ascending order, once each."""
+    ordered = np.sort(indices, axis=None)
+    return ordered[run_starts(ordered)]
+
+
+def compacted(points: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Only the points that the rows use, and the rows numbered to match."""
+    used = np.zeros(len(points), bool)
+    used[rows] = True
+    return points[used], (np.cumsum(used) - 1)[rows]
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    """The array in C order and read-only, so that what is worked out from it stays true."""
+    array = np.ascontiguousarray(array)
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,76 @@
+"""What a reader finds in a file, before it is checked."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from femrigid.mesh.arrays import distinct, groups
+
+# Names that programs give to the array of region numbers, most telling first.
+_REGION_ARRAYS = ["material", "mat_id", "matid", "region", "physical", "subdomain", "cellentityids"]
+_REGION_ARRAYS += ["medit:ref", "tetgen:ref", "cell_tags", "attribute", "blockid", "zone", "part"]
+_MOST_NUMBERED_REGIONS = 1000
+
+
+@dataclass
+class Contents:
+    """Points, and cells that index them.
+
+    The width of a block of solid cells tells their kind. Cells are counted through the blocks
+    in turn, and a region lists such counts. `polygons` holds blocks (m, k) of a closed surface.
+    """
+
+    points: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    blocks: list[np.ndarray] = field(default_factory=list)
+    polygons: list[np.ndarray] = field(default_factory=list)
+    regions: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    node_sets: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    cell_count: int = 0
+
+    def add_points(self, points: np.ndarray) -> int:
+        """Append points, and give the index of the first."""
+        self.points = np.vstack([self.points, points])
+        return len(self.points) - len(points)
+
+    def add_cells(self, nodes: np.ndarray) -> np.ndarray:
+        """Append solid cells with their nodes in VTK's order, and give their indices."""
+        if len(nodes):
+            self.blocks.append(nodes)
+        self.cell_count += len(nodes)
+        return np.arange(self.cell_count - len(nodes), self.cell_count)
+
+    def add_region(self, name: str | int, cells: np.ndarray) -> None:
+        if len(cells):
+            self.regions.setdefault(str(name), []).append(cells)
+
+    def add_numbered_regions(self, cells: np.ndarray, numbers: np.ndarray, stem: str = "") -> None:
+        for number, members in groups(numbers):
+            self.add_region(f"{stem}{number}", cells[members])
+
+    def add_node_set(self, name: str | int, nodes: np.ndarray) -> None:
+        if nodes.size:
+            self.node_sets.setdefault(str(name), []).append(nodes.ravel())
+
+    def add_cell_arrays(self, arrays: dict[str, np.ndarray]) -> None:
+        """Find regions among arrays with one value for each solid cell.
+
+        The array that plainly holds regions gives their numbers. Any other array of a few whole
+        numbers gives regions named "array:number".
+        """
+        whole = {
+            name: values.ravel().astype(np.int64)
+            for name, values in arrays.items()
+            if values.size == self.cell_count and _is_whole(values)
+        }
+        few = [name for name in whole if len(distinct(whole[name])) <= _MOST_NUMBERED_REGIONS]
+        known = [name for word in _REGION_ARRAYS for name in whole if word in name.lower()]
+        chosen = known[:1] or (few if len(few) == 1 else [])
+        for name in dict.fromkeys(chosen + few):
+            stem = "" if name in chosen else f"{name}:"
+            self.add_numbered_regions(np.arange(self.cell_count), whole[name], stem)
+
+
+def _is_whole(values: np.ndarray) -> bool:
+    if values.dtype.kind != "f":
+        return values.dtype.kind in "iu"
+    return bool(np.all(np.abs(values) < 2**31) and np.all(values == np.round(values)))

@@ -1,0 +1,1 @@
+"""One reader for each format. Each turns a `Source` into `Contents`."""
