@@ -1,18 +1,38 @@
 """A SymPy matrix that prints with its common factor in front."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import sympy as sp
+from sympy.printing.precedence import PRECEDENCE
+
+from femrigid.symbolic.geometry import Cofactor, Named, cancel_out
 
 
 class Factored(sp.MutableDenseMatrix):
-    """An ordinary matrix in all but its printing, as in ρV/20 times a matrix of integers."""
+    """An ordinary matrix that prints factored, as in ρV/20 times a matrix of integers."""
+
+    # Above a plain matrix, so that a product with one comes here from either side.
+    _op_priority = sp.MutableDenseMatrix._op_priority + 0.001
+
+    def subs(self, *args: Any, **kwargs: Any) -> Any:
+        # Settle each name once, and not in every entry for every coordinate: 20 times quicker.
+        args = tuple(list(each) if isinstance(each, Iterator) else each for each in args)
+        values = {name: name.subs(*args, **kwargs) for name in self.atoms(Named)}
+        settled = self.xreplace({name: value for name, value in values.items() if value.is_number})
+        return sp.MutableDenseMatrix.subs(settled, *args, **kwargs)
+
+    def _eval_matrix_mul(self, other: sp.MatrixBase) -> sp.MatrixBase:
+        return _product(self, other)
+
+    def _eval_matrix_rmul(self, other: sp.MatrixBase) -> sp.MatrixBase:
+        return _product(other, self)
 
     def _sympystr(self, printer: Any) -> str:
         factor, rest = split(self)
         if factor == 1:
             return printer._print(rest)
-        return f"{printer.parenthesize(factor, 41)} * {printer._print(rest)}"
+        return f"{printer.parenthesize(factor, PRECEDENCE['Add'])} * {printer._print(rest)}"
 
     def _sympyrepr(self, printer: Any) -> str:
         return printer._print(sp.Matrix(self))
@@ -21,7 +41,7 @@ class Factored(sp.MutableDenseMatrix):
         factor, rest = split(self)
         if factor == 1:
             return printer._print(rest)
-        return f"{printer.parenthesize(factor, 41)} {printer._print(rest)}"
+        return f"{printer.parenthesize(factor, PRECEDENCE['Add'])} {printer._print(rest)}"
 
     def _pretty(self, printer: Any) -> Any:
         factor, rest = split(self)
@@ -43,17 +63,34 @@ def split(matrix: sp.MatrixBase) -> tuple[sp.Expr, sp.ImmutableMatrix]:
         for base, power in powers[0].items()
         if all(each.get(base, 0) * power > 0 for each in powers)
     }
+    # A denominator that most entries share comes out too, as 1 - 2ν does from Hooke's law.
+    for base in {base for each in powers for base in each} - common.keys():
+        below = [each[base] for each in powers if each.get(base, 0) < 0]
+        if 2 * len(below) > len(powers):
+            common[base] = max(below)
     rest = {
-        entry: sp.Mul(own / number, *(b ** (p - common.get(b, 0)) for b, p in bases.items()))
+        entry: sp.Mul(
+            own / number, *(b ** (bases.get(b, 0) - common.get(b, 0)) for b in bases | common)
+        )
         for entry, (own, bases) in parts.items()
     }
     factor = sp.Mul(number, *(base**power for base, power in common.items()))
     return factor, sp.ImmutableMatrix(*matrix.shape, [rest.get(e, e) for e in matrix.flat()])
 
 
+def _product(left: sp.MatrixBase, right: sp.MatrixBase) -> Factored:
+    """Factors stay outside the sums, where `expand` and `simplify` meet them only once."""
+    (first, a), (second, b) = split(left), split(right)
+    factor, entries = first * second, (a * b).flat()
+    if a.has(Cofactor) or b.has(Cofactor):
+        entries = cancel_out(entries)
+    return Factored(left.rows, right.cols, [factor * entry for entry in entries])
+
+
 def _factors(entry: sp.Expr) -> tuple[sp.Rational, dict[sp.Expr, int]]:
     """An entry as a rational number times integer powers."""
-    number, powers = sp.S.One, {}  # type: sp.Rational, dict[sp.Expr, int]
+    number = sp.S.One
+    powers: dict[sp.Expr, int] = {}
     for factor in sp.Mul.make_args(entry):
         if factor.is_Rational:
             number *= factor

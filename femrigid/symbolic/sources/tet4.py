@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 import sympy as sp
 
 from femrigid.symbolic.scalar_code import HEADER, kernel
+from femrigid.symbolic.geometry import Determinant
 from femrigid.symbolic.tets import Tet4
 
 # Where V, Sx, Sy, Sz, Ixx, Iyy, Izz, Ixy, Ixz and Iyz stand in the rigid mass matrix.
@@ -38,6 +39,6 @@ def _rigid_mass(tet: Tet4) -> str:
         "rigid_mass",
         "Tᵀ M T at unit density: V, Sx, Sy, Sz, Ixx, Iyy, Izz, Ixy, Ixz, Iyz, signed as the tet.",
         tet.nodes,
-        [(jacobian, tet.determinant.definition), (volume, jacobian / 6), *sums.items()],
+        [(jacobian, Determinant(*tet.nodes).definition), (volume, jacobian / 6), *sums.items()],
         results,
     )
