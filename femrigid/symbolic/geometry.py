@@ -21,7 +21,8 @@ class Named(sp.Expr):
     label: str
 
     def __new__(cls, *arguments: Any) -> Any:
-        return _build(cls, *map(sp.sympify, arguments))
+        kind: Any = cls
+        return _build(kind, *map(sp.sympify, arguments))
 
     @property
     def symbol(self) -> sp.Symbol:
@@ -162,7 +163,7 @@ def _evaluator(leaf: Callable[[sp.Expr], Any]) -> Callable[[sp.Expr], Any]:
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _build(kind: type[Named], *arguments: sp.Expr) -> sp.Expr:
+def _build(kind: Any, *arguments: sp.Expr) -> sp.Expr:
     return sp.Expr.__new__(kind, *arguments).shortened()
 
 

@@ -41,7 +41,7 @@ def expression_or_matrix(value: Any, caller: str) -> Any:
         return value
     if isinstance(value, sp.MatrixExpr):
         return value.as_explicit()
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "shape", None):
         rows = [expression_or_matrix(row, caller) for row in value]
         rows = [row.flat() if row.is_Matrix else [row] for row in rows]
         if len(set(map(len, rows))) > 1:

@@ -4,8 +4,8 @@ from itertools import combinations_with_replacement
 
 import sympy as sp
 
-from femrigid.symbolic.scalar_code import HEADER, kernel
 from femrigid.symbolic.geometry import Determinant
+from femrigid.symbolic.scalar_code import HEADER, kernel
 from femrigid.symbolic.tets import Tet4
 
 # Where V, Sx, Sy, Sz, Ixx, Iyy, Izz, Ixy, Ixz and Iyz stand in the rigid mass matrix.
