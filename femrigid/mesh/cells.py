@@ -84,11 +84,6 @@ class CellKind:
         slopes = [self._basis(places + 1e-30j * axis).imag / 1e-30 for axis in np.eye(3)]
         return weights, np.stack([table @ nodal for table in (self._basis(places), *slopes)], -1)
 
-    def jacobians(self, nodes: np.ndarray) -> np.ndarray:
-        """det J (m, q) at the Gauss points of cells with node positions (m, size, 3)."""
-        slopes = self.rule[1][:, :, 1:]
-        return np.linalg.det(np.einsum("mnx,qnd->mqxd", nodes - nodes[:, :1], slopes))
-
     @cached_property
     def _reference(self) -> np.ndarray:
         return self.straight @ np.array(corner_groups(_SHAPES[self.shape][0]))

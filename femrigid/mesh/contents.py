@@ -1,5 +1,6 @@
 """What a reader finds in a file, before it is checked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ class Contents:
 
     The width of a block of solid cells tells their kind. Cells are counted through the blocks
     in turn, and a region lists such counts. `polygons` holds blocks (m, k) of a closed surface.
+    If the file stops among its cells, `unterminated` is a line that would show it to be whole.
     """
 
     points: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
@@ -26,6 +28,7 @@ class Contents:
     regions: dict[str, list[np.ndarray]] = field(default_factory=dict)
     node_sets: dict[str, list[np.ndarray]] = field(default_factory=dict)
     cell_count: int = 0
+    unterminated: str = ""
 
     def add_points(self, points: np.ndarray) -> int:
         """Append points, and give the index of the first."""
@@ -50,6 +53,14 @@ class Contents:
     def add_node_set(self, name: str | int, nodes: np.ndarray) -> None:
         if nodes.size:
             self.node_sets.setdefault(str(name), []).append(nodes.ravel())
+
+    def name_regions(self, names: Iterable[tuple[str | int, str]]) -> None:
+        """Let regions go by a name as well as by their number. A name wins over a number."""
+        named: dict[str, list[np.ndarray]] = {}
+        for number, name in names:
+            if name and str(number) in self.regions:
+                named.setdefault(name, []).extend(self.regions[str(number)])
+        self.regions = named | {key: part for key, part in self.regions.items() if key not in named}
 
     def add_cell_arrays(self, arrays: dict[str, np.ndarray]) -> None:
         """Find regions among arrays with one value for each solid cell.

@@ -116,8 +116,14 @@ class Mesh:
         return self._surface
 
     def node_set_center(self, name: str | int) -> np.ndarray:
-        """(3,), m, mesh axes: the mean place of the nodes in a set."""
-        return self.points[self._look_up("node set", self.node_sets, name)].mean(axis=0)
+        """(3,), m, mesh axes: the mean place of the nodes in a set, or else in a region."""
+        if str(name) in self.node_sets or str(name) not in self.regions:
+            return self.points[self._look_up("node set", self.node_sets, name)].mean(axis=0)
+        chosen, nodes = self.regions[str(name)], []
+        for block in self.cells.values():
+            nodes.append(block[chosen[(chosen >= 0) & (chosen < len(block))]].ravel())
+            chosen = chosen - len(block)
+        return self.points[distinct(np.concatenate(nodes))].mean(axis=0)
 
     def region(self, name: str | int) -> np.ndarray:
         """The indices of the cells in a region."""
@@ -186,7 +192,9 @@ class Mesh:
         vertices, triangles = compacted(self.points, triangles)
         return frozen(vertices), frozen(triangles)
 
-    def _look_up(self, what: str, sets: dict[str, np.ndarray], name: str | int) -> np.ndarray:
+    def _look_up(self, what: str, sets: dict[str, np.ndarray], name: object) -> np.ndarray:
+        if isinstance(name, float) and name.is_integer():
+            name = int(name)
         if str(name) in sets:
             return sets[str(name)]
         # Abaqus and Nastran ignore case, and programs change it when they write.

@@ -50,6 +50,8 @@ def add_missing_nodes(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarra
         kind = KIND_OF_SIZE[block.shape[1]]
         for column, group in enumerate(kind.between, kind.corners):
             rows = np.flatnonzero(block[:, column] == -1)
+            if not len(rows):
+                continue
             block[rows, column] = count + np.arange(len(rows))
             added.append(points[block[rows][:, list(group)]].mean(axis=1))
             count += len(rows)
@@ -57,25 +59,20 @@ def add_missing_nodes(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarra
 
 
 def _with_later_nodes_in_order(kind: CellKind, points: np.ndarray, nodes: np.ndarray) -> np.ndarray:
-    """Mend the mid-side nodes of a file that was written in another format's order.
+    """Mend the mid-side nodes of a file that lists them in another format's order.
 
-    Only where the stated order folds the cells, and the order of their places folds none.
+    Only where each node lies far nearer to another's place than to its own, throughout a sample.
     """
     if not kind.between:
         return nodes
     sample = points[nodes[:: 1 + len(nodes) // 32]]
-    if _folded(kind, sample).mean() < 0.5:
-        return nodes
     straight = kind.straight @ sample[:, : kind.corners]
-    order = np.linalg.norm(straight[:, :, None] - sample[:, None], axis=-1).sum(0).argmin(axis=1)
-    if len(set(order)) < kind.size or _folded(kind, sample[:, order]).any():
+    distances = np.linalg.norm(straight[:, :, None] - sample[:, None], axis=-1).sum(axis=0)
+    plainly_nearer = distances.min(axis=1) < distances.diagonal() / 2
+    order = np.where(plainly_nearer, distances.argmin(axis=1), np.arange(kind.size))
+    if not plainly_nearer.any() or len(set(order)) < kind.size:
         return nodes
     return np.ascontiguousarray(nodes[:, order])
-
-
-def _folded(kind: CellKind, nodes: np.ndarray) -> np.ndarray:
-    jacobians = kind.jacobians(nodes)
-    return (jacobians.min(axis=1) < 0) & (jacobians.max(axis=1) > 0)
 
 
 def _centre_slopes(kind: CellKind) -> np.ndarray:

@@ -33,7 +33,8 @@ def contents_of(mesh: Any, label: str = "Mesh") -> Contents:
     for name, i, members in _named_cells(mesh):
         if i in solid:
             contents.add_region(name, solid[i][members])
-        contents.add_node_set(name, np.asarray(mesh.cells[i].data, np.intp)[members])
+        else:
+            contents.add_node_set(name, np.asarray(mesh.cells[i].data, np.intp)[members])
     return contents
 
 
