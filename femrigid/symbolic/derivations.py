@@ -129,7 +129,7 @@ def _rigid(tet: Tetrahedron) -> list[_Step]:
 def _text(_: str, steps: list[_Step]) -> str:
     blocks = []
     for step in steps:
-        factor, rest = split(step.matrix)
+        factor, rest = split(step.matrix, for_reading=True)
         scale = "" if factor == 1 else f"{factor} * "
         if (rows := _rows(rest)) is not None:
             blocks.append(f"{step.remark}\n\n{step.letter} = {scale}".rstrip() + f"\n{rows}")
@@ -145,7 +145,7 @@ def _text(_: str, steps: list[_Step]) -> str:
 def _latex(_: str, steps: list[_Step]) -> str:
     lines = ["% Needs \\usepackage{amsmath}.", "\\allowdisplaybreaks"]
     for step in steps:
-        factor, rest = split(step.matrix)
+        factor, rest = split(step.matrix, for_reading=True)
         lines += ["", step.remark]
         if _rows(rest) is not None:
             lines.append(f"\\[ {step.letter} = {sp.latex(Factored(step.matrix))} \\]")

@@ -16,6 +16,7 @@ from femrigid.symbolic.program import (
     RESERVED,
     Program,
     default_arguments,
+    entries_as_symbols,
     expression_or_matrix,
     program,
 )
@@ -172,7 +173,7 @@ def _groups(arguments: Any) -> list[np.ndarray]:
 
 
 def _flat(groups: Sequence[np.ndarray]) -> list[Any]:
-    return [symbol for group in groups for symbol in group.flat]
+    return [entries_as_symbols(symbol) for group in groups for symbol in group.flat]
 
 
 def _parts(group: np.ndarray, value: Any) -> list[np.ndarray]:

@@ -14,13 +14,21 @@ class Factored(sp.MutableDenseMatrix):
 
     # Above a plain matrix, so that a product with one comes here from either side.
     _op_priority = sp.MutableDenseMatrix._op_priority + 0.001
+    _class_priority = sp.ImmutableDenseMatrix._class_priority + 1
 
     def subs(self, *args: Any, **kwargs: Any) -> Any:
-        # Settle each name once, and not in every entry for every coordinate: 20 times quicker.
+        # Settle each name once, and not in every entry for every coordinate.
         args = tuple(list(each) if isinstance(each, Iterator) else each for each in args)
         values = {name: name.subs(*args, **kwargs) for name in self.atoms(Named)}
         settled = self.xreplace({name: value for name, value in values.items() if value.is_number})
         return sp.MutableDenseMatrix.subs(settled, *args, **kwargs)
+
+    def rank(self, *args: Any, **kwargs: Any) -> int:
+        # SymPy's own elimination lets the integers swell, and stalls on a Tet10's stiffness.
+        rest = split(self)[1]
+        if all(entry.is_Rational for entry in rest.values()):
+            return rest.to_DM().rank()
+        return super().rank(*args, **kwargs)
 
     def _eval_matrix_mul(self, other: sp.MatrixBase) -> sp.MatrixBase:
         return _product(self, other)
@@ -29,7 +37,7 @@ class Factored(sp.MutableDenseMatrix):
         return _product(other, self)
 
     def _sympystr(self, printer: Any) -> str:
-        factor, rest = split(self)
+        factor, rest = split(self, for_reading=True)
         if factor == 1:
             return printer._print(rest)
         return f"{printer.parenthesize(factor, PRECEDENCE['Add'])} * {printer._print(rest)}"
@@ -38,21 +46,25 @@ class Factored(sp.MutableDenseMatrix):
         return printer._print(sp.Matrix(self))
 
     def _latex(self, printer: Any) -> str:
-        factor, rest = split(self)
+        factor, rest = split(self, for_reading=True)
         if factor == 1:
             return printer._print(rest)
         return f"{printer.parenthesize(factor, PRECEDENCE['Add'])} {printer._print(rest)}"
 
     def _pretty(self, printer: Any) -> Any:
-        factor, rest = split(self)
+        factor, rest = split(self, for_reading=True)
         return printer._print(rest if factor == 1 else sp.MatMul(factor, rest, evaluate=False))
 
     def __str__(self) -> str:
         return sp.sstr(self)
 
 
-def split(matrix: sp.MatrixBase) -> tuple[sp.Expr, sp.ImmutableMatrix]:
-    """A factor common to all entries, and the matrix that it multiplies."""
+def split(matrix: sp.MatrixBase, for_reading: bool = False) -> tuple[sp.Expr, sp.ImmutableMatrix]:
+    """A factor common to all entries, and the matrix that it multiplies.
+
+    `for_reading` also takes out a denominator that most entries share, as 1 - 2ν in Hooke's law.
+    That is not for computing: where it vanishes, the other entries would become 0/0.
+    """
     parts = {entry: _factors(entry) for entry in matrix.values()}
     if len(matrix) < 2 or not parts or matrix.has(sp.Float, sp.nan, sp.zoo, sp.oo, -sp.oo):
         return sp.S.One, sp.ImmutableMatrix(matrix)
@@ -63,10 +75,9 @@ def split(matrix: sp.MatrixBase) -> tuple[sp.Expr, sp.ImmutableMatrix]:
         for base, power in powers[0].items()
         if all(each.get(base, 0) * power > 0 for each in powers)
     }
-    # A denominator that most entries share comes out too, as 1 - 2ν does from Hooke's law.
     for base in {base for each in powers for base in each} - common.keys():
         below = [each[base] for each in powers if each.get(base, 0) < 0]
-        if 2 * len(below) > len(powers):
+        if for_reading and 2 * len(below) > len(powers):
             common[base] = max(below)
     rest = {
         entry: sp.Mul(

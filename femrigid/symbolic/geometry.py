@@ -62,6 +62,7 @@ class Named(sp.Expr):
         return f"({printer._print(self.definition)})"
 
     _pythoncode = _numpycode = _mpmathcode = _ccode = _cxxcode = _fcode = _lambdacode
+    _octave = _julia = _javascript = _rust_code = _lambdacode
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {sp.latex(self.symbol)} = {sp.latex(self.definition)}$"
@@ -87,6 +88,9 @@ class Volume(Named):
     @property
     def definition(self) -> sp.Expr:
         return sp.Abs(Determinant(*self.args)) / 6
+
+    def _eval_is_extended_nonnegative(self) -> bool:
+        return True
 
     def shortened(self) -> sp.Expr:
         return self if isinstance(Determinant(*self.args), Named) else self.definition

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.printing.c import known_functions_C99, reserved_words, reserved_words_c99
 
 from femrigid.errors import ModelError
@@ -38,9 +39,9 @@ class Program:
 def expression_or_matrix(value: Any, caller: str) -> Any:
     """A SymPy expression or explicit matrix, from one of those or from lists of them."""
     if isinstance(value, sp.MatrixBase):
-        return value
+        return entries_as_symbols(value)
     if isinstance(value, sp.MatrixExpr):
-        return value.as_explicit()
+        return entries_as_symbols(value.as_explicit())
     if isinstance(value, list | tuple) or getattr(value, "shape", None):
         rows = [expression_or_matrix(row, caller) for row in value]
         rows = [row.flat() if row.is_Matrix else [row] for row in rows]
@@ -54,7 +55,14 @@ def expression_or_matrix(value: Any, caller: str) -> Any:
         expression = None
     if not isinstance(expression, sp.Expr):
         raise ModelError(f"{caller}: cannot export {value!r}. Give a SymPy expression or matrix.")
-    return expression
+    return entries_as_symbols(expression)
+
+
+def entries_as_symbols(value: Any) -> Any:
+    """The value, with a plain symbol for each entry of a `MatrixSymbol`."""
+    entries = value.atoms(MatrixElement) if hasattr(value, "atoms") else ()
+    plain = {e: sp.Symbol(f"{e.parent}_{e.i},{e.j}") for e in entries if e.parent.is_symbol}
+    return value.xreplace(plain) if plain else value
 
 
 def default_arguments(value: Any) -> list[sp.Symbol]:

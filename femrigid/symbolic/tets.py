@@ -22,22 +22,24 @@ VOIGT = ((0, 5, 4), (5, 1, 3), (4, 3, 2))
 class Tetrahedron:
     """All that follows from the shape functions of a straight-sided tetrahedron."""
 
-    _basis: ClassVar[tuple[sp.Expr, ...]]
+    # The shape functions in the barycentric coordinates L0 … L3.
+    basis: ClassVar[tuple[sp.Expr, ...]]
     _edges: ClassVar[tuple[tuple[int, int], ...]] = ()
 
     def __init__(self, nodes: Any = None) -> None:
         self._name = type(self).__name__
         if nodes is None:
             nodes = [sp.symbols(f"x{i} y{i} z{i}", real=True) for i in range(4)]
-        given = checks.array(nodes, f"{self._name}: nodes", (4, 3), (len(self._basis), 3))
+        given = checks.array(nodes, f"{self._name}: nodes", (4, 3), (len(self.basis), 3))
         corners = given[:4, :]
         middles = [(corners[a, :] + corners[b, :]) / 2 for a, b in self._edges]
         self._nodes = sp.ImmutableMatrix.vstack(corners, *middles)
         self._determinant = Determinant(*corners)
         self._cofactors = sp.Matrix(4, 3, lambda i, k: Cofactor(*corners, i, k))
         self._volume = Volume(*corners)
-        checks.require_solid(corners, self._determinant, self._name, checks.has_floats(nodes))
-        checks.require_straight(given, self._nodes, self._name, checks.has_floats(nodes))
+        rounded = checks.has_floats(nodes)
+        checks.require_solid(corners, self._determinant, self._name, rounded)
+        checks.require_straight(given, self._nodes, self._name, rounded)
 
     def __repr__(self) -> str:
         return f"{self._name}({self._nodes[:4, :].tolist()})"
@@ -60,12 +62,12 @@ class Tetrahedron:
     @property
     def shape_functions(self) -> sp.Matrix:
         """(n, 1), in `coordinates`: each is one at its own node and zero at the others."""
-        return sp.Matrix([natural(shape) for shape in self._basis])
+        return sp.Matrix([natural(shape) for shape in self.basis])
 
     @property
     def gradients(self) -> sp.Matrix:
         """(n, 3), 1/m: row a is the gradient of shape function a in x, y and z."""
-        slopes = natural(sp.Matrix(self._basis).jacobian(BARYCENTRIC))
+        slopes = natural(sp.Matrix(self.basis).jacobian(BARYCENTRIC))
         return Factored(slopes * self._cofactors / self._determinant)
 
     @property
@@ -98,10 +100,13 @@ class Tetrahedron:
         from the strains of `strain_matrix` to stresses. D may also be the only argument.
         """
         modulus, elasticity = self._material(youngs_modulus, poisson_ratio, material)
-        denominator, weights = slope_products(self._basis)
+        denominator, weights = slope_products(self.basis)
         g = self._cofactors
-        matrix = Factored.zeros(3 * len(self._basis))
-        factor = modulus / (36 * denominator) / self._volume
+        matrix = Factored.zeros(3 * len(self.basis))
+        # V / J² is 1 / 36V, but SymPy agrees only for symbols that are declared real.
+        volume, determinant = self._volume, self._determinant
+        geometry = 1 / volume / 36 if determinant.is_real else volume / determinant**2
+        factor = modulus * geometry / denominator
         for (a, b), terms in weights.items():
             # The mean of ∂Nₐ/∂xᵢ ∂N_b/∂xⱼ, but for the factor.
             moments = {
@@ -119,7 +124,7 @@ class Tetrahedron:
         """
         what = f"{self._name}: body force"
         loads = [checks.field(entry, what) for entry in checks.array(vector, what, (3,))]
-        means = [mean(polynomial(shape) * load) for shape in self._basis for load in loads]
+        means = [mean(polynomial(shape) * load) for shape in self.basis for load in loads]
         return Factored(means) * self._volume
 
     def rigid_map(self, origin: Any) -> sp.Matrix:
@@ -149,7 +154,7 @@ class Tetrahedron:
         what = f"{self._name}: density"
         uniform, varying = checks.positive(density, what).as_independent(*COORDINATES, as_Add=False)
         weight = checks.field(varying, what)
-        shapes = [polynomial(shape) for shape in self._basis]
+        shapes = [polynomial(shape) for shape in self.basis]
         table = sp.Matrix([[mean(a * b * weight) for b in shapes] for a in shapes])
         return uniform * self._volume, table
 
@@ -183,7 +188,7 @@ class Tet4(Tetrahedron):
         are the real symbols x0, y0, z0, … z3. A float is read as the decimal that it prints as.
     """
 
-    _basis = BARYCENTRIC
+    basis = BARYCENTRIC
 
 
 class Tet10(Tetrahedron):
@@ -196,7 +201,7 @@ class Tet10(Tetrahedron):
     """
 
     _edges = EDGES
-    _basis = (
+    basis = (
         *(corner * (2 * corner - 1) for corner in BARYCENTRIC),
         *(4 * BARYCENTRIC[a] * BARYCENTRIC[b] for a, b in EDGES),
     )

@@ -1,19 +1,21 @@
 """Kernels of the linear tetrahedron."""
 
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import sympy as sp
 
 from femrigid.symbolic.geometry import Determinant
-from femrigid.symbolic.scalar_code import HEADER, kernel
-from femrigid.symbolic.tets import Tet4
+from femrigid.symbolic.program import program
+from femrigid.symbolic.scalar_code import HEADER, kernel, tables
+from femrigid.symbolic.tets import Tet4, lame_material, stiffness_block
 
 # Where V, Sx, Sy, Sz, Ixx, Iyy, Izz, Ixy, Ixz and Iyz stand in the rigid mass matrix.
 _DISTINCT = ((0, 0), (1, 5), (2, 3), (0, 4), (3, 3), (4, 4), (5, 5), (3, 4), (3, 5), (4, 5))
 
 
 def source() -> str:
-    return HEADER + _rigid_mass(Tet4())
+    tet = Tet4()
+    return HEADER + tables(tet) + _rigid_mass(tet) + _gradients(tet) + _stiffness_block()
 
 
 def _rigid_mass(tet: Tet4) -> str:
@@ -41,4 +43,28 @@ def _rigid_mass(tet: Tet4) -> str:
         tet.nodes,
         [(jacobian, Determinant(*tet.nodes).definition), (volume, jacobian / 6), *sums.items()],
         results,
+    )
+
+
+def _gradients(tet: Tet4) -> str:
+    code = program(tet.gradients, list(tet.nodes), "tet4")
+    return kernel(
+        "gradients",
+        "The signed volume, and then the x, y and z slopes of L0, L1, L2 and L3 in turn.",
+        code.arguments,
+        code.steps,
+        [Determinant(*tet.nodes).symbol / 6, *code.results],
+    )
+
+
+def _stiffness_block() -> str:
+    pairs = product(range(3), repeat=2)
+    moments = {(i, j): sp.Symbol(f"g{'xyz'[i]}{'xyz'[j]}") for i, j in pairs}
+    constants = sp.symbols("lame shear")
+    return kernel(
+        "stiffness_block",
+        "∫ Baᵀ D Bb dV by rows, from gij = ∫ dNa/di dNb/dj dV and Lamé's constants.",
+        [*moments.values(), *constants],
+        [],
+        list(stiffness_block(moments, lame_material(*constants)).values()),
     )
