@@ -20,6 +20,8 @@ from femrigid.mesh.source import CUT_OFF, Source, decoded, finite, real, shown
 _SOLIDS = {b"CTETRA": (4, 10), b"CPENTA": (6, 15), b"CHEXA": (8, 20)}
 _SOLIDS |= {b"CPYRAM": (5, 13), b"CPYRA": (5, 13)}
 _LATER_NODES = {15: "01 12 20 03 14 25 34 45 53", 20: "01 12 23 30 04 15 26 37 45 56 67 74"}
+# Gmsh goes beyond the format, and writes the nodes on faces too.
+_WITH_FACE_NODES = {13: 14, 15: 18, 20: 27}
 _FRAMES = {b"CORD1R", b"CORD1C", b"CORD1S", b"CORD2R", b"CORD2C", b"CORD2S"}
 _WANTED = {b"GRID", b"GRDSET", b"SET1", b"SET3", *_SOLIDS, *_FRAMES}
 # HyperMesh, Femap and ANSA keep the names of properties in comments.
@@ -101,7 +103,9 @@ class _Deck:
     def _solid(self, card: Card) -> None:
         (corners, size), fields = _SOLIDS[card.name], card.fields
         nodes = list(map(int, filter(bytes.strip, fields[2:])))
-        if len(nodes) != size and (len(nodes) != corners or card.mark[1:]):
+        if len(nodes) not in (size, _WITH_FACE_NODES.get(size)) and (
+            len(nodes) != corners or card.mark[1:]
+        ):
             # Any mid-side node may be left blank, but a promised line must come.
             nodes = [_whole(word, 0) for word in fields[2:]] + [0] * size
             if card.mark[1:] or card.mark == b"+" or not all(nodes[:corners]) or any(nodes[size:]):

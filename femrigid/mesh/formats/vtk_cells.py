@@ -9,8 +9,9 @@ from femrigid.mesh.numbering import counted_from, through
 from femrigid.mesh.source import CUT_OFF, Blame
 
 _VOXEL = 11
-# The numbers of nodes that each type may have. Types 71 to 73 are Lagrange cells of any order.
-_SOLIDS = {10: (4,), 24: (10,), 14: (5,), 27: (13, 14), 13: (6,), 26: (15,), 32: (18,)}
+# The numbers of nodes that each type may have. Types 71 to 73 are Lagrange cells of any order,
+# and Gmsh gives type 14 to all its pyramids.
+_SOLIDS = {10: (4,), 24: (10,), 14: (5, 13, 14), 27: (13,), 13: (6,), 26: (15,), 32: (18,)}
 _SOLIDS |= {_VOXEL: (8,), 12: (8,), 25: (20,), 29: (27,), 71: (4, 10), 72: (8, 27), 73: (6, 18)}
 _SMALL = {1: (1,), 3: (2,), 5: (3,), 8: (4,), 9: (4,), 21: (3,), 22: (6,), 23: (8,), 28: (9,)}
 _OTHERS_WITHOUT_VOLUME = (0, 2, 4, 6, 7, 30, 34, 35, 36, 68, 69, 70, 75, 76, 77)
