@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -36,14 +38,34 @@ def cached(function: Function) -> Function:
     return numba.njit(cache=True, nogil=True, **OPTIONS)(stamped(function))
 
 
-def stamped(function: Function) -> Function:
-    """Put a hash of the function's sources into its name.
+def stamped(function: Function, *files: str) -> Function:
+    """Put a hash of the function's sources, and of further `files`, into its name.
 
     numba's cache watches only the function's own file, and would keep stale copies of the
     helpers that it imports.
     """
-    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename))
+    function.__qualname__ += "_" + _digest(function.__code__.co_filename, *files)
     return function
+
+
+@intrinsic
+def select(_: Any, test: Any, ahead: Any, behind: Any) -> Any:
+    """`ahead` where `test >= 0`, else `behind`, without a branch: for numbers or SIMD lanes."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        def lanes(value: Any) -> Any:
+            kind = values[0].type
+            if value.type == kind:
+                return value
+            spread = kind(None)
+            for lane in range(kind.count):
+                spread = builder.insert_element(spread, value, ir.IntType(32)(lane))
+            return spread
+
+        behind = builder.fcmp_ordered("<", values[0], values[0].type(None))
+        return builder.select(behind, lanes(values[2]), lanes(values[1]))
+
+    return test(test, ahead, behind), emit
 
 
 @contextmanager
@@ -70,8 +92,8 @@ def _helper_options() -> dict[str, Any]:
 
 
 @cache
-def _digest(path: Path) -> str:
-    sources, pending = {Path(__file__)}, [path]
+def _digest(*files: str) -> str:
+    sources, pending = {Path(__file__)}, [Path(file) for file in files]
     while pending:
         if (source := pending.pop()) not in sources:
             sources.add(source)

@@ -15,6 +15,12 @@ class ModelError(FemrigidError, ValueError):
     """A component, a model or an argument of an analysis cannot be used."""
 
 
+class UnknownName(ModelError, KeyError):
+    """A model or a result has no such component."""
+
+    __str__ = Exception.__str__
+
+
 class SolverError(FemrigidError):
     """An analysis cannot go on. `result` holds the frames up to the failure, if there are any."""
 

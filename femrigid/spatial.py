@@ -1,0 +1,71 @@
+"""Quaternions and rotations.
+
+A quaternion is `(w, x, y, z)`, and turns body axes into world axes. Every function takes arrays
+whose last axis is the quaternion or vector, and broadcasts over the others.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from femrigid._jit import inline
+
+__all__ = ["exponential_map", "quaternion_product", "rotation_matrix", "slerp"]
+
+
+# The three formulas below take components, so that NumPy and the compiled solver share them.
+@inline
+def product_parts(p: Any, q: Any) -> tuple[Any, ...]:
+    return (
+        p[0] * q[0] - p[1] * q[1] - p[2] * q[2] - p[3] * q[3],
+        p[0] * q[1] + p[1] * q[0] + p[2] * q[3] - p[3] * q[2],
+        p[0] * q[2] - p[1] * q[3] + p[2] * q[0] + p[3] * q[1],
+        p[0] * q[3] + p[1] * q[2] - p[2] * q[1] + p[3] * q[0],
+    )
+
+
+@inline
+def column_parts(q: Any) -> tuple[Any, ...]:
+    w, x, y, z = q[0], q[1], q[2], q[3]
+    return (
+        (1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)),
+        (2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)),
+        (2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)),
+    )
+
+
+@inline
+def exponential_parts(turn: Any) -> tuple[Any, ...]:
+    # The tiny term gives sin(x)/x its limit at zero.
+    angle = np.sqrt(turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2] + 1e-300)
+    share = np.sin(angle / 2) / angle
+    return np.cos(angle / 2), share * turn[0], share * turn[1], share * turn[2]
+
+
+def quaternion_product(p: ArrayLike, q: ArrayLike) -> np.ndarray:
+    """The rotation `q` followed by `p`, `(..., 4)`."""
+    return np.stack(_plain(product_parts, p, q), axis=-1)
+
+
+def rotation_matrix(quaternion: ArrayLike) -> np.ndarray:
+    """The `(..., 3, 3)` matrix that turns body axes into world axes, from a unit quaternion."""
+    return np.stack([np.stack(column, -1) for column in _plain(column_parts, quaternion)], -1)
+
+
+def exponential_map(turn: ArrayLike) -> np.ndarray:
+    """The unit quaternion `(..., 4)` of a rotation vector `(..., 3)`: axis times angle in rad."""
+    return np.stack(_plain(exponential_parts, turn), axis=-1)
+
+
+def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> np.ndarray:
+    """Turn at a steady rate between two unit quaternions, by the short way round."""
+    change = quaternion_product(end, np.multiply(start, (1, -1, -1, -1)))
+    change = np.where(change[..., :1] < 0, -change, change)
+    sine = np.linalg.norm(change[..., 1:], axis=-1, keepdims=True)
+    turn = change[..., 1:] * 2 / np.sinc(np.arctan2(sine, change[..., :1]) / np.pi)
+    return quaternion_product(exponential_map(turn * np.asarray(fraction)[..., None]), start)
+
+
+def _plain(formula: Any, *arrays: ArrayLike) -> tuple[Any, ...]:
+    return formula.py_func(*(np.moveaxis(np.asarray(array, float), -1, 0) for array in arrays))
