@@ -1,0 +1,1 @@
+"""Nodes, element batches, assembly, the sparse solver and time stepping. Knows no element."""

@@ -1,0 +1,109 @@
+"""The assembler: run every batch, then map what acts on followers to the nodes that carry them.
+
+A follower moves by the rigid map T = [I, -skew(arm)], so its force goes to its carriers as Tᵀ f
+and its tangent as Tᵀ K T. Thus an element between points works between any two attachments.
+"""
+
+from femrigid._jit import inline, routine
+from femrigid.engine.sparse import factor
+from femrigid.engine.structs import IntRows, call
+from femrigid.engine.system import FAILED, OK, System
+from femrigid.engine.vectors import cross, eye, mat, put, skew, vec, zero
+from femrigid.spatial import column_parts
+
+
+@routine
+def run(system: System, phase: IntRows) -> int:
+    """Call each kernel of a phase. The result is FAILED, or the highest status."""
+    highest = OK
+    for i in range(len(phase)):
+        status = call(phase[i, 0], system, phase[i, 1])
+        if status == FAILED:
+            return FAILED
+        highest = max(highest, status)
+    return highest
+
+
+@routine
+def follow(system: System) -> None:
+    """Bring rotation matrices and followers up to date with the other nodes."""
+    q, v, a = system.q, system.v, system.a
+    for i in range(len(system.all_rotations)):
+        node = system.all_rotations[i]
+        system.rotation[node] = eye(0.0) + column_parts(q[node])
+    for i in range(len(system.followers)):
+        node, point, turn = system.followers[i, 0], system.followers[i, 1], system.followers[i, 2]
+        q[node], v[node], a[node] = q[point], v[point], a[point]
+        if turn >= 0:
+            arm = system.rotation[turn] @ system.offsets[i]
+            sweep = cross(v[turn], arm)
+            q[node] += arm
+            v[node] += sweep
+            a[node] += cross(a[turn], arm) + cross(v[turn], sweep)
+            system.arms[i], system.levers[i] = arm, -skew(arm)
+
+
+@routine
+def assemble(system: System) -> int:
+    """Fill `force`, and the matrix if `linearize`. A follower keeps the force that it passes on."""
+    force, blocks = system.force, system.matrix.blocks
+    for node in range(len(force)):
+        force[node] = zero()
+    if system.linearize:
+        for slot in range(len(blocks)):
+            blocks[slot] = eye(0.0)
+    status = run(system, system.loads)
+    for i in range(len(system.followers)):
+        pull, turn = force[system.followers[i, 0]], system.followers[i, 2]
+        force[system.followers[i, 1]] += pull
+        if turn >= 0:
+            force[turn] += cross(system.arms[i], pull)
+            if system.linearize:
+                turning = skew(system.stiffness_weight * pull) @ skew(system.arms[i])
+                blocks[system.twists[i]] -= turning
+    if system.linearize:
+        _fold(system)
+    return status
+
+
+@inline
+def _fold(system: System) -> None:
+    blocks = system.matrix.blocks
+    for i in range(len(system.folds)):
+        fold = system.folds[i]
+        block, row, column = blocks[fold[0]], fold[1], fold[2]
+        blocks[fold[3]] += block
+        if column >= 0:
+            blocks[fold[4]] += block @ system.levers[column]
+        if row >= 0:
+            moment = skew(system.arms[row]) @ block
+            blocks[fold[5]] += moment
+            if column >= 0:
+                blocks[fold[6]] += moment @ system.levers[column]
+
+
+@routine
+def decompose(system: System) -> None:
+    """Factor the assembled matrix.
+
+    A constraint that may be redundant first gets a small negative diagonal, in proportion to the
+    mobility of what it holds, so that no unit matters. The residual stays exact.
+    """
+    blocks = system.matrix.blocks
+    for i in range(len(system.soft)):
+        node, slot = system.soft[i, 0], system.soft[i, 1]
+        mobility, play = zero(), zero()
+        for j in range(system.soft[i, 2], system.soft[i, 3]):
+            gradient, inertia = blocks[system.holds[j, 1]], blocks[system.holds[j, 2]]
+            squares = gradient[0] * gradient[0] + gradient[1] * gradient[1]
+            squares += gradient[2] * gradient[2]
+            mobility += squares / (abs(inertia[0][0]) + abs(inertia[1][1]) + abs(inertia[2][2]))
+            play += squares / system.precision[system.holds[j, 0]]
+        give = system.softness[node] * mobility
+        # A row that holds nothing gets a pivot of one.
+        give += vec(give[0] == 0.0, give[1] == 0.0, give[2] == 0.0)
+        blocks[slot] -= mat(
+            put(zero(), 0, give[0]), put(zero(), 1, give[1]), put(zero(), 2, give[2])
+        )
+        system.precision[node] = 1.0 / (play[0] + play[1] + play[2] + 1e-24)
+    factor(system.matrix)

@@ -1,0 +1,216 @@
+"""The implicit method: an L-stable, stiffly accurate ESDIRK of third order, with error control."""
+
+import math
+
+import numpy as np
+
+from femrigid._jit import inline, routine
+from femrigid.engine.assembly import assemble, follow, run
+from femrigid.engine.march import (
+    ARRIVED,
+    PAUSED,
+    STALLED,
+    group_norm,
+    measure,
+    store_frame,
+    track,
+    turned,
+)
+from femrigid.engine.newton import NEGLIGIBLE, Stages, copy, settle, solve_stage
+from femrigid.engine.structs import Compiled
+from femrigid.engine.system import FAILED, OK, System
+from femrigid.engine.vectors import dot, zero
+
+# The error estimate of a steady spin is zero, but what rides on the body still goes round.
+_LARGEST_TURN = 0.7
+# A gap of this share of a step is crossed without one: constraints lose all digits there.
+_SLIVER = 1e-7
+
+
+def tableau() -> np.ndarray:
+    """Butcher's matrix, the stage times, and the weights of the two error estimates.
+
+    The method is Kennedy and Carpenter's ESDIRK3(2)4L[2]SA, solved from its order conditions.
+    """
+    # The diagonal is the root of this cubic that makes the method A-stable, and so L-stable.
+    gamma = np.sort(np.roots([6, -18, 9, -1]))[1]
+    times = np.array([0, 2 * gamma, 3 / 5, 1])
+    a = np.diag([0, gamma, gamma, gamma])
+    for stage, order in (1, 1), (2, 2), (3, 3):
+        powers = np.arange(order)
+        integrals = times[stage] ** (powers + 1) / (powers + 1) - gamma * times[stage] ** powers
+        a[stage, :stage] = np.linalg.solve(times[:stage] ** powers[:, None], integrals)
+    # Both estimates take a second difference of the stages. The first stays bounded for stiff
+    # modes, and is scaled to h³ x''' / 50. The second is h² x'' / 8: what a chord misses.
+    stiff = np.append(1, -np.linalg.solve(a[1:, 1:], a[1:, 0]))
+    moments = [times**0, times, times**2 / 2]
+    motion = np.linalg.solve([*moments, stiff], [0, 0, 1 / 50, 0])
+    load = np.linalg.solve(np.array([*moments, [0, 1, 0, 0]], float), [0, 0, 1 / 8, 0])
+    return np.vstack([a, times, motion, load])
+
+
+@Compiled
+def advance(system: System, stages: Stages) -> int:
+    """Step through `targets`, storing a frame at each, until done or out of budget."""
+    while stages.frame < len(stages.targets):
+        target = stages.targets[stages.frame]
+        system.step = 0.0
+        if stages.unsettled:
+            copy(system.q, system.q_start)
+            if not settle(system, stages, 0.0):
+                return FAILED
+            track(system, stages)
+            stages.unsettled = False
+        if system.time >= target:
+            system.linearize = False
+            if not (assemble(system) and measure(system)):
+                return FAILED
+            store_frame(system, stages)
+            continue
+        if stages.budget <= 0:
+            return PAUSED
+        stages.budget -= 1
+
+        system.reach, system.stop, system.resume = stages.proposal, target, target
+        status = run(system, system.bounds)
+        if status == OK:
+            status = _approach(system, stages)
+        if status != OK:
+            return status
+    return ARRIVED
+
+
+@inline
+def _approach(system: System, stages: Stages) -> int:
+    """Try one of the equal steps that reach `stop`."""
+    start, gap = system.time, system.stop - system.time
+    reach = stages.proposal if stages.fixed_step else system.reach
+    if gap <= _SLIVER * reach:
+        _coast(system, stages, gap)
+        system.time = system.resume
+        stages.unsettled = True
+        return OK
+    count = max(1.0, np.ceil(gap / reach - 1e-6))
+    step = gap / count
+    if reach < 4e-15 * max(abs(start), abs(system.stop)):
+        return STALLED
+
+    error = _attempt(system, stages, step, system.stop if count == 1.0 else start + step)
+    growth = 0.9 / max(error, 1e-6) ** (1 / 3)
+    if error > 1.0:
+        _undo(system, stages, start)
+        stages.rejected += 1
+        stages.proposal = step * max(0.25, growth)
+        return OK
+
+    if stages.fixed_step:
+        stages.proposal = min(stages.fixed_step, 2.0 * stages.proposal)
+    elif growth < 1.0:
+        stages.proposal = step * growth
+    elif growth > 1.15:
+        # A step that a frame cut short says nothing against the longer one.
+        stages.proposal = max(stages.proposal, step * min(growth, 3.0))
+    stages.steps += 1
+    track(system, stages)
+    status = run(system, system.commits)
+    if count == 1.0 and system.resume > system.stop:
+        system.time = system.resume
+        stages.unsettled = True
+    return status
+
+
+@inline
+def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
+    """Take a step, and return its error as a share of what is allowed."""
+    table, last = stages.tableau, len(stages.rates) - 1
+    start, weight = system.time, step * table[last, last]
+    copy(system.q, system.q_start)
+    copy(system.v, system.v_start)
+    copy(system.v, stages.rates[0])
+    stages.factored_weight = 0.0
+    for stage in range(last + 1):
+        if stage > 0:
+            system.step = step * table[last + 1, stage]
+            system.time = end if stage == last else min(end, start + system.step)
+            _begin_stage(system, stages, stage, step)
+            run(system, system.drives)
+            if not solve_stage(system, stages, weight, stages.rates[stage]):
+                return math.inf
+        copy(system.a, stages.accelerations[stage])
+        for i in range(len(stages.outputs)):
+            stages.stage_outputs[stage, i] = stages.outputs[i]
+
+    system.error = 0.0 if stages.fixed_step else _estimate(system, stages, step)
+    if not run(system, system.checks):
+        return math.inf
+    if system.error <= 1.0 and len(system.multipliers) and not settle(system, stages, weight):
+        return math.inf
+    return system.error
+
+
+@inline
+def _begin_stage(system: System, stages: Stages, stage: int, step: float) -> None:
+    for i in range(len(stages.moving)):
+        node = stages.moving[i]
+        shift, gain = zero(), zero()
+        for j in range(stage):
+            shift += stages.tableau[stage, j] * stages.rates[j, node]
+            gain += stages.tableau[stage, j] * stages.accelerations[j, node]
+        stages.base_shift[node] = step * shift
+        stages.base_velocity[node] = system.v_start[node] + step * gain
+
+
+@inline
+def _estimate(system: System, stages: Stages, step: float) -> float:
+    """The larger of the error in the motion and that in the gauged loads.
+
+    Velocities are left out: they would chase the axial ringing of a stiff line. The gauges follow
+    that ringing only where it is a visible share of the line's peak load.
+    """
+    count = len(stages.rates)
+    motion_weights, load_weights = stages.tableau[count + 1], stages.tableau[count + 2]
+    for i in range(len(stages.moving)):
+        node = stages.moving[i]
+        error = zero()
+        for j in range(count):
+            error += motion_weights[j] * stages.rates[j, node]
+        stages.correction[node] = step * error
+    motion = group_norm(system, stages, stages.correction)
+    for i in range(len(system.rotations)):
+        spin = system.v[system.rotations[i]]
+        motion = max(motion, (dot(spin, spin) * (step / _LARGEST_TURN) ** 2) ** 1.5)
+
+    worst = 0.0
+    for g in range(len(stages.gauges)):
+        first, end, stride = stages.gauges[g, 0], stages.gauges[g, 1], stages.gauges[g, 2]
+        squares, peak = 0.0, stages.gauge_peaks[g] + 1e-150
+        for i in range(first, end, stride):
+            miss = 0.0
+            for j in range(count):
+                miss += load_weights[j] * stages.stage_outputs[j, i]
+            squares += miss * miss
+            peak = max(peak, abs(stages.outputs[i]))
+        worst = max(worst, math.sqrt(squares * stride / (end - first)) / peak)
+    return max(motion, min((worst / stages.load_tolerance) ** 1.5, motion / NEGLIGIBLE))
+
+
+@inline
+def _undo(system: System, stages: Stages, start: float) -> None:
+    system.time = start
+    copy(system.q_start, system.q)
+    copy(system.v_start, system.v)
+    copy(stages.accelerations[0], system.a)
+    for i in range(len(stages.outputs)):
+        stages.outputs[i] = stages.stage_outputs[0, i]
+    run(system, system.drives)
+    follow(system)
+
+
+@routine
+def _coast(system: System, stages: Stages, gap: float) -> None:
+    for i in range(len(stages.moving)):
+        node = stages.moving[i]
+        shift = gap * system.v[node]
+        rotates = i >= len(system.points)
+        system.q[node] = turned(system.q[node], shift) if rotates else system.q[node] + shift
+        system.v[node] += gap * system.a[node]

@@ -1,0 +1,193 @@
+"""Collect a model's nodes and element instances, before they become one system."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from femrigid.engine.system import GROUND, Batch, Element
+
+POINT, ROTATION, MULTIPLIER = 0, 1, 2
+
+# Negative diagonals for `decompose`. Only a constraint that closes a loop can be redundant.
+_CLOSES_LOOP, _HAS_EMPTY_ROWS = 1e-8, 1e-17
+
+
+class Site(NamedTuple):
+    """A place that things attach to: a point node, or an offset from one in a rotation's axes."""
+
+    point: int
+    rotation: int = -1
+    offset: tuple[float, ...] = (0.0, 0.0, 0.0)
+
+
+@dataclass
+class Run:
+    """Consecutive nodes of one kind and one owner."""
+
+    owner: str
+    nodes: np.ndarray
+    kind: int
+    free: bool
+    size: float  # m: the length that its errors are judged by; infinite until one is known
+    q: np.ndarray  # (count, 4), as is v
+    v: np.ndarray
+
+
+@dataclass
+class Instances:
+    """Consecutive rows of a batch, with one owner."""
+
+    owner: str
+    batch: Batch
+    rows: slice
+    nodes: np.ndarray
+    parameters: np.ndarray
+    signals: np.ndarray
+    gauged: np.ndarray | None
+    width: int  # outputs of each instance
+    outputs: slice = field(init=False)  # in the system's outputs, once there is a system
+
+
+class Layout:
+    """Nodes and elements, added by whoever is the current `owner`. Units are SI.
+
+    Positions and velocities of points are relative to `reference`.
+    """
+
+    def __init__(self) -> None:
+        self.owner = "the world"
+        self.time = 0.0
+        self.reference = np.zeros((3, 4))
+        self.gravity = np.zeros((1, 4))
+        self.signals: list[float] = []
+        self.count = 0
+        self.runs: list[Run] = []
+        self.sites: dict[int, Site] = {}
+        self.softness: dict[int, float] = {}
+        self.batches: dict[Batch, tuple[Element, list[Instances]]] = {}
+        self._shared: dict[Element, Batch] = {}
+        self._joined: dict[int, int] = {}
+        self.points([(0, 0, 0)], free=False)  # GROUND
+        self.rotation(free=False)  # UPRIGHT
+
+    def points(
+        self, q: ArrayLike, v: ArrayLike = 0.0, *, free: bool = True, size: float = np.inf
+    ) -> np.ndarray:
+        """Add points at `q` `(count, 3)`, and return their nodes."""
+        return self._add_run(POINT, q, v, free, size)
+
+    def rotation(
+        self, q: ArrayLike = (1, 0, 0, 0), v: ArrayLike = 0.0, *, free: bool = True
+    ) -> int:
+        """Add a rotation with this quaternion and angular velocity."""
+        return int(self._add_run(ROTATION, np.reshape(q, (1, 4)), v, free, 1.0)[0])
+
+    def multipliers(self, count: int = 1, *, redundant: bool, padded: bool = False) -> np.ndarray:
+        """Add multipliers. `padded` is for a kernel that may leave a row of zeros.
+
+        If they may be `redundant`, the first is softened.
+        """
+        nodes = self._add_run(MULTIPLIER, np.zeros((count, 3)), 0.0, True, np.inf)
+        if redundant or padded:
+            self.softness[int(nodes[0])] = _CLOSES_LOOP if redundant else _HAS_EMPTY_ROWS
+        return nodes
+
+    def start(self, node: int) -> np.ndarray:
+        """The q and v `(2, 4)` that a node was added with."""
+        run = self.run_of(node)
+        return np.array([run.q[node - run.nodes[0]], run.v[node - run.nodes[0]]])
+
+    def run_of(self, node: int) -> Run:
+        return self.runs[bisect_right(self.runs, node, key=lambda run: run.nodes[0]) - 1]
+
+    def closes_loop(self, a: int, b: int) -> bool:
+        """Note that a constraint joins two points, and tell whether others already did."""
+        first, second = self._root(a), self._root(b)
+        self._joined[first] = second
+        return first == second
+
+    def join(self, nodes: np.ndarray, to: int) -> None:
+        """Note that constraints join these new points to another."""
+        self._joined.update(dict.fromkeys(nodes.tolist(), self._root(to)))
+
+    def attach(self, node: int, site: Site) -> None:
+        """Make a point follow a site. Its `force` is then all that it puts on the site."""
+        self.sites[int(node)] = self.sites.get(site.point, site)
+
+    def follower(self, site: Site) -> int:
+        """Add a point that follows a site."""
+        node = int(self.points([(0, 0, 0)], free=False)[0])
+        self.attach(node, site)
+        return node
+
+    def judge_by(self, site: Site, length: float) -> None:
+        """Judge the errors of what carries a site by this length at most."""
+        run = self.run_of(site.point)
+        if length > 0 and len(run.nodes) == 1:
+            run.size = min(run.size, length)
+
+    def signal_rows(self, values: ArrayLike) -> np.ndarray:
+        """Add rows to `System.signals`. They keep these values until a kernel writes others."""
+        first = len(self.signals)
+        self.signals += np.ravel(values).tolist()
+        return np.arange(first, len(self.signals))
+
+    def add(
+        self,
+        element: Element,
+        nodes: ArrayLike,
+        parameters: Any = (),
+        signals: Any = (),
+        *,
+        gauged: ArrayLike | None = None,
+        batch: Batch | None = None,
+    ) -> Instances:
+        """Add instances of an element, one for each row of `nodes`.
+
+        `parameters` and `signals` are one row for all, or a row for each. With `gauged`, the first
+        output is a load that error control follows, and those nodes must balance to within its
+        tolerance. Instances of an element share one batch, unless they bring their own.
+        """
+        table = np.atleast_2d(np.asarray(nodes, np.int64))
+        if batch is None:
+            batch = self._shared[element] = self._shared.get(element) or element.batch()
+
+        def rows(values: Any, kind: type) -> np.ndarray:
+            array: np.ndarray = np.asarray(values, kind)
+            return np.broadcast_to(array, (len(table), array.shape[-1]))
+
+        instances = Instances(
+            self.owner,
+            batch,
+            slice(batch.count, batch.count + len(table)),
+            table,
+            rows(parameters, float),
+            rows(signals, np.int64),
+            None if gauged is None else np.asarray(gauged),
+            element.outputs,
+        )
+        batch.count += len(table)
+        self.batches.setdefault(batch, (element, []))[1].append(instances)
+        return instances
+
+    def _add_run(
+        self, kind: int, q: ArrayLike, v: ArrayLike, free: bool, size: float
+    ) -> np.ndarray:
+        count, width = np.shape(q)
+        state = np.zeros((2, count, 4))
+        state[0, :, :width], state[1, :, :3] = q, v
+        nodes = np.arange(self.count, self.count + count)
+        self.runs.append(Run(self.owner, nodes, kind, free, size, *state))
+        self.count += count
+        return nodes
+
+    def _root(self, node: int) -> int:
+        node = self.sites[node].point if node in self.sites else node
+        if not self.run_of(node).free:
+            node = GROUND
+        while (parent := self._joined.get(node, node)) != node:
+            self._joined[node] = node = self._joined.get(parent, parent)
+        return node

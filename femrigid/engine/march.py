@@ -1,0 +1,131 @@
+"""What a time stepper keeps between steps, and the rules that every method shares."""
+
+import math
+
+from femrigid._jit import inline, routine
+from femrigid.engine.assembly import run
+from femrigid.engine.structs import FloatRows, Floats, IntRows, Struct, VecRows, Vecs
+from femrigid.engine.system import System
+from femrigid.engine.vectors import Vec, cross, dot, vec4
+from femrigid.spatial import exponential_parts, product_parts
+
+# Why a stepper returned, besides FAILED and REWIRE.
+ARRIVED, PAUSED, STALLED = 1, 3, 4
+
+# Motion smaller than this share of a component's size is not resolved relative to itself.
+_LEAST_MOTION = 1e-3
+# Below this share of a coordinate, an error would drown in rounding.
+_ROUNDING = 1e-11
+
+
+class March(Struct):
+    """A run's progress, its tolerances, and room for frames."""
+
+    tolerance: float
+    load_tolerance: float
+    fixed_step: float  # 0 for error control
+    proposal: float  # the next step
+    unsettled: int  # the accelerations must be worked out again before the next step
+    budget: int  # steps left before a return to Python
+    steps: int
+    rejected: int
+    iterations: int
+    factorizations: int
+
+    # A group is the nodes of one component, or its rotation: first node, end, is a rotation.
+    groups: IntRows
+    sizes: Floats  # the group's length, or 1 rad
+    extents: Floats  # how far it has moved from `q_initial`
+    q_initial: Vecs
+    # A gauge is the loads of one component: first output, end, stride, its first node, end.
+    gauges: IntRows
+    gauge_peaks: Floats
+    outputs: Floats  # of all batches
+    peaks: Floats  # the largest of each output over all steps
+    correction: Vecs  # Newton's last one, or the last error estimate: it shows who is at fault
+
+    targets: Floats  # the times of the frames to come
+    frame: int  # how many of them are stored
+    frame_nodes: VecRows  # q, v and force of all nodes, then the reference
+    frame_values: FloatRows  # outputs, then kinetic energy, potential energy and work
+
+
+@inline
+def turned(quaternion: Vec, turn: Vec) -> Vec:
+    """A unit quaternion after a further turn about world axes."""
+    w, x, y, z = product_parts(exponential_parts(turn), quaternion)
+    return vec4(w, x, y, z) * (1.0 / math.sqrt(w * w + x * x + y * y + z * z))
+
+
+@inline
+def turn_rate(turn: Vec, spin: Vec) -> Vec:
+    """The rate of a rotation vector at this angular velocity, to fourth order in the turn."""
+    across = cross(turn, spin)
+    return spin - 0.5 * across + cross(turn, across) * (1 / 12)
+
+
+@routine
+def track(system: System, march: March) -> None:
+    """After a step: update the peaks, and the error that each node is allowed."""
+    for i in range(len(march.outputs)):
+        march.peaks[i] = max(march.peaks[i], march.outputs[i])
+    for g in range(len(march.gauges)):
+        peak = march.gauge_peaks[g]
+        for i in range(march.gauges[g, 0], march.gauges[g, 1], march.gauges[g, 2]):
+            peak = max(peak, abs(march.outputs[i]))
+        march.gauge_peaks[g] = peak
+    for g in range(len(march.groups)):
+        first, end = march.groups[g, 0], march.groups[g, 1]
+        moved = far = 0.0
+        for node in range(first, end):
+            change = system.q[node] - march.q_initial[node]
+            moved += dot(change, change) + change[3] * change[3]
+            far += dot(system.q[node], system.q[node])
+        # A quaternion changes by half the angle.
+        moved = (1 + march.groups[g, 2]) * math.sqrt(moved / (end - first))
+        march.extents[g] = extent = max(march.extents[g], moved)
+        size = march.sizes[g]
+        allowed = march.tolerance * min(size, max(extent, _LEAST_MOTION * size))
+        allowed = max(allowed, _ROUNDING * math.sqrt(far / (end - first)))
+        for node in range(first, end):
+            system.precision[node] = 1.0 / (allowed * allowed)
+
+
+@routine
+def group_norm(system: System, march: March, change: Vecs) -> float:
+    """The largest root mean square of any group, in allowed errors. NaN counts as infinite."""
+    worst = 0.0
+    for g in range(len(march.groups)):
+        first, end = march.groups[g, 0], march.groups[g, 1]
+        squares = change[first] * change[first]
+        for node in range(first + 1, end):
+            squares += change[node] * change[node]
+        mean = (squares[0] + squares[1] + squares[2]) * system.precision[first] / (end - first)
+        if not mean <= worst:
+            worst = mean if mean > worst else math.inf
+    return math.sqrt(worst)
+
+
+@routine
+def measure(system: System) -> int:
+    system.kinetic = system.potential = system.work = 0.0
+    return run(system, system.measures)
+
+
+@routine
+def store_frame(system: System, march: March) -> None:
+    """Copy the state, which must be assembled and measured, into the next frame."""
+    nodes, values = march.frame_nodes[march.frame], march.frame_values[march.frame]
+    count, outputs = len(system.q), len(march.outputs)
+    for node in range(count):
+        nodes[node] = system.q[node]
+        nodes[count + node] = system.v[node]
+        nodes[2 * count + node] = system.force[node]
+    for i in range(3):
+        nodes[3 * count + i] = system.reference[i]
+    for i in range(outputs):
+        values[i] = march.outputs[i]
+        march.peaks[i] = max(march.peaks[i], march.outputs[i])
+    values[outputs], values[outputs + 1] = system.kinetic, system.potential
+    values[outputs + 2] = system.work
+    march.frame += 1

@@ -1,0 +1,204 @@
+"""Newton's method for one implicit stage, and the accelerations that a step starts from.
+
+The unknown is each node's acceleration `a`. With the stage's weight w, the velocity is
+base_velocity + w a, and the shift from the start of the step is base_shift + w velocity. So the
+tangent is M + w C + w² K.
+"""
+
+import math
+
+from femrigid._jit import inline, routine
+from femrigid.engine.assembly import assemble, decompose, follow, run
+from femrigid.engine.march import March, group_norm, turn_rate, turned
+from femrigid.engine.sparse import solve
+from femrigid.engine.structs import FloatRows, Ints, VecRows, Vecs
+from femrigid.engine.system import ACCELERATION, POSITION, VELOCITY, System
+from femrigid.engine.vectors import dot, zero
+
+# A correction of this many allowed errors ends the iteration, if the forces balance too.
+_CONVERGED = 0.1
+# An error this far below the allowed one is never chased, whatever force goes with it.
+NEGLIGIBLE = 1e-3
+# An old tangent serves while each correction is at most this share of the one before.
+_FAST_RATE = 0.03
+_FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, and recovers
+
+
+class Stages(March):
+    """The work arrays of the implicit method."""
+
+    tableau: FloatRows  # Butcher's matrix, then rows of stage times and of two error weights
+    moving: Ints  # the free points and rotations
+    base_shift: Vecs
+    base_velocity: Vecs
+    rates: VecRows  # of the shift, by stage
+    accelerations: VecRows
+    stage_outputs: FloatRows
+    previous: Vecs  # the last correction that was applied
+    factored_weight: float  # w of the factors in the matrix; 0 if there are none
+    patience: int  # iterations allowed
+
+
+@routine
+def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
+    """Set positions and velocities from the accelerations."""
+    q, v, a = system.q, system.v, system.a
+    for i in range(len(system.points)):
+        node = system.points[i]
+        v[node] = rates[node] = stages.base_velocity[node] + weight * a[node]
+        q[node] = system.q_start[node] + (stages.base_shift[node] + weight * v[node])
+    for i in range(len(system.rotations)):
+        node = system.rotations[i]
+        v[node] = rate = stages.base_velocity[node] + weight * a[node]
+        for _ in range(2):
+            rate = turn_rate(stages.base_shift[node] + weight * rate, v[node])
+        rates[node] = rate
+        q[node] = turned(system.q_start[node], stages.base_shift[node] + weight * rate)
+    follow(system)
+
+
+@inline
+def _weigh(system: System, weight: float) -> None:
+    system.mass_weight, system.damping_weight = 1.0, weight
+    system.stiffness_weight = weight * weight
+
+
+@routine
+def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> bool:
+    """Iterate from the accelerations in place. False if they do not converge."""
+    _weigh(system, weight)
+    system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
+    last, push, share = math.inf, 0.0, 1.0
+    place(system, stages, weight, rates)
+    for iteration in range(stages.patience):
+        fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
+        system.linearize = fresh
+        if not assemble(system):
+            return False
+        stages.iterations += 1
+
+        if iteration > _FULL_STEPS and share > 0.01:
+            # Where the force along the last correction has reversed, go back to its zero.
+            reverse = _along(stages, stages.previous, system.force)
+            if push > 0.0 and reverse < -0.5 * push:
+                back = min(0.9, reverse / (reverse - push))
+                _add(system, stages.previous, -back * share)
+                share *= 1.0 - back
+                place(system, stages, weight, rates)
+                continue
+
+        _correct(system, stages, weight)
+        size = weight * weight * group_norm(system, stages, stages.correction)
+        if not fresh and size > 0.5 * last:
+            stages.factored_weight = 0.0
+            continue
+        if size == math.inf:
+            return False
+        _add(system, stages.correction, 1.0)
+        place(system, stages, weight, rates)
+        if size < _CONVERGED and _balanced(system, stages, weight, size):
+            # The first correction from old factors may be far too small, as when a line slackens.
+            if fresh or iteration > 0:
+                return True
+        elif size > _FAST_RATE * last:
+            stages.factored_weight = 0.0
+        last = max(size, 1e-2 * NEGLIGIBLE)
+        if iteration >= _FULL_STEPS:
+            stages.factored_weight = 0.0
+            push, share = _along(stages, stages.correction, system.force), 1.0
+            copy(stages.correction, stages.previous)
+    return False
+
+
+@routine
+def _correct(system: System, stages: Stages, weight: float) -> None:
+    """Solve for the correction that the assembled force asks for."""
+    if system.linearize:
+        decompose(system)
+        stages.factored_weight = weight
+        stages.factorizations += 1
+    order = system.matrix.order
+    for i in range(len(order)):
+        stages.correction[order[i]] = system.force[order[i]]
+    solve(system.matrix, stages.correction)
+
+
+@routine
+def _balanced(system: System, stages: Stages, weight: float, size: float) -> bool:
+    """Whether softened constraints hold, and no gauged load could be off by its tolerance."""
+    force = system.force
+    for i in range(len(system.soft)):
+        gap = force[system.soft[i, 0]] * (weight * weight)
+        if dot(gap, gap) * system.precision[system.soft[i, 0]] > 1.0:
+            return False
+    if size < NEGLIGIBLE:
+        return True
+    for g in range(len(stages.gauges)):
+        allowed = 0.3 * stages.load_tolerance * stages.gauge_peaks[g]
+        for node in range(stages.gauges[g, 3], stages.gauges[g, 4]):
+            # Only a free node has a correction; the force on any other is a reaction.
+            if dot(force[node], force[node]) > allowed * allowed:  # noqa: SIM102
+                if dot(stages.correction[node], stages.correction[node]) > 0.0:
+                    return False
+    return True
+
+
+@routine
+def settle(system: System, stages: Stages, weight: float) -> bool:
+    """Put the velocities on the constraints, and find the accelerations and multipliers.
+
+    With `weight` 0 this is exact. Otherwise the factors of the last stage serve, which costs
+    little and leaves an error of second order.
+    """
+    exact = weight == 0.0
+    _weigh(system, weight)
+    system.constraint_scale = 1.0
+    if exact:
+        for i in range(len(stages.correction)):
+            stages.correction[i] = zero()
+        run(system, system.drives)
+    system.linearize = exact
+    # More passes take out what the softness of redundant constraints left.
+    passes = 3 if exact and len(system.soft) else 1
+    for turn in range(0 if len(system.multipliers) else passes, 2 * passes):
+        system.level = VELOCITY if turn < passes else ACCELERATION
+        follow(system)
+        if not assemble(system):
+            return False
+        if turn < passes:
+            for i in range(len(stages.moving)):
+                system.force[stages.moving[i]] = zero()
+        _correct(system, stages, weight)
+        system.linearize = False
+        if group_norm(system, stages, stages.correction) == math.inf:
+            return False
+        if turn < passes:
+            for i in range(len(stages.moving)):
+                system.v[stages.moving[i]] += stages.correction[stages.moving[i]]
+        else:
+            _add(system, stages.correction, 1.0)
+    follow(system)
+    if exact:
+        return assemble(system) != 0
+    return True
+
+
+@routine
+def _add(system: System, correction: Vecs, share: float) -> None:
+    order = system.matrix.order
+    for i in range(len(order)):
+        system.a[order[i]] += share * correction[order[i]]
+
+
+@routine
+def _along(stages: Stages, direction: Vecs, force: Vecs) -> float:
+    total = 0.0
+    for i in range(len(stages.moving)):
+        total += dot(direction[stages.moving[i]], force[stages.moving[i]])
+    return total
+
+
+@routine
+def copy(source: Vecs, target: Vecs) -> None:
+    for node in range(len(source)):
+        target[node] = source[node]

@@ -1,0 +1,203 @@
+"""Drive the compiled stepping loop from Python, in slices of about a fifth of a second."""
+
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from femrigid.engine import implicit
+from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances
+from femrigid.engine.machine import Machine
+from femrigid.engine.march import ARRIVED, PAUSED
+from femrigid.engine.newton import Stages
+from femrigid.engine.structs import aligned
+from femrigid.engine.system import REWIRE
+from femrigid.errors import SolverError
+
+METHODS = "auto", "implicit"
+DEFAULT_TOLERANCE = 1e-6
+
+_SLICE = 0.2  # s of wall time between returns
+_BUFFER = 2**21  # bytes of frames between returns
+_LOAD_TOLERANCE = 3e-3  # at the default tolerance
+
+
+class Frames(NamedTuple):
+    """Raw frames. Node arrays are `(frames, nodes, 4)`; points are relative to `reference`."""
+
+    time: np.ndarray
+    q: np.ndarray
+    v: np.ndarray
+    force: np.ndarray
+    reference: np.ndarray  # (frames, 3, 4): position, velocity, acceleration
+    outputs: np.ndarray
+    energy: np.ndarray  # (frames, 3): kinetic, potential, work
+
+    def position(self, nodes: int | slice) -> np.ndarray:
+        """World positions of points, in m."""
+        return self._absolute(self.q[:, nodes, :3], 0)
+
+    def velocity(self, nodes: int | slice) -> np.ndarray:
+        """World velocities of points, in m/s."""
+        return self._absolute(self.v[:, nodes, :3], 1)
+
+    def output(self, instances: Instances) -> np.ndarray:
+        """`(frames, instances, outputs)`."""
+        return self.outputs[:, instances.outputs].reshape(len(self.time), -1, instances.width)
+
+    def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
+        reference = self.reference[:, order, :3]
+        return relative + (reference[:, None] if relative.ndim == 3 else reference)
+
+    @classmethod
+    def now(cls, machine: Machine) -> "Frames":
+        """The machine's present state, as one frame."""
+        system = machine.system
+        machine.assemble()
+        machine.measure()
+        energy = system.kinetic, system.potential, system.work
+        parts = system.time, system.q, system.v, system.force, system.reference, machine.outputs
+        return cls(*(np.array(part)[None] for part in (*parts, energy)))
+
+
+class Stepper:
+    """Advances a machine in time. `step` in s fixes the step; `tolerance` is relative."""
+
+    def __init__(
+        self, machine: Machine, method: str, step: float | None, tolerance: float | None
+    ) -> None:
+        self.machine = machine
+        self.method, self.reason = "implicit", "it is the only method"
+        tolerance = tolerance or DEFAULT_TOLERANCE
+        count, outputs = len(machine.kinds), len(machine.outputs)
+        self.march = march = Stages(
+            tolerance=tolerance,
+            load_tolerance=_LOAD_TOLERANCE * (tolerance / DEFAULT_TOLERANCE) ** (2 / 3),
+            fixed_step=step or 0.0,
+            proposal=step or 0.0,
+            patience=40 if step else 12,
+            unsettled=True,
+            tableau=_TABLEAU,
+            outputs=machine.outputs,
+            peaks=np.full(outputs, -np.inf),
+            q_initial=machine.system.q.copy(),
+        )
+        march.base_shift, march.base_velocity, march.correction, march.previous = aligned(
+            4, count, 4
+        )
+        march.rates, march.accelerations = aligned(2, _TABLEAU.shape[1], count, 4)
+        march.stage_outputs = np.zeros((_TABLEAU.shape[1], outputs))
+        self._set_groups()
+        self._rewired()
+        self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
+        self._budget = max(1, 20_000 // count)
+
+    def restart(self) -> None:
+        """Note a jump in the state or in a signal."""
+        self.march.unsettled = True
+
+    def run(self, times: np.ndarray) -> Iterator[Frames]:
+        """Step through these times, in s. Each slice yields its frames, which may be none.
+
+        The frames share a buffer, and hold only until the next slice. Raises `SolverError`.
+        """
+        march, system = self.march, self.machine.system
+        if not march.proposal and (ahead := times[times > system.time]).size:
+            march.proposal = 1e-3 * (ahead[0] - system.time)
+        self._reserve(min(len(times), self._room))
+        while len(times):
+            march.targets, march.frame = times[: len(march.frame_nodes)], 0
+            status = self._slice()
+            yield self._frames(times[: march.frame])
+            times = times[march.frame :]
+            if status not in (ARRIVED, PAUSED):
+                raise SolverError(self._diagnose())
+
+    def _slice(self) -> int:
+        march, began = self.march, time.perf_counter()
+        march.budget = self._budget
+        while (status := implicit.advance(self.machine.system, march)) == REWIRE:
+            self.machine.rewire()
+            self._rewired()
+            if time.perf_counter() - began > _SLICE:
+                return PAUSED
+        if status == PAUSED:
+            # Steps differ in cost, so the budget grows slowly.
+            spent = time.perf_counter() - began
+            self._budget = max(1, int(self._budget * min(4.0, _SLICE / (spent + 1e-9))))
+        return status
+
+    def _rewired(self) -> None:
+        system = self.machine.system
+        self.march.moving = np.append(system.points, system.rotations)
+        self.restart()
+
+    def _reserve(self, frames: int) -> None:
+        march = self.march
+        if len(march.frame_nodes) < frames:
+            march.frame_nodes = aligned(frames, 3 * len(self.machine.kinds) + 3, 4)
+            march.frame_values = np.zeros((frames, len(march.outputs) + 3))
+
+    def _frames(self, times: np.ndarray) -> Frames:
+        nodes, values = self.march.frame_nodes[: len(times)], self.march.frame_values[: len(times)]
+        n = len(self.machine.kinds)
+        state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
+        return Frames(times, *state, values[:, :-3], values[:, -3:])
+
+    def _set_groups(self) -> None:
+        machine, march = self.machine, self.march
+        runs = [run for run in machine.layout.runs if run.free and run.kind != MULTIPLIER]
+        groups = [(run.nodes[0], run.nodes[-1] + 1, run.kind == ROTATION) for run in runs]
+        march.groups = np.reshape(groups, (-1, 3))
+        sizes = machine.sizes()
+        march.sizes, march.extents = sizes[march.groups[:, 0]], np.zeros(len(runs))
+        machine.system.precision[:] = (march.tolerance * sizes) ** -2
+        gauges = []
+        for part in machine.instances():
+            if part.gauged is not None:
+                nodes = (part.gauged[0], part.gauged[-1] + 1) if len(part.gauged) else (0, 0)
+                gauges.append((part.outputs.start, part.outputs.stop, part.width, *nodes))
+        march.gauges, march.gauge_peaks = np.reshape(gauges, (-1, 5)), np.zeros(len(gauges))
+
+    def _diagnose(self) -> str:
+        """Say where and why the run stopped."""
+        machine, system, march = self.machine, self.machine.system, self.march
+        opening = f"The run cannot go on at t = {system.time:.9g} s"
+        now = system.time
+        with np.errstate(all="ignore"):
+            # The fault may lie just ahead, where the last attempts went.
+            for ahead in 0.0, 64 * march.proposal:
+                start = system.q.copy()
+                system.time = now + ahead
+                machine.move(ahead * system.v)
+                machine.place()
+                element = machine.non_finite_element()
+                system.time, system.q[:] = now, start
+                if element:
+                    return (
+                        f"{opening}: the force of {element} is not finite. "
+                        "Check its signals and parameters at that time."
+                    )
+            misses = np.nan_to_num(march.correction, nan=np.inf) ** 2
+            misses = misses.sum(axis=1) * system.precision * machine.coordinates
+            gaps = machine.assemble()[system.soft[:, 0]] ** 2
+            misses[system.soft[:, 0]] = gaps.sum(axis=1) * system.precision[system.soft[:, 0]]
+        node = int(np.nan_to_num(misses).argmax())
+        return (
+            f"{opening}: no step is short enough for {machine.owner(node)}"
+            f"{self._acting_on(node)}. Look for a force that grows without limit, or for "
+            "constraints that cannot all hold."
+        )
+
+    def _acting_on(self, node: int) -> str:
+        followers = self.machine.system.followers
+        near = np.append(followers[(followers[:, 1:] == node).any(axis=1), 0], node)
+        owners = {
+            part.owner for part in self.machine.instances() if np.isin(part.nodes, near).any()
+        }
+        owners.discard(self.machine.owner(node))
+        return f", under {', '.join(sorted(owners)[:6])}" if owners else ""
+
+
+_TABLEAU = implicit.tableau()

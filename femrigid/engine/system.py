@@ -1,0 +1,134 @@
+"""What the engine and the elements share: the system's arrays, and batches of elements.
+
+Every node has three unknowns. A *point* has a position, a *rotation* has a unit quaternion, and a
+*multiplier* has three constraint forces. A rigid body is a point and a rotation. A node is *free*,
+*held* (moved by a `drive` kernel, or not at all), or a *follower*: a point that rides on another
+point and, with an arm, on a rotation.
+"""
+
+from dataclasses import dataclass
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from femrigid.engine.sparse import Matrix
+from femrigid.engine.structs import Compiled, FloatRows, Floats, IntRows, Ints, Mats, Struct, Vecs
+
+if TYPE_CHECKING:
+    from femrigid.engine.machine import Machine
+
+# What a kernel returns. REWIRE asks for a call of `Batch.rewire` before the next step.
+FAILED, OK, REWIRE = 0, 1, 2
+
+# What the residual of a constraint holds: the constraint itself, or a time derivative.
+POSITION, VELOCITY, ACCELERATION = 0, 1, 2
+
+# Node 0 is a point held at the world's origin, and node 1 a rotation held at the identity.
+GROUND, UPRIGHT = 0, 1
+
+
+class System(Struct):
+    """The state of all nodes at one instant, in SI units and world axes."""
+
+    time: float
+    # Points are stored relative to a reference, so that distance from the origin costs no digits.
+    reference: Vecs  # (3,): its position, velocity and acceleration
+    gravity: Vecs  # (1,): the uniform field
+    q: Vecs  # position, or quaternion
+    v: Vecs  # velocity, or angular velocity
+    a: Vecs  # acceleration, angular acceleration, or a multiplier's value
+    rotation: Mats  # of each rotation node: body axes to world axes
+    signals: Vecs  # value, rate and second derivative of each signal at `time`
+
+    # A `load` kernel adds each node's net force or torque, inertia included, to `force`. For a
+    # multiplier it adds -constraint_scale times the constraint's derivative of order `level`.
+    force: Vecs
+    level: int
+    constraint_scale: float
+    # If `linearize`, it also adds -d(force)/dq, /dv and /da, times these weights, to
+    # matrix.blocks. A multiplier counts as an acceleration, and its row is mass_weight * dg/dq.
+    linearize: int
+    stiffness_weight: float
+    damping_weight: float
+    mass_weight: float
+    matrix: Matrix
+
+    # A `measure` kernel adds to these.
+    kinetic: float
+    potential: float
+    work: float  # done on the system by sources that count in the energy balance
+
+    # A `bound` kernel may shorten `reach`, the longest next step. For a jump in a signal it
+    # lowers `stop` to the last instant before the jump, and sets `resume` to the first after.
+    reach: float
+    stop: float
+    resume: float
+
+    # `load`, `check` and `commit` kernels may look back at the start of the step.
+    step: float  # time since then; 0 when no step is under way
+    q_start: Vecs
+    v_start: Vecs
+    error: float  # a `check` kernel may raise it; above 1 the step is tried again, shorter
+
+    # The rest is the engine's own.
+    points: Ints  # the free nodes of each kind
+    rotations: Ints
+    multipliers: Ints
+    all_rotations: Ints
+    followers: IntRows  # node, the point that it rides on, the rotation or -1
+    offsets: Vecs  # of each follower, in the axes of its rotation
+    arms: Vecs  # the same in world axes
+    levers: Mats  # d(position)/d(turn)
+    twists: Ints  # the diagonal block of each follower's rotation
+    folds: IntRows  # a scratch block, the follower of its row and column or -1, four targets
+    soft: IntRows  # multiplier, its diagonal block, and its run of `holds`
+    holds: IntRows  # a node that it holds, the block of dg/dq, that node's diagonal block
+    softness: Floats  # by node
+    precision: Floats  # by node: 1 / (allowed error)²
+    drives: IntRows  # for each phase: the address of a kernel and of its batch
+    loads: IntRows
+    measures: IntRows
+    bounds: IntRows
+    checks: IntRows
+    commits: IntRows
+
+
+class Batch(Struct):
+    """All the instances of one element. A subclass adds what its kernels need."""
+
+    count: int
+    nodes: IntRows  # (count, width)
+    slots: IntRows  # (count, width²): the blocks of the tangent, row by row
+    parameters: FloatRows
+    signals: IntRows  # rows of `System.signals`
+    outputs: FloatRows  # written by `load` or `measure`, and stored with every frame
+    stale: int  # set by a kernel that returns REWIRE
+
+    def rewire(self, machine: "Machine") -> None:
+        """Change nodes, roles or parameters between steps, after a kernel returned REWIRE."""
+        raise TypeError(f"a kernel returned REWIRE, but {type(self).__name__} has no rewire()")
+
+
+@dataclass(frozen=True, eq=False)
+class Element:
+    """A kind of element: one compiled `(system, batch) -> int` for each phase that it needs."""
+
+    name: str
+    load: Compiled | None = None  # forces and tangent, at every Newton iteration
+    measure: Compiled | None = None  # energies and outputs, after `load` at every frame
+    drive: Compiled | None = None  # signals and held nodes, whenever the time changes
+    bound: Compiled | None = None  # before a step
+    check: Compiled | None = None  # after a step, before it is accepted
+    commit: Compiled | None = None  # after it is accepted: the only phase that may write history
+    outputs: int = 0  # columns of `Batch.outputs`
+    batch: type[Batch] = Batch
+
+    @classmethod
+    def printed(cls, module: ModuleType) -> "Element":
+        """The element whose kernels were printed from a symbolic law."""
+        measure = getattr(module, "measure", None)
+        return cls(
+            module.NAME,
+            load=Compiled(module.load, System, Batch),
+            measure=measure and Compiled(measure, System, Batch),
+            outputs=module.OUTPUTS,
+        )
