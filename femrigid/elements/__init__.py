@@ -1,0 +1,1 @@
+"""Element families: each module binds kernels to the layout of their parameters."""

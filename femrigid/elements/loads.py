@@ -1,0 +1,11 @@
+"""Springs, and forces and torques that follow signals."""
+
+from femrigid.engine.system import Element
+from femrigid.generated import force, spring, torque
+
+# Nodes: two points. Parameters: rest length, stiffness, damping. Outputs: tension, length.
+SPRING = Element.printed(spring)
+# Nodes: a point, and the rotation in whose axes the three signals are. Outputs: the force.
+FORCE = Element.printed(force)
+# Nodes: a rotation, and the rotation in whose axes the three signals are. Outputs: the torque.
+TORQUE = Element.printed(torque)

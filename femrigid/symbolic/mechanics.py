@@ -1,0 +1,31 @@
+"""Pieces of mechanics that several laws share."""
+
+from typing import Any
+
+import sympy as sp
+
+from femrigid.symbolic.law import Inputs, Port
+
+
+def kinetic_energy(port: Port, mass: Any) -> sp.Expr:
+    return mass * port.velocity.dot(port.velocity) / 2
+
+
+def weight_energy(inputs: Inputs, port: Port, mass: Any) -> sp.Expr:
+    return -mass * inputs.gravity.dot(port.position)
+
+
+def span(a: Port, b: Port) -> tuple[sp.Expr, sp.Expr, sp.Matrix]:
+    """The distance between two points, its rate, and the direction from `a` to `b`."""
+    chord = b.position - a.position
+    length = sp.sqrt(chord.dot(chord))
+    return length, chord.dot(b.velocity - a.velocity) / length, chord / length
+
+
+def line_tension(ea: Any, ba: Any, strain: Any, strain_rate: Any) -> sp.Expr:
+    """Clamped after the damping is added, or a segment that shortens fast would push."""
+    return sp.Max(0, ea * strain + ba * strain_rate)
+
+
+def strain_energy(ea: Any, rest: Any, strain: Any) -> sp.Expr:
+    return ea * rest * sp.Max(0, strain) ** 2 / 2
