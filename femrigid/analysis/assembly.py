@@ -1,0 +1,110 @@
+"""The one sparse system, as SciPy matrices."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from femrigid.analysis.setup import prepare
+from femrigid.components.model import Model
+from femrigid.engine.machine import Machine
+from femrigid.engine.stepper import Stepper
+from femrigid.errors import UnknownName
+from femrigid.results.state import State
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """`mass @ a + constraints.T @ λ = force`, with `constraints @ v = 0` where nothing is driven.
+
+    The n coordinates are, in world axes: x, y, z of each free point, which for a body is its
+    centre of mass, and a small turn about x, y, z for each body. A fixed or attached end of a line
+    has none of its own.
+
+    Attributes
+    ----------
+    mass, damping, stiffness : (n, n). The last two are the derivatives of
+        `mass @ a + constraints.T @ λ - force` by velocity and by position, at the state's own
+        accelerations and constraint forces. So `stiffness` has the part that tension gives.
+    constraints : (m, n), the gradient of each constraint.
+    force : (n,), N and N·m: all but `mass @ a` and the constraint forces.
+    """
+
+    mass: "csr_array"
+    damping: "csr_array"
+    stiffness: "csr_array"
+    constraints: "csr_array"
+    force: np.ndarray
+    _dofs: dict[Any, np.ndarray] = field(repr=False)
+
+    def dofs(self, component: Any) -> np.ndarray:
+        """The indices of the coordinates of a component, or of the one with this name."""
+        if component not in self._dofs:
+            raise UnknownName(f"The model has no component {component!r}.")
+        return self._dofs[component]
+
+
+def assemble(model: Model, state: State | None = None) -> Assembly:
+    """The system that the solver works on, at the model's start or in a state."""
+    scene = prepare(model, state)
+    machine, system = scene.machine, scene.machine.system
+    for _ in Stepper(machine, "implicit", None, None).run(np.array([system.time])):
+        pass
+    mass, damping, stiffness = tangents(machine)
+    keep = np.flatnonzero(np.repeat(machine.coordinates, 3))
+    constraints = mass[constraint_rows(machine, mass)][:, keep]
+    system.a[machine.free] = 0.0
+    force = machine.assemble()[:, :3].ravel()[keep]
+
+    places = np.cumsum(machine.coordinates) - 1
+    owned: dict[str, list[int]] = {}
+    for run in scene.layout.runs:
+        owned.setdefault(run.owner, []).extend(places[run.nodes[machine.coordinates[run.nodes]]])
+    dofs: dict[Any, np.ndarray] = {}
+    for component, name in model._names.items():
+        nodes = np.array(owned.get(scene.label(component), []), int)
+        dofs[component] = dofs[name] = (3 * nodes[:, None] + np.arange(3)).ravel()
+    matrices = (matrix[keep][:, keep] for matrix in (mass, damping, stiffness))
+    return Assembly(*matrices, constraints, force, dofs)  # type: ignore[call-arg]
+
+
+def constraint_rows(machine: Machine, mass: "csr_array") -> np.ndarray:
+    """The rows of multipliers that hold something, without those that pad them to three."""
+    coordinates = np.repeat(machine.coordinates, 3)
+    return np.flatnonzero(~coordinates & (abs(mass) @ coordinates > 0))
+
+
+def tangents(machine: Machine) -> tuple["csr_array", "csr_array", "csr_array"]:
+    """The exact M, C and K, with three rows for each node. M also holds the constraints.
+
+    The velocity and acceleration of a point on a spinning body depend on the body's turn and
+    spin. Newton's method can do without those terms, so they are added only here.
+    """
+    system = machine.system
+
+    def matrix(*weights: float) -> "csr_array":
+        machine.assemble(*weights, place=False)
+        return machine.matrix()
+
+    def through(levers: np.ndarray, *weights: float) -> "csr_array":
+        system.levers[:] = 0.0
+        without = matrix(*weights)
+        system.levers[:, :, :3] = levers.mT
+        return (matrix(*weights) - without) * np.repeat(machine.coordinates, 3)[:, None]
+
+    machine.place()
+    mass, damping, stiffness = matrix(1, 0, 0), matrix(0, 1, 0), matrix(0, 0, 1)
+    turns = system.followers[:, 2]
+    if (turns >= 0).any():
+        arm, spin, gain = map(_skew, (system.arms, system.v[turns], system.a[turns]))
+        damping += through(arm @ spin - 2 * spin @ arm, 1, 0, 0)
+        stiffness += through(-spin @ arm, 0, 1, 0) + through(-(gain + spin @ spin) @ arm, 1, 0, 0)
+        machine.place()
+    return mass, damping.tocsr(), stiffness.tocsr()
+
+
+def _skew(vectors: np.ndarray) -> np.ndarray:
+    return np.cross(np.eye(3), vectors[:, None, :3])

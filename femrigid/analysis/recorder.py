@@ -1,0 +1,80 @@
+"""Gather raw frames into a result, in memory."""
+
+import numpy as np
+
+from femrigid.components.scene import Scene
+from femrigid.engine.stepper import Frames, Stepper
+from femrigid.errors import ModelError, SolverError
+from femrigid.results.result import Result, Stats
+from femrigid.results.state import Energy, Record
+
+MAX_FRAMES = 10_000_000
+MAX_BYTES = 8 * 2**30
+
+Columns = dict[tuple[str, str], np.ndarray]
+
+
+class Recorder:
+    """Arrays with frames first, keyed by component and field. The run's own have the name ""."""
+
+    def __init__(self, scene: Scene, stepper: Stepper) -> None:
+        self._scene, self._stepper = scene, stepper
+        self.count = 0
+        self._columns = {key: x[:0] for key, x in self._read(Frames.now(scene.machine)).items()}
+        self.frame_bytes = sum(8 * int(np.prod(x.shape[1:])) for x in self._columns.values())
+
+    def reserve(self, frames: float) -> None:
+        """Make room for this many more frames, or refuse."""
+        needed, room = self.count + frames, len(self._columns["", "time"])
+        most = min(MAX_FRAMES, MAX_BYTES // self.frame_bytes)
+        if needed > most:
+            raise ModelError(
+                f"The run would store {needed:,.0f} frames, in "
+                f"{needed * self.frame_bytes / 2**30:,.1f} GiB. The limits are {MAX_FRAMES:,} "
+                f"frames and {MAX_BYTES // 2**30} GiB. Raise save_every."
+            )
+        if needed > room:
+            for key, old in self._columns.items():
+                grown = int(min(most, max(needed, 2 * room)))
+                self._columns[key] = np.empty((grown, *old.shape[1:]))
+                self._columns[key][: self.count] = old[: self.count]
+
+    def add(self, frames: Frames) -> None:
+        """Store frames, up to the first that is not finite."""
+        columns, good, fault = self._read(frames), len(frames.time), None
+        for key, values in columns.items():
+            if not np.isfinite(values[:good]).all():
+                good, fault = int(np.nonzero(~np.isfinite(values))[0][0]), key
+        for key, values in columns.items():
+            self._columns[key][self.count : self.count + good] = values[:good]
+        self.count += good
+        if fault:
+            raise SolverError(
+                f"The run cannot go on at t = {frames.time[good]:.9g} s: {fault[1]} of "
+                f"{fault[0] or 'the model'!r} is not finite. "
+                "Look for a load that grows without limit."
+            )
+
+    def result(self) -> Result:
+        stepper, march = self._stepper, self._stepper.march
+        fields: dict[str, dict[str, np.ndarray]] = {name: {} for name in ("", *self._scene.reports)}
+        for (name, field), values in self._columns.items():
+            fields[name][field] = values[: self.count]
+        records = {}
+        for name, report in self._scene.reports.items():
+            peaks = {
+                field: np.nan_to_num(march.peaks[part.outputs][:: part.width], neginf=0.0)
+                for field, part in report.peaks.items()
+            }
+            records[name] = Record(report.kind, fields[name], {**report.constants, **peaks})
+        counts = march.steps, march.rejected, march.iterations, march.factorizations
+        stats = Stats(stepper.method, stepper.reason, *counts)
+        time, energy = fields[""]["time"], Energy(*fields[""]["energy"].T)
+        return Result(time, records, energy, stats, dict(self._scene.model._names))
+
+    def _read(self, frames: Frames) -> Columns:
+        columns = {}
+        with np.errstate(all="ignore"):
+            for name, report in self._scene.reports.items():
+                columns.update({(name, field): x for field, x in report.read(frames).items()})
+        return {**columns, ("", "time"): frames.time, ("", "energy"): frames.energy}

@@ -1,0 +1,1 @@
+"""What users compose. Each component expands into nodes and elements."""

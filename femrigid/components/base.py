@@ -1,0 +1,89 @@
+"""What all components and attachments have in common."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from femrigid.components import checks
+from femrigid.engine.layout import Site
+from femrigid.errors import ModelError
+
+if TYPE_CHECKING:
+    from femrigid.components.model import Model
+    from femrigid.components.scene import Scene
+
+
+class Component:
+    """A part of a model. Without a `name`, the model gives it one, such as "tether1"."""
+
+    # Components expand in this order: surroundings, then what moves, then what acts on all that.
+    _stage = 1
+    # The kind of record that it needs from a starting state, if it has values of its own.
+    _starts_from: str | None = None
+
+    def __init__(self, name: str | None = None) -> None:
+        if name is not None and not (isinstance(name, str) and name):
+            raise checks.refuse(f"{type(self).__name__}: name", name, "Give some text.")
+        self.name, self._named = name, name is not None
+
+    @property
+    def label(self) -> str:
+        """The kind and the name, for messages."""
+        return type(self).__name__ + ("" if self.name is None else f" {self.name!r}")
+
+    def __repr__(self) -> str:
+        return f"<{self.label}>"
+
+    def _needs(self) -> list["Component"]:
+        """The components that this one is attached to."""
+        owners = (getattr(value, "_owner", value) for value in vars(self).values())
+        return [owner for owner in owners if isinstance(owner, Component) and owner is not self]
+
+    def _join(self, model: "Model") -> None:
+        """Raise `ModelError` if this cannot be added to the model."""
+
+    def _expand(self, scene: "Scene") -> Any:
+        """Add nodes and elements to the scene. `scene.parts(self)` gives the result to others."""
+        raise NotImplementedError
+
+
+class Attachment:
+    """A point that lines, springs and forces can hold on to."""
+
+    def _site(self, scene: "Scene") -> Site:
+        raise NotImplementedError
+
+    def _described(self, scene: "Scene") -> np.ndarray:
+        """Its world position at t = 0, whatever state the run starts from."""
+        raise NotImplementedError
+
+
+class FixedPoint(Attachment):
+    def __init__(self, position: np.ndarray) -> None:
+        self.position = position
+
+    def __repr__(self) -> str:
+        return repr(tuple(self.position.tolist()))
+
+    def _site(self, scene: "Scene") -> Site:
+        return Site(int(scene.layout.points([scene.local(self.position)], free=False)[0]))
+
+    def _described(self, scene: "Scene") -> np.ndarray:
+        return self.position
+
+
+def attachment(value: Any, what: str) -> Attachment:
+    """Check an attachment."""
+    if isinstance(value, Attachment):
+        return value
+    if hasattr(value, "point") or hasattr(value, "node"):
+        call = "point((x, y, z))" if hasattr(value, "point") else "node(i)"
+        raise checks.refuse(what, value, f"Say where on it, with .{call}.")
+    try:
+        return FixedPoint(checks.vector(value, what))
+    except ModelError:
+        remedy = (
+            "Give three finite numbers, a PointMass, a DrivenPoint, body.point(...) or "
+            "line.node(i)."
+        )
+        raise checks.refuse(what, value, remedy) from None

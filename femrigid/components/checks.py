@@ -1,0 +1,147 @@
+"""Checks of what users give. Each returns a clean value, or raises `ModelError`.
+
+`what` names the item, as in "Tether 'tow': length".
+"""
+
+import math
+import numbers
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from femrigid.errors import ModelError
+
+Check = Callable[[Any, str], Any]
+
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+def notice(message: str) -> None:
+    """Warn, at the line of the user's program that led here."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, stacklevel=level)
+
+
+def refuse(what: str, value: Any, remedy: str) -> ModelError:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    shown = repr(value)
+    return ModelError(f"{what} is {shown if len(shown) < 120 else shown[:116] + ' ...'}. {remedy}")
+
+
+def number(value: Any, what: str) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        plain = not isinstance(value, str | bytes | bool | complex) and np.ndim(value) == 0
+        if plain and math.isfinite(float(value)):
+            return float(value)
+    raise refuse(what, value, "Give a finite number.")
+
+
+def positive(value: Any, what: str) -> float:
+    if number(value, what) <= 0:
+        raise refuse(what, value, "Give a number above zero.")
+    return float(value)
+
+
+def non_negative(value: Any, what: str) -> float:
+    if number(value, what) < 0:
+        raise refuse(what, value, "Give a number that is not negative.")
+    return float(value)
+
+
+def count(value: Any, what: str) -> int:
+    if not (isinstance(value, numbers.Real) and number(value, what) % 1 == 0 and float(value) >= 1):
+        raise refuse(what, value, "Give a whole number, 1 or more.")
+    return int(float(value))
+
+
+def array(value: Any, what: str, shape: tuple[int, ...], remedy: str) -> np.ndarray:
+    """A read-only copy. -1 in `shape` stands for any length."""
+    try:
+        if np.asarray(value).dtype.kind not in "iufO":
+            raise TypeError
+        result = np.array(value, float)
+    except (TypeError, ValueError, OverflowError):
+        raise refuse(what, value, remedy) from None
+    fits = result.ndim == len(shape) and all(
+        wanted in (-1, found) for wanted, found in zip(shape, result.shape, strict=True)
+    )
+    if not (fits and np.isfinite(result).all()):
+        raise refuse(what, value, remedy)
+    result.flags.writeable = False
+    return result
+
+
+def vector(value: Any, what: str) -> np.ndarray:
+    return array(value, what, (3,), "Give three finite numbers.")
+
+
+def per_axis(value: Any, what: str) -> np.ndarray:
+    """One value or three, none negative, as three."""
+    remedy = "Give one number or three, finite and not negative."
+    result = array([value] * 3 if np.isscalar(value) else value, what, (3,), remedy)
+    if result.min() < 0:
+        raise refuse(what, value, remedy)
+    return result
+
+
+def direction(value: Any, what: str) -> np.ndarray:
+    """A unit vector."""
+    return _unit(vector(value, what), what, "Give a direction that is not zero.")
+
+
+def quaternion(value: Any, what: str) -> np.ndarray:
+    remedy = "Give a quaternion (w, x, y, z) that is not zero; (1, 0, 0, 0) is no rotation."
+    return _unit(array(value, what, (4,), remedy), what, remedy)
+
+
+def optional(check: Check) -> Check:
+    return lambda value, what: None if value is None else check(value, what)
+
+
+def one_of(*choices: str) -> Check:
+    def check(value: Any, what: str) -> str:
+        if not (isinstance(value, str) and value in choices):
+            raise refuse(what, value, f"Give {' or '.join(map(repr, choices))}.")
+        return value
+
+    return check
+
+
+def instance(kind: Any, description: str) -> Check:
+    def check(value: Any, what: str) -> Any:
+        if not isinstance(value, kind):
+            raise refuse(what, value, f"Give {description}.")
+        return value
+
+    return check
+
+
+def _unit(values: np.ndarray, what: str, remedy: str) -> np.ndarray:
+    if not values.any():
+        raise refuse(what, values, remedy)
+    return values / math.hypot(*values)
+
+
+class Checked:
+    """An attribute that is checked whenever it is set. Its owner's `label` goes into messages."""
+
+    def __init__(self, check: Check) -> None:
+        self._check = check
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, owner: Any, kind: type | None = None) -> Any:
+        return self if owner is None else owner.__dict__[self._name]
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        label = getattr(owner, "label", type(owner).__name__)
+        owner.__dict__[self._name] = self._check(value, f"{label}: {self._name}")

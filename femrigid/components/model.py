@@ -1,0 +1,101 @@
+"""The model: a description, which running does not change."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+from femrigid.components import checks
+from femrigid.components.base import Component
+from femrigid.errors import ModelError, UnknownName
+
+AnyComponent = TypeVar("AnyComponent", bound=Component)
+
+
+class Field:
+    """Gravity that is not uniform."""
+
+    def _prepare(self, scene: Any) -> None:
+        """Before any component expands: set `scene.layout.reference`, if need be."""
+
+    def _apply(self, scene: Any) -> None:
+        """After they all have: add the elements that pull on them."""
+        raise NotImplementedError
+
+
+def _gravity(value: Any, what: str) -> Any:
+    return value if isinstance(value, Field) else checks.vector(value, what)
+
+
+class Model:
+    """Components, under gravity. Iterating gives the components, in the order they were added.
+
+    Parameters
+    ----------
+    gravity : (3,), m/s², world axes; or a `CentralGravity`.
+    """
+
+    gravity = checks.Checked(_gravity)
+
+    def __init__(self, gravity: Any = (0, 0, -9.80665)) -> None:
+        self.gravity = gravity
+        self._components: dict[str, Component] = {}
+        self._names: dict[Component, str] = {}
+        self._counts: dict[str, int] = {}
+
+    def add(self, component: AnyComponent) -> AnyComponent:
+        """Add a component and all that it is attached to, and return it."""
+        if not isinstance(component, Component):
+            remedy = "Add a component, such as a RigidBody or a Tether."
+            raise checks.refuse("Model.add: the argument", component, remedy)
+        new = self._newcomers(component)
+        given: dict[str | None, Component] = {}
+        for part in new:
+            part._join(self)
+            if part._named:
+                other = self._components.get(str(part.name)) or given.setdefault(part.name, part)
+                if other is not part:
+                    raise ModelError(
+                        f"{part.label}: the model already has a {type(other).__name__} of that "
+                        "name. Give each component its own name."
+                    )
+        for part in new:
+            name = str(part.name) if part._named else self._free_name(part, given)
+            self._components[name], self._names[part] = part, name
+            part.name = part.name or name
+        return component
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._components:
+            known = ", ".join(map(repr, list(self._components)[:20])) or "none"
+            raise UnknownName(f"The model has no component {name!r}. It has: {known}.")
+        return self._components[name]
+
+    def __iter__(self) -> Iterator[Component]:
+        return iter(self._names)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._components or item in self._names
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self._names)} components>"
+
+    def _newcomers(self, component: Component) -> list[Component]:
+        """The components not yet here, each after those that it needs."""
+        found: dict[Component, None] = {}
+        seen, pending = set(), [(component, False)]
+        while pending:
+            part, ready = pending.pop()
+            if ready:
+                found[part] = None
+            elif part not in seen and part not in self._names:
+                seen.add(part)
+                pending += [(part, True), *((need, False) for need in reversed(part._needs()))]
+        return list(found)
+
+    def _free_name(self, component: Component, taken: dict[Any, Component]) -> str:
+        stem = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(component).__name__).lower()
+        name = component.name
+        while name is None or name in self._components or name in taken:
+            self._counts[stem] = self._counts.get(stem, 0) + 1
+            name = f"{stem}{self._counts[stem]}"
+        return name

@@ -1,0 +1,1 @@
+"""States and results, and what can be made of them."""

@@ -1,0 +1,114 @@
+"""The values of components, and of a whole model at one instant."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from femrigid.errors import UnknownName
+
+
+class Energy(NamedTuple):
+    """In J. `potential` is that of gravity and of all that is elastic.
+
+    `work` is what winches have put in, so `total - work` changes only by damping, drag, friction,
+    applied loads and driven motion.
+    """
+
+    kinetic: Any
+    potential: Any
+    work: Any
+
+    @property
+    def total(self) -> Any:
+        return self.kinetic + self.potential
+
+
+class Record:
+    """One component's values, as attributes.
+
+    `fields` change with time, and have frames first in a result. `constants` hold for the run.
+    `kind` is "point", "body", "line", "strut", "joint" and so on.
+    """
+
+    def __init__(self, kind: str, fields: Mapping[str, Any], constants: Mapping[str, Any]) -> None:
+        self.kind, self.fields, self.constants = kind, fields, constants
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        for values in self.fields, self.constants:
+            if name in values:
+                return values[name]
+        if name == "curvature" and self.kind == "line":
+            return _curvature(np.asarray(self.fields["nodes"]))
+        raise AttributeError(f"A {self.kind} has no {name!r}. It has: {', '.join(dir(self))}.")
+
+    def __dir__(self) -> list[str]:
+        return [*self.fields, *self.constants, *["curvature"] * (self.kind == "line")]
+
+    def __repr__(self) -> str:
+        return f"<{self.kind}: {', '.join(dir(self))}>"
+
+
+class Records:
+    """Records by component or by name. Iterating gives the names."""
+
+    def __init__(self, records: Mapping[str, Record], names: Mapping[Any, str]) -> None:
+        self.records, self._names = records, names
+
+    def __getitem__(self, key: Any) -> Record:
+        if key not in self:
+            known = ", ".join(map(repr, list(self.records)[:20])) or "none"
+            raise UnknownName(f"There are no values for {key!r}. There are for: {known}.")
+        return self.records[self._name(key)]
+
+    def __contains__(self, key: Any) -> bool:
+        return self._name(key) in self.records
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.records)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Components lose their identity on the way to another process; their names find them.
+        return {**vars(self), "_names": {}}
+
+    def _name(self, key: Any) -> Any:
+        if isinstance(key, str) or not hasattr(key, "_named"):
+            return key if isinstance(key, str) else None
+        # A name that some other model made up says nothing, while the real owners are known.
+        return self._names.get(key, key.name if key._named or not self._names else None)
+
+
+class State(Records):
+    """A model at one instant: `state[component]` or `state["name"]` gives its values.
+
+    `time` is in s. An equilibrium also has `residual`: the largest unbalanced force on a node, as
+    a share of the largest force that acts in the model.
+    """
+
+    def __init__(
+        self,
+        time: float,
+        records: Mapping[str, Record],
+        energy: Energy,
+        names: Mapping[Any, str],
+        residual: float | None = None,
+    ) -> None:
+        super().__init__(records, names)
+        self.time, self.energy, self.residual = time, energy, residual
+
+    def __repr__(self) -> str:
+        return f"<State of {len(self.records)} components at t = {self.time:g} s>"
+
+
+def _curvature(nodes: np.ndarray) -> np.ndarray:
+    """1/m: the turn between two segments over their mean length; zero at the ends."""
+    steps = np.diff(nodes, axis=-2)
+    lengths = np.linalg.norm(steps, axis=-1)
+    before, after = steps[..., :-1, :], steps[..., 1:, :]
+    turn = np.arctan2(np.linalg.norm(np.cross(before, after), axis=-1), np.sum(before * after, -1))
+    curvature = np.zeros(nodes.shape[:-1])
+    whole = lengths[..., :-1] * lengths[..., 1:] > 0
+    np.divide(2 * turn, lengths[..., :-1] + lengths[..., 1:], curvature[..., 1:-1], where=whole)
+    return curvature
