@@ -64,6 +64,11 @@ class Model:
             part.name = part.name or name
         return component
 
+    @property
+    def water(self) -> Any:
+        """The model's `Water`, or None."""
+        return next((part for part in self if getattr(part, "_is_water", False)), None)
+
     def __getitem__(self, name: str) -> Any:
         if name not in self._components:
             known = ", ".join(map(repr, list(self._components)[:20])) or "none"

@@ -1,0 +1,27 @@
+"""Buoyancy, drag, added mass and wave inertia. Masses and drag coefficients include the density.
+
+A probe is named by its row of `Immersed.samples`, in a column of `Batch.signals`.
+"""
+
+from types import ModuleType
+
+from femrigid.elements.flow import Immersed
+from femrigid.engine.structs import Compiled
+from femrigid.engine.system import Element, System
+from femrigid.generated import body_in_flow, line_in_current, line_in_flow, point_in_flow
+
+
+def immersed(module: ModuleType, batch: type[Immersed] = Immersed) -> Element:
+    load, measure = (Compiled(kernel, System, batch) for kernel in (module.load, module.measure))
+    return Element(module.NAME, load=load, measure=measure, batch=batch)
+
+
+# Nodes: two points. Parameters: the diameter, then a `symbolic.hydrodynamics.Section`.
+# Signals: the unstretched length; in a flow also the probe of each end.
+LINE_IN_CURRENT = immersed(line_in_current)
+LINE_IN_FLOW = immersed(line_in_flow)
+# Nodes: a point. Parameters: radius, displaced mass, drag, added mass. Signals: its probe.
+POINT_IN_FLOW = immersed(point_in_flow)
+# Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of
+# buoyancy from the point, drag, added mass and angular drag. Signals: the probe at that centre.
+BODY_IN_FLOW = immersed(body_in_flow)

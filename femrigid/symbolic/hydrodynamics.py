@@ -1,0 +1,78 @@
+"""What water does to a line, a point or a body: Archimedes' and Morison's laws."""
+
+from typing import Any, NamedTuple
+
+import sympy as sp
+
+
+class Section(NamedTuple):
+    """A line's coefficients, for each metre that is under water."""
+
+    displaced: Any  # kg/m: ρ A
+    normal_drag: Any  # kg/m²: ρ Cd d / 2
+    axial_drag: Any  # kg/m²: ρ CdAx π d / 2
+    normal_added: Any  # kg/m: ρ A Ca
+    axial_added: Any  # kg/m: ρ A CaAx
+
+
+def line_load(
+    direction: sp.Matrix,
+    length: Any,
+    relative_velocity: sp.Matrix,
+    water_acceleration: sp.Matrix,
+    share: Any,
+    section: Section,
+    gravity: sp.Matrix,
+) -> tuple[sp.Matrix, Any, Any]:
+    """The force on a piece of line that does not accelerate, and its added masses across and along.
+
+    `length` is unstretched, `share` of it is under water, and `relative_velocity` is the water's
+    less the line's.
+    """
+    wet = share * length
+    across, along = wet * section.normal_added, wet * section.axial_added
+    slide = relative_velocity.dot(direction)
+    crossflow = relative_velocity - slide * direction
+    force = (
+        wet * section.normal_drag * _norm(crossflow) * crossflow
+        + wet * section.axial_drag * sp.Max(slide, -slide) * slide * direction
+        + wet * section.displaced * (water_acceleration - gravity)
+        + line_inertia(direction, across, along, water_acceleration)
+    )
+    return force, across, along
+
+
+def line_inertia(direction: sp.Matrix, across: Any, along: Any, vector: sp.Matrix) -> sp.Matrix:
+    """The added-mass tensor of a piece of line, times a vector."""
+    return across * vector + (along - across) * direction.dot(vector) * direction
+
+
+def line_shares(first: Any, second: Any, rest: Any, diameter: Any) -> tuple[Any, Any, Any]:
+    """The submerged shares of a segment's halves, from the depths of its ends; and their potential.
+
+    The volume is spread evenly over a height: that of the segment when it stands, and π d / 4 when
+    it lies, which gives the waterplane of a half-sunk cylinder. Each share is twice the slope of
+    the potential, the mean depth under water, so that buoyancy does no work round a loop.
+    """
+    depth, drop, lying = (first + second) / 2, first - second, sp.pi / 8 * diameter
+    standing = sp.Max(0, sp.Rational(1, 4) - lying**2 / sp.Max(rest**2, lying**2))
+    reach = sp.sqrt(lying**2 + standing * drop**2)
+    share = sp.Min(1, sp.Max(0, (1 + depth / reach) / 2))
+    lean = 2 * share * (1 - share) * standing * drop / reach
+    return share + lean, share - lean, reach * share**2 + sp.Max(0, depth - reach)
+
+
+def sphere_share(depth: Any, radius: Any) -> tuple[Any, Any]:
+    """The submerged share of a sphere whose centre is at this depth, and its integral by depth."""
+    x = sp.Min(1, sp.Max(-1, depth / radius))
+    sunk = radius * (1 + x) ** 3 * (3 - x) / 16 + sp.Max(0, depth - radius)
+    return (1 + x) ** 2 * (2 - x) / 4, sunk
+
+
+def quadratic_drag(coefficients: sp.Matrix, velocity: sp.Matrix) -> sp.Matrix:
+    """c |u| u, with a coefficient for each axis of the velocity."""
+    return _norm(velocity) * sp.matrix_multiply_elementwise(coefficients, velocity)
+
+
+def _norm(vector: sp.Matrix) -> Any:
+    return sp.sqrt(vector.dot(vector))
