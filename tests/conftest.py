@@ -14,3 +14,29 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the third-party files in ../shared")
     return folder
+
+
+@pytest.fixture(params=["implicit"])
+def method(request):
+    return request.param
+
+
+@pytest.fixture
+def within(request):
+    """Assert that an error is at most what is allowed. `pytest --errors` lists both."""
+
+    def check(error, allowed):
+        request.node.user_properties.append(("error", f"{error:.2g} of {allowed:g}"))
+        assert error <= allowed
+
+    return check
+
+
+def pytest_addoption(parser):
+    parser.addoption("--errors", action="store_true", help="list the measured errors")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    for report in terminalreporter.getreports("passed") if config.getoption("errors") else ():
+        if errors := [text for name, text in report.user_properties if name == "error"]:
+            terminalreporter.write_line(f"{report.head_line}: {', '.join(errors)}")

@@ -33,11 +33,17 @@ class Port:
 
     def __getattr__(self, name: str) -> Any:
         if name in ("rotation", "angular_velocity", "angular_acceleration"):
-            raise ModelError(
-                f"the law reads {self.name}.{name}, but {self.name} is not on a body. "
-                "Attach it with body.point(...)."
-            )
+            raise NoRotation(self)
         raise AttributeError(f"an attachment has no .{name}; it has .position and .velocity")
+
+
+class NoRotation(ModelError):
+    def __init__(self, port: Port) -> None:
+        super().__init__(
+            f"the law turns {port.name} or reads its rotation, but {port.name} is not on a body. "
+            "Attach it with body.point(...)."
+        )
+        self.port = port
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,180 @@
+"""Elements that users write as a symbolic law."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any, ClassVar
+
+import numpy as np
+
+from femrigid.components import checks
+from femrigid.components.base import Attachment, Component, attachment
+from femrigid.components.bodies import BodyPoint
+from femrigid.components.scene import Scene
+from femrigid.components.signals import Input, Signal, Table, signal, vector_signal
+from femrigid.engine.stepper import Frames
+from femrigid.engine.system import Element
+from femrigid.errors import ModelError
+
+
+def element(function: Callable[..., Any]) -> type["CustomElement"]:
+    """Turn a function that returns a `Law` into a kind of component.
+
+    Its positional arguments are attachments, seen inside as SymPy columns `.position` and
+    `.velocity`; a body's point also has `.rotation` and `.angular_velocity`. Its keyword arguments
+    are parameters: signals, or vector signals. The function runs once, on symbols.
+
+    An instance's results are `forces` `(attachments, 3)` in N, and `force`, that on the last.
+    """
+    if not inspect.isfunction(function):
+        raise checks.refuse("element: the argument", function, "Put @element above a def.")
+    members = {name: getattr(function, name) for name in ("__doc__", "__module__", "__qualname__")}
+    return type(function.__name__, (CustomElement,), {**members, "_law": staticmethod(function)})
+
+
+@dataclass(frozen=True)
+class _Derived:
+    element: Element
+    turning: frozenset[int]  # the attachments whose rotation the law reads
+    constraints: int
+    timed: tuple[Signal, ...]  # signals that the law holds, after its parameters
+
+
+class CustomElement(Component):
+    """An instance of a user's element. `parameters` holds its signals by name."""
+
+    _law: ClassVar[Callable[..., Any]]
+
+    def __init__(self, *arguments: Any, name: str | None = None, **keywords: Any) -> None:
+        super().__init__(name)
+        signature = inspect.signature(type(self)._law)
+        try:
+            given = signature.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise ModelError(f"{self.label}: {error}. It takes {signature}.") from None
+        given.apply_defaults()
+        self.attachments: dict[str, Attachment] = {}
+        self.parameters: dict[str, tuple[Signal, ...]] = {}
+        for key, value in given.arguments.items():
+            self._take(signature.parameters[key], value, key in keywords)
+        if not self.attachments:
+            raise ModelError(f"{self.label}: it has no attachment. Give it a positional argument.")
+        self._derived()
+
+    def _take(self, argument: inspect.Parameter, value: Any, by_keyword: bool) -> None:
+        key, what = argument.name, f"{self.label}: {argument.name}"
+        if argument.kind == argument.VAR_POSITIONAL:
+            for k, item in enumerate(value):
+                self.attachments[f"{key}[{k}]"] = attachment(item, f"{what}[{k}]")
+        elif argument.kind == argument.VAR_KEYWORD:
+            self.parameters.update(
+                {k: _parameter(x, f"{self.label}: {k}") for k, x in value.items()}
+            )
+        elif (
+            argument.kind == argument.KEYWORD_ONLY
+            or argument.default is not argument.empty
+            or (by_keyword and not isinstance(value, Attachment) and not _is_vector(value))
+        ):
+            self.parameters[key] = _parameter(value, what)
+        else:
+            self.attachments[key] = attachment(value, what)
+
+    def _needs(self) -> list[Component]:
+        owners = (getattr(item, "_owner", item) for item in self.attachments.values())
+        return [owner for owner in owners if isinstance(owner, Component)]
+
+    def _derived(self) -> _Derived:
+        ports = tuple((key, isinstance(x, BodyPoint)) for key, x in self.attachments.items())
+        widths = tuple((key, len(signals)) for key, signals in self.parameters.items())
+        try:
+            return _derive(type(self)._law, ports, widths)
+        except ModelError as error:
+            raise ModelError(f"{self.label}: {error}") from error.__cause__
+
+    def _expand(self, scene: Scene) -> None:
+        layout, derived = scene.layout, self._derived()
+        sites = [scene.site(item) for item in self.attachments.values()]
+        extent = np.linalg.norm(np.ptp([scene.motion(site)[0] for site in sites], axis=0))
+        points = [layout.follower(site) for site in sites]
+        nodes = []
+        for k, site in enumerate(sites):
+            layout.judge_by(site, float(extent))
+            nodes += [points[k], site.rotation] if k in derived.turning else [points[k]]
+        for _ in range(0, derived.constraints, 3):
+            nodes += [*layout.multipliers(redundant=True)]
+        named = {**self.parameters, "its function of time": derived.timed}
+        rows = [row for key, signals in named.items() for row in scene.signals(signals, key)]
+        layout.add(derived.element, nodes, signals=rows)
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            forces = frames.force[:, points[0] : points[-1] + 1, :3]
+            return {"forces": forces, "force": forces[:, -1]}
+
+        scene.report(self, "element", read)
+
+
+def _is_vector(value: Any) -> bool:
+    if isinstance(value, Table | Input):
+        value = value.values[0] if isinstance(value, Table) else value.value
+    return isinstance(value, tuple | list) or len(getattr(value, "shape", ())) > 0
+
+
+def _parameter(value: Any, what: str) -> tuple[Signal, ...]:
+    return vector_signal(value, what) if _is_vector(value) else (signal(value, what),)
+
+
+@cache
+def _derive(
+    function: Callable[..., Any],
+    attachments: tuple[tuple[str, bool], ...],
+    parameters: tuple[tuple[str, int], ...],
+    turning: frozenset[int] = frozenset(),
+) -> _Derived:
+    """Run the function on symbols. An attachment gets a rotation only once the law asks for it."""
+    from femrigid.symbolic import custom
+    from femrigid.symbolic.law import Inputs, NoRotation
+
+    inputs = Inputs()
+    ports = [
+        inputs.frame(key) if k in turning else inputs.point(key)
+        for k, (key, _) in enumerate(attachments)
+    ]
+    # Numbered, because a user's own names could clash with the kernel's.
+    symbols = {
+        key: (inputs.signal if width == 1 else inputs.vector_signal)(f"p{k}")
+        for k, (key, width) in enumerate(parameters)
+    }
+    try:
+        law, timed = custom.checked(_call(function, ports, symbols), inputs, ports)
+    except NoRotation as error:
+        if not attachments[index := ports.index(error.port)][1]:
+            raise
+        return _derive(function, attachments, parameters, turning | {index})
+    signals = tuple(signal(part, "a function of time in the law") for part in timed)
+    return _Derived(_element(custom.printed(inputs, law)), turning, len(law.constraints), signals)
+
+
+def _call(function: Callable[..., Any], ports: list[Any], symbols: dict[str, Any]) -> Any:
+    try:
+        return function(*ports, **symbols)
+    except ModelError:
+        raise
+    except Exception as error:
+        text = str(error).strip()
+        if "truth value" in text:
+            cause = (
+                "a Python if, max or min tests a symbol, which has no value yet. "
+                "Use sympy.Piecewise, sympy.Max or sympy.Min."
+            )
+        elif "convert expression to float" in text or "ufunc" in text:
+            cause = "math or NumPy is applied to a symbol. Use SymPy's functions, as sympy.sqrt."
+        else:
+            cause = f"its function raised {type(error).__name__}: {text}"
+        raise ModelError(cause) from error
+
+
+@cache
+def _element(module: ModuleType) -> Element:
+    return Element.printed(module)

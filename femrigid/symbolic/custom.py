@@ -1,0 +1,161 @@
+"""Check a law that a user wrote, print its kernels, and keep them on disk by content."""
+
+import hashlib
+import importlib.util
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import sympy as sp
+
+from femrigid.errors import ModelError
+from femrigid.symbolic.kernel import kernels
+from femrigid.symbolic.law import FullLaw, Inputs, Law, Port, t
+
+
+def checked(law: Any, inputs: Inputs, ports: list[Port]) -> tuple[FullLaw, list[sp.Expr]]:
+    """The law in plain SymPy, and the parts that depend on time alone, made into signals.
+
+    As signals, their jumps and pulses steer the step.
+    """
+    if not isinstance(law, Law):
+        raise ModelError(f"its function returns {type(law).__name__}. Return a femrigid.Law.")
+    timed: dict[sp.Expr, sp.Symbol] = {}
+
+    def lift(e: Any) -> Any:
+        if isinstance(e, sp.Expr) and e.free_symbols == {t}:
+            if e not in timed:
+                timed[e] = inputs.signal(f"timed{len(timed)}")
+            return timed[e]
+        return e.func(*map(lift, e.args)) if e.has(t) else e
+
+    def scalars(value: Any, what: str, count: int | None) -> list[sp.Expr]:
+        try:
+            parts = [sp.sympify(part, strict=True) for part in _flat(value)]
+        except sp.SympifyError:
+            parts = [None]
+        if count not in (None, len(parts)) or not all(isinstance(x, sp.Expr) for x in parts):
+            wanted = {1: "one expression", 3: "three expressions"}.get(count or 0, "expressions")
+            hint = ", which are held at zero" if count is None else ""
+            raise ModelError(f"{what} is {value!r:.80}. Give {wanted}{hint}.")
+        for part in parts:
+            for symbol in sorted(part.free_symbols - set(inputs.code), key=str):
+                if str(symbol) != "t":
+                    raise ModelError(
+                        f"{what} holds the symbol {symbol}, which is not a parameter. "
+                        f"Make it a keyword argument: def law(..., *, {symbol})."
+                    )
+        return [lift(x.xreplace({s: t for s in x.free_symbols if str(s) == "t"})) for x in parts]
+
+    def loads(given: Any, what: str) -> dict[Port, list[sp.Expr]]:
+        if given is not None and not (
+            isinstance(given, Mapping) and all(port in ports for port in given)
+        ):
+            raise ModelError(f"{what} must be a dict from the function's attachments to vectors.")
+        return {p: scalars(x, f"{what}[{p.name}]", 3) for p, x in (given or {}).items()}
+
+    full = FullLaw(
+        scalars(law.energy, "energy", 1)[0],
+        scalars(law.dissipation, "dissipation", 1)[0],
+        loads(law.forces, "forces"),
+        scalars(law.constraints, "constraints", None),
+        torques=loads(law.torques, "torques"),
+    )
+    for port in full.torques or ():
+        _ = port.rotation  # asks for the node that the torque acts on
+    _check_dependence(full, inputs)
+    return full, list(timed)
+
+
+def _flat(value: Any) -> list[Any]:
+    if isinstance(value, sp.MatrixBase) or (
+        isinstance(value, Iterable) and not isinstance(value, str)
+    ):
+        return [part for item in value for part in _flat(item)]
+    return [value]
+
+
+def _check_dependence(law: FullLaw, inputs: Inputs) -> None:
+    positions = {x for node in inputs.nodes for x in node.q}
+    velocities = {x for node in inputs.nodes for x in node.v}
+    if law.energy.free_symbols & velocities:
+        raise ModelError("energy depends on a velocity. Put that part in dissipation or forces.")
+    for k, constraint in enumerate(law.constraints):
+        if constraint.free_symbols & velocities or not constraint.free_symbols & positions:
+            raise ModelError(f"constraints[{k}] must depend on positions, and on no velocity.")
+    for what, potential in ("energy", law.energy), *(("a constraint", g) for g in law.constraints):
+        if step := _jump(potential, positions):
+            raise ModelError(
+                f"{what} cannot be differentiated, because it jumps with {step.func.__name__}. "
+                "Make it continuous, as with Max(0, x)**2, or give the force itself in forces."
+            )
+
+
+def _jump(potential: sp.Expr, positions: set[sp.Symbol]) -> Any:
+    """A step in a potential. Its force would be an impulse, and would be silently lost."""
+    for step in potential.atoms(sp.sign, sp.Heaviside):
+        height = potential.xreplace({step: 1}) - potential.xreplace({step: 0})
+        if step.free_symbols & positions and height.subs(step.args[0], 0) != 0:
+            return step
+    for step in potential.atoms(sp.Piecewise):
+        flat = not any(piece.expr.free_symbols & positions for piece in step.args)
+        if flat and step.free_symbols & positions and step in sp.Add.make_args(potential):
+            return step
+    return None
+
+
+def printed(inputs: Inputs, law: FullLaw) -> ModuleType:
+    """The module with a law's kernels. Equal laws give the same module, in any process."""
+    ports = [
+        [(sp.srepr(p.position), x) for p, x in (d or {}).items()] for d in (law.forces, law.torques)
+    ]
+    content = sp.srepr(
+        [law.energy, law.dissipation, law.constraints, ports, [*inputs.code.items()]]
+    )
+    name = "femrigid_law_" + hashlib.sha256(_printer() + content.encode()).hexdigest()[:24]
+    if name not in sys.modules:
+        path = _folder() / f"{name}.py"
+        if not path.exists():
+            _write(path, kernels("law", inputs, law))
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        sys.modules[name] = module
+    return sys.modules[name]
+
+
+@cache
+def _printer() -> bytes:
+    here = Path(__file__).parent
+    return b"".join((here / f"{name}.py").read_bytes() for name in ("kernel", "law", "trace"))
+
+
+def _folder() -> Path:
+    with suppress(OSError, RuntimeError):
+        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        folder = Path(os.environ.get("FEMRIGID_CACHE") or Path(base, "femrigid"))
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return Path(_scratch().name)
+
+
+@cache
+def _scratch() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="femrigid-")
+
+
+def _write(path: Path, text: str) -> None:
+    """Whole or not at all, and with one date, because several processes may do this at once."""
+    handle, draft = tempfile.mkstemp(dir=path.parent)
+    with open(handle, "w", encoding="utf-8") as file:
+        file.write(text)
+    os.utime(draft, (1e9, 1e9))
+    os.replace(draft, path)
