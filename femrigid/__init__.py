@@ -5,9 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from femrigid import fem, spatial
 from femrigid.analysis.assembly import assemble
+from femrigid.analysis.equilibrium import equilibrium
+from femrigid.analysis.modes import modes
 from femrigid.analysis.simulation import Simulation, simulate
 from femrigid.components.bodies import WORLD, DrivenBody, RigidBody
 from femrigid.components.cable import Cable
+from femrigid.components.custom import element
+from femrigid.components.joints import BallJoint, DistanceJoint, Hinge, Slider, UniversalJoint, Weld
 from femrigid.components.lines import LinkChain, Tether
 from femrigid.components.loads import Force, Spring, Torque
 from femrigid.components.model import Model
@@ -24,11 +28,14 @@ if TYPE_CHECKING:
 
 __all__ = [
     "WORLD",
+    "BallJoint",
     "Cable",
+    "DistanceJoint",
     "DrivenBody",
     "DrivenPoint",
     "FemrigidError",
     "Force",
+    "Hinge",
     "Input",
     "Law",
     "LinkChain",
@@ -40,16 +47,22 @@ __all__ = [
     "Result",
     "RigidBody",
     "Simulation",
+    "Slider",
     "SolverError",
     "Spring",
     "State",
     "Table",
     "Tether",
     "Torque",
+    "UniversalJoint",
+    "Weld",
     "assemble",
+    "element",
+    "equilibrium",
     "fem",
     "load_mesh",
     "mass_properties",
+    "modes",
     "simulate",
     "spatial",
     "t",

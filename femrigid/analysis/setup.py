@@ -1,5 +1,7 @@
 """From a model, and perhaps a state, to a system that is ready to run; and back to a state."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from femrigid._jit import announcing
@@ -14,13 +16,20 @@ from femrigid.errors import ModelError
 from femrigid.results.state import Energy, Record, State
 
 
-def prepare(model: Model, start: State | None = None, regime: Regime = "motion") -> Scene:
+def prepare(
+    model: Model,
+    start: State | None = None,
+    regime: Regime = "motion",
+    extend: Callable[[Scene], None] | None = None,
+) -> Scene:
     """Expand a model, and put it on its constraints."""
     checks.instance(Model, "a Model")(model, "model")
     if start is not None:
         checks.instance(State, "a State, such as result.at(t)")(start, "The starting state")
     with announcing():
-        scene = Scene(model, *((start.time, _match(model, start)) if start else (0.0, {})), regime)
+        scene = Scene(
+            model, *((start.time, _match(model, start)) if start else (0.0, {})), regime, extend
+        )
         _check_forces(scene.machine)
         if len(scene.machine.system.multipliers):
             _close_constraints(scene.machine, quiet=start is not None)

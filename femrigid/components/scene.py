@@ -35,7 +35,10 @@ class Report:
 
 
 class Scene:
-    """Expands a model. `records` holds the starting values of the components that have some."""
+    """Expands a model. `records` holds the starting values of the components that have some.
+
+    `extend` may add elements of an analysis's own, after the model's.
+    """
 
     def __init__(
         self,
@@ -43,6 +46,7 @@ class Scene:
         time: float = 0.0,
         records: Mapping[Component, Any] | None = None,
         regime: Regime = "motion",
+        extend: Callable[["Scene"], None] | None = None,
     ) -> None:
         self.model, self.time, self.regime = model, time, regime
         self.records = records or {}
@@ -62,6 +66,8 @@ class Scene:
         if isinstance(model.gravity, Field):
             self.layout.owner = type(model.gravity).__name__
             model.gravity._apply(self)
+        if extend:
+            extend(self)
         self.clockwork.install(self.layout)
         self.machine = Machine(self.layout)
 

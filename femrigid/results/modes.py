@@ -1,0 +1,107 @@
+"""Natural frequencies and their shapes."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from femrigid.errors import ModelError
+from femrigid.results.state import Record, Records, State
+from femrigid.spatial import exponential_map, rotation_matrix
+
+
+class Modes(Records):
+    """`modes[component]` gives displacements with modes first: a line's `nodes`, a point's or a
+    body's `position`, and a body's `turn`, a rotation vector. All are in world axes.
+
+    Attributes
+    ----------
+    frequencies : (modes,), Hz, ascending.
+    shapes : (modes, n), in the coordinates of `assemble`, scaled to a modal mass of 1.
+    equilibrium : the `State` that they are about.
+    """
+
+    def __init__(
+        self,
+        frequencies: np.ndarray,
+        shapes: np.ndarray,
+        equilibrium: State,
+        records: Mapping[str, Record],
+        names: Mapping[Any, str],
+    ) -> None:
+        super().__init__(records, names)
+        self.frequencies, self.shapes, self.equilibrium = frequencies, shapes, equilibrium
+
+    def __repr__(self) -> str:
+        return f"<Modes at {np.array2string(self.frequencies, precision=4, threshold=12)} Hz>"
+
+    def plot(self, path: str | os.PathLike[str] | None = None, *, count: int = 6) -> Any:
+        """Draw the first `count` shapes over the equilibrium. Returns the matplotlib figure."""
+        from matplotlib import pyplot as plt
+
+        shown = min(count, len(self.frequencies))
+        if shown < 1:
+            raise ModelError(f"Modes.plot: there are {shown} modes to draw. Ask for 1 or more.")
+        still = self._curves(0, 0.0)
+        points = np.concatenate(still)
+        size = np.ptp(points, axis=0).max() or 1.0
+        columns = min(shown, 3)
+        rows = -(-shown // columns)
+        figure = plt.figure(figsize=(4 * columns, 3.8 * rows), layout="constrained")
+        for k in range(shown):
+            axes = figure.add_subplot(rows, columns, k + 1, projection="3d")
+            for curves, colour in (still, "0.7"), (self._curves(k, self._gain(k, size)), "C0"):
+                for curve in curves:
+                    axes.plot(*curve.T, color=colour, marker="o" if len(curve) == 1 else "")
+            centre = (points.min(axis=0) + points.max(axis=0)) / 2
+            for axis, middle in zip("xyz", centre, strict=True):
+                limits = middle - 0.6 * size, middle + 0.6 * size
+                axes.set(**{f"{axis}lim": limits, f"{axis}label": f"{axis} (m)"})
+            axes.locator_params(nbins=4)
+            axes.set_box_aspect((1, 1, 1), zoom=0.85)
+            axes.set_title(f"Mode {k + 1}: {self.frequencies[k]:.4g} Hz")
+        if path is not None:
+            figure.savefig(path, dpi=110)
+            plt.close(figure)
+        return figure
+
+    def _gain(self, mode: int, size: float) -> float:
+        """The factor that moves something by a tenth of the model, or turns it by half a radian."""
+        moves = [
+            abs(values[mode]).max() / (0.5 if field == "turn" else 0.1 * size)
+            for record in self.records.values()
+            for field, values in record.fields.items()
+        ]
+        return 1 / max(moves)
+
+    def _curves(self, mode: int, gain: float) -> list[np.ndarray]:
+        """Lines as they are, points as dots, and bodies as the edges of a box round them."""
+        curves = []
+        for name, shape in self.records.items():
+            rest = self.equilibrium[name]
+            if rest.kind == "line":
+                curves.append(rest.nodes + gain * shape.nodes[mode])
+                continue
+            position = rest.position + gain * shape.position[mode]
+            if rest.kind == "body" and (box := _outline(rest)) is not None:
+                turn = rotation_matrix(exponential_map(gain * shape.turn[mode]))
+                curves.append(position + box @ (turn @ rotation_matrix(rest.orientation)).T)
+            else:
+                curves.append(position[None])
+        return curves
+
+
+def _outline(body: Record) -> np.ndarray | None:
+    """A path along the edges of a box, in the body's frame: the mesh's, or one of equal inertia."""
+    if "vertices" in body.constants:
+        low, high = body.vertices.min(axis=0), body.vertices.max(axis=0)
+    elif "inertia" in body.constants:
+        moments = np.diag(body.inertia)
+        half = np.sqrt(np.maximum(1.5 * (moments.sum() - 2 * moments) / body.mass, 0))
+        centre = (body.center_of_mass - body.position) @ rotation_matrix(body.orientation)
+        low, high = centre - half, centre + half
+    else:
+        return None
+    tour = np.array([0, 1, 3, 2, 0, 4, 5, 1, 5, 7, 3, 7, 6, 2, 6, 4])
+    return np.where(tour[:, None] >> np.arange(3) & 1, high, low)
