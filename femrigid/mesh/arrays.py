@@ -11,19 +11,24 @@ def first_equal(rows: np.ndarray) -> np.ndarray:
     """For each row of an (m, k) integer array, the index of the first row that equals it."""
     keys = np.zeros(len(rows), np.uint64)
     for column in rows.T:
-        keys += column.astype(np.uint64)
+        np.add(keys, column, out=keys, dtype=np.uint64, casting="unsafe")
+        keys *= _ODD
         keys ^= keys >> np.uint64(29)
         keys *= _ODD
         keys ^= keys >> np.uint64(32)
-    order = np.argsort(keys)
-    starts = run_starts(keys[order])
+    # With each row's index in the low bits of its key, a plain sort does, and is far faster.
+    bits = np.uint64(len(rows).bit_length())
+    keys = (keys << bits) | np.arange(len(rows), dtype=np.uint64)
+    keys.sort()
+    order = (keys & ((np.uint64(1) << bits) - np.uint64(1))).view(np.intp)
+    starts = run_starts(keys >> bits)
     first = np.empty(len(rows), np.intp)
-    first[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(rows)))
-    if all(np.array_equal(column[first], column) for column in rows.T):
-        return first
-    # Two different rows share a key. Sorting whole rows is several times slower, and sure.
-    _, index, inverse = np.unique(rows, axis=0, return_index=True, return_inverse=True)
-    return index[inverse.ravel()]
+    first[order] = np.repeat(order[starts], np.diff(starts, append=len(rows)))
+    # A few rows share a key with a different one. Sorting whole rows is slow, and sure.
+    if len(strays := np.flatnonzero((rows[first] != rows).any(axis=1))):
+        _, index, inverse = np.unique(rows[strays], axis=0, return_index=True, return_inverse=True)
+        first[strays] = strays[index[inverse.ravel()]]
+    return first
 
 
 def first_coincident(points: np.ndarray) -> np.ndarray:

@@ -41,7 +41,7 @@ def check_ending(
     if surface is not None:
         # A mesher writes tets in no order, so those of half a list touch along bare edges.
         pinched = (np.bincount(first_equal(np.sort(edges_of(surface), axis=1))) > 2).sum()
-        if pinched > _MOST_PINCHED_EDGES:
+        if pinched > (0 if stray else _MOST_PINCHED_EDGES):
             raise MeshError(
                 f"{label}: the file seems cut off: it ends among its cells, and the solid is "
                 f"ragged, with {pinched} edges where only gaps meet. {remedy}"

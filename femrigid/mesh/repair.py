@@ -84,7 +84,8 @@ def _centre_slopes(kind: CellKind) -> np.ndarray:
 @inline
 def _scrambled(node: int) -> int:
     bits = (node + 1) * 0x2545F4914F6CDD1D
-    return (bits ^ (bits >> 31)) * 0x369DEA0F31A53F85
+    bits = (bits ^ (bits >> 31)) * 0x369DEA0F31A53F85
+    return bits ^ (bits >> 29)
 
 
 @cached
@@ -128,8 +129,8 @@ def _without_repeats(
     nodes: np.ndarray, corners: int, keys: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first of all cells with the same corners, and the new index of every cell."""
-    ordered = np.sort(keys)
-    if (ordered[1:] != ordered[:-1]).all():
+    keys.sort()
+    if (keys[1:] != keys[:-1]).all():
         return nodes, np.arange(len(nodes))
     first = first_equal(np.sort(nodes[:, :corners], axis=1))
     kept = first == np.arange(len(nodes))

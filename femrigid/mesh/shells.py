@@ -57,8 +57,14 @@ def solid_boundary(
         raise MeshError("the mesh has no volume: its surface is flat. Export the part as a solid.")
     if len(shell_areas) > 1:
         inward = -normals * (1e-3 * thickness[shell] / np.maximum(2 * areas, 1e-300))[:, None]
-        cavity = _nesting_depths(corners, inward, areas, shell, label)[shell] % 2 == 1
+        held, holder = _nesting(corners, inward, areas, shell, thickness * shell_areas, label)
+        # A doubled shell within a single one is the wall between a solid and its filling.
+        twice = np.bincount(shell, ~doubled[wall]) == 0
+        filled = np.zeros(len(twice), bool)
+        filled[held[twice[held] & ~twice[holder]]] = True
+        cavity = (np.bincount(held[~filled[holder]], minlength=len(twice)) % 2 == 1)[shell]
         triangles[cavity] = triangles[cavity, ::-1]
+        triangles = triangles[~filled[shell]]
     return compacted(vertices, triangles)
 
 
@@ -111,10 +117,15 @@ def _solid_rooms(
     return solid
 
 
-def _nesting_depths(
-    corners: np.ndarray, inward: np.ndarray, areas: np.ndarray, shell: np.ndarray, label: str
-) -> np.ndarray:
-    """How many other shells hold each shell.
+def _nesting(
+    corners: np.ndarray,
+    inward: np.ndarray,
+    areas: np.ndarray,
+    shell: np.ndarray,
+    volumes: np.ndarray,
+    label: str,
+) -> tuple[np.ndarray, np.ndarray]:
+    """All pairs of a shell and one that holds it.
 
     Probes lie just within their own shell, so that a shell which only touches it holds none.
     """
@@ -132,17 +143,17 @@ def _nesting_depths(
     pairs, crossings = np.unique(probe * count + shell[face], return_counts=True)
     probe, holder = np.divmod(pairs[crossings % 2 == 1], count)
     held = shell[chosen[probe]]
-    pairs, inside = np.unique((held * count + holder)[held != holder], return_counts=True)
+    smaller = (held != holder) & (volumes[held] < volumes[holder] * (1 + THINNEST))
+    pairs, inside = np.unique((held * count + holder)[smaller], return_counts=True)
     held, holder = np.divmod(pairs, count)
-    nested = inside == _PROBES_PER_SHELL
-    if not nested.all() or np.isin(pairs, holder * count + held).any():
+    nested = (inside == _PROBES_PER_SHELL) & (volumes[held] < volumes[holder] * (1 - THINNEST))
+    if not nested.all():
         warnings.warn(
             f"{label}: some closed shells cut through each other, and the volume that they share "
             "counts twice. Unite them before exporting.",
             stacklevel=2,
         )
-        nested &= ~np.isin(pairs, (holder * count + held)[nested])
-    return np.bincount(held[nested], minlength=count)
+    return held[nested], holder[nested]
 
 
 def _crossings(probes: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

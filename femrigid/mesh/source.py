@@ -23,6 +23,8 @@ Blame = Callable[[int, str], MeshError]
 # Text is split a piece at a time, so that its words never all exist at once.
 _PIECE = 1 << 18
 _WORD = re.compile(rb"\S+")
+_BLANK = re.compile(rb"\s")
+_PLAIN = b"0123456789 \t\r\n"
 _LINE = re.compile(rb"\S[^\n]*")
 _FORTRAN_REAL = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+))(?:[dD]([-+]?\d+)|([-+]\d+))")
 
@@ -128,7 +130,7 @@ class Source:
             raise self.error(f"expected a count, but found {shown(word)}. {CUT_OFF}", self.at - 1)
         return int(word)
 
-    def numbers(self, count: int, dtype: str, *, base: int = 10) -> np.ndarray:
+    def numbers(self, count: int, dtype: str) -> np.ndarray:
         """The next numbers, as int64 or float64. `dtype`, such as "i4", is their binary form."""
         wide = np.float64 if dtype[0] == "f" else np.int64
         if self.order:
@@ -136,15 +138,18 @@ class Source:
         self.require_room(count, 2 * count - 1)
         values, done, size = np.empty(count, wide), 0, min(_PIECE, 24 * count + 64)
         while done < count:
-            cut = re.compile(rb"\s|\Z").search(self.data, self.at + size)
+            cut = _BLANK.search(self.data, self.at + size)
             end = cut.start() if cut else len(self.data)
-            words = self.data[self.at : end].split(None, count - done)
-            if len(words) > count - done:
-                end -= len(words.pop())
-            elif end == len(self.data) and len(words) < count - done:
-                raise self.error(f"{count - done - len(words)} numbers are missing. {CUT_OFF}", end)
-            values[done : done + len(words)] = parsed(words, wide, self.blame(self.at, 1), base)
-            self.at, done = end, done + len(words)
+            starts = _word_starts(self.data[self.at : end])
+            if len(starts) > count - done:
+                end = self.at + int(starts[count - done])
+            elif end == len(self.data) and len(starts) < count - done:
+                raise self.error(
+                    f"{count - done - len(starts)} numbers are missing. {CUT_OFF}", end
+                )
+            part = parsed(self.data[self.at : end], wide, self.blame(self.at, 1))
+            values[done : done + len(part)] = part
+            self.at, done = end, done + len(part)
         return values
 
     def number(self, dtype: str) -> int:
@@ -192,12 +197,13 @@ class Source:
         values: list[np.ndarray] = [np.empty(0, dtype)]
         lengths, first = [np.empty(0, np.intp)], 0
         for piece in map(clean, self.pieces(start, end)):
-            counts = np.fromiter(map(len, map(bytes.split, piece.split(b"\n"))), np.intp)
+            ends = np.flatnonzero(np.frombuffer(piece + b"\n", np.uint8) == ord("\n"))
+            counts = np.diff(np.searchsorted(_word_starts(piece), ends), prepend=0)
 
             def blame(word: int, cause: str, counts: Any = counts, first: int = first) -> MeshError:
                 return self.error(cause, start, first + int((counts.cumsum() <= word).sum()))
 
-            values.append(parsed(piece.split(), dtype, blame))
+            values.append(parsed(piece, dtype, blame))
             lengths.append(counts[:-1] if piece.endswith(b"\n") else counts)
             first += len(lengths[-1])
         counts = np.concatenate(lengths)
@@ -260,9 +266,13 @@ def integers(values: np.ndarray, blame: Blame) -> np.ndarray:
     return values.astype(np.int64)
 
 
-def parsed(words: list[bytes], dtype: type[Any], blame: Blame, base: int = 10) -> np.ndarray:
-    """Words as numbers. `blame` gets the index of one that is not."""
+def parsed(text: bytes, dtype: type[Any], blame: Blame, base: int = 10) -> np.ndarray:
+    """The words of a text as numbers. `blame` gets the index of one that is not."""
     is_real = np.dtype(dtype).kind == "f"
+    # NumPy's own parser is fastest, but is safe only on plain digits.
+    if not is_real and base == 10 and text.strip() and not text.translate(None, _PLAIN):
+        return np.fromstring(text, dtype, sep=" ")
+    words = text.split()
     quick: Callable[[bytes], Any] = float if is_real else int
     try:
         return np.fromiter(map(quick if base == 10 else lambda w: int(w, base), words), dtype)
@@ -280,6 +290,12 @@ def parsed(words: list[bytes], dtype: type[Any], blame: Blame, base: int = 10) -
             what = "a number" if is_real else "a whole number"
             raise blame(i, f"expected {what}, but found {shown(word)}. {remedy}") from None
     return values
+
+
+def _word_starts(text: bytes) -> np.ndarray:
+    codes = np.frombuffer(b" " + text, np.uint8)
+    blank = (codes == ord(" ")) | ((codes >= ord("\t")) & (codes <= ord("\r")))
+    return np.flatnonzero(blank[:-1] & ~blank[1:])
 
 
 def _plain(data: bytes) -> bytes:

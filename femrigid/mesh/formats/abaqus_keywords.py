@@ -13,8 +13,7 @@ from femrigid.mesh.source import Source, Table, decoded
 
 # A keyword's line goes on after a comma, if a parameter follows.
 _STARRED = re.compile(
-    rb"\*\*[^\n]*|\*[^\n]*(?:(?:(?<=,)|(?<=, ))\s*\n[ \t]*"
-    rb"(?:[a-z][\w \t]*=|(?:generate|internal|unsorted)\b)[^\n]*)*",
+    rb"\*\*.*|\*(?:.*,[ \t]*\n\s*(?=[a-z][\w \t]*=|(?:generate|internal|unsorted)\b))*.*",
     re.IGNORECASE,
 )
 _FIELD = re.compile(r'(?:"[^"]*"|[^,])+')

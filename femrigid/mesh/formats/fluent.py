@@ -116,7 +116,7 @@ class _Reader:
             return source.numbers(count, dtype), blame
         parts, done = [np.empty(0, np.int64)], 0
         for piece in source.pieces(start, source.data.index(b")", start)):
-            parts.append(parsed(piece.split(), np.int64, source.blame(start + done, 1), base=16))
+            parts.append(parsed(piece, np.int64, source.blame(start + done, 1), base=16))
             done += len(piece)
         return np.concatenate(parts), blame
 

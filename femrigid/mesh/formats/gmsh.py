@@ -240,11 +240,10 @@ class _Reader:
             for tag, rows in members:
                 contents.add_region(tag, cells[rows])
             volumes.append((cells, entity if group is not None else self._parent(entity[0])))
-        if contents.regions:
-            contents.name_regions(
-                (tag, name) for (dim, tag), name in self.names.items() if dim == 3
-            )
-        else:
+        names = [(tag, name) for (dim, tag), name in self.names.items() if dim == 3]
+        contents.name_regions(names)
+        # The numbers of volumes serve only where they cannot be mistaken for those of groups.
+        if not contents.regions and not names:
             for cells, numbers in volumes:
                 contents.add_numbered_regions(cells, np.broadcast_to(numbers, cells.shape))
         return contents

@@ -30,7 +30,7 @@ _CODES = {4: b"vertices", 6: b"triangles", 7: b"quadrilaterals", 8: b"tetrahedra
 _CODES |= {10: b"hexahedra", 24: b"trianglesp2", 30: b"tetrahedrap2", 33: b"hexahedraq2"}
 _CODES |= {49: b"pyramids", 86: b"prismsp2", 87: b"pyramidsp2"}
 _DIMENSION, _END = 3, 54
-_KEYWORD = re.compile(rb"(?i)(?<!\S)(?!nan\b|inf)[a-z]\w+")
+_KEYWORD = re.compile(rb"[A-Za-z](?<!\S.)(?<![Nn](?=[Aa][Nn]\b))(?<![Ii](?=[Nn][Ff]))\w+")
 _FLAT = "the mesh has no volume: its dimension is not 3. Mesh the part in 3-D."
 
 # A keyword, its nodes or coordinates, the reference of each row, and their blame.

@@ -113,7 +113,7 @@ class _Deck:
                 raise card.error(cause)
             nodes = nodes[:size]
         self.last_solids = self.solids[len(nodes)]
-        self.last_solids.add(card, [_whole(fields[1], 0) or int(fields[0]), *nodes])
+        self.last_solids.add(card, [_whole(fields[1], 0), *nodes])
 
     def _frame(self, card: Card, number: int, ids: list[int], points: list[float]) -> None:
         other, *definition = self.frames.setdefault(number, (card, ids, points))
@@ -139,7 +139,9 @@ class _Deck:
             nodes = numbering.indices(table[:, 1:], solids.blame, kind.corners)
             if size in _LATER_NODES:
                 nodes = nodes[:, kind.order_from(_LATER_NODES[size])]
-            contents.add_numbered_regions(contents.add_cells(nodes), table[:, 0])
+            has_property = table[:, 0] > 0
+            cells = contents.add_cells(nodes)[has_property]
+            contents.add_numbered_regions(cells, table[has_property, 0])
         for number, lists in self.sets:
             for members in lists:
                 contents.add_node_set(number, numbering.members(members))

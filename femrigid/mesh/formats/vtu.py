@@ -116,7 +116,7 @@ class _File:
         parts: list[np.ndarray] = [np.empty(0, dtype)]
         done = 0
         for piece in re.finditer(rb"(?s).{1,200000}\S*", text):
-            parts.append(parsed(piece[0].split(), dtype, blame))
+            parts.append(parsed(piece[0], dtype, blame))
             done += len(parts[-1])
         return np.concatenate(parts)
 

@@ -82,7 +82,7 @@ class _Reader(XdmfReader):
         form = item.get("Format", "XML")
         if form == "XML":
             dtype = np.int64 if whole else float
-            values = parsed(text.encode().split(), dtype, lambda _, cause: source.error(cause))
+            values = parsed(text.encode(), dtype, lambda _, cause: source.error(cause))
         elif form == "HDF":
             name, _, path = text.rpartition(":")
             heavy = Source(source.beside(name))
