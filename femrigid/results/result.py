@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from femrigid.errors import ModelError
+from femrigid.results.files import PathLike, as_path
 from femrigid.results.state import Energy, Record, Records, State
 from femrigid.spatial import slerp
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,26 @@ class Result(Records):
             for name, r in self.records.items()
         }
         return State(float(t), records, Energy(*map(between, self.energy)), self._names)
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """Draw the shapes over time, the tension and the energy, and return the figure.
+
+        With `path` (.png, .pdf, .svg) it is written there; without, `pyplot.show()` shows it.
+        """
+        from femrigid.results.plot import plot
+
+        return plot(self, None if path is None else as_path(path, "plot: path"))
+
+    def animate(self, path: PathLike, *, fps: float = 20, speed: float | None = None) -> Path:
+        """Write a film, as .gif or, with ffmpeg installed, as .mp4.
+
+        `speed` is simulated seconds for each second of film. By default the film is in real
+        time, but lasts from 3 to 10 s.
+        """
+        from femrigid.results.animation import animate
+
+        animate(self, path := as_path(path, "animate: path"), fps, speed)
+        return path
 
     def __repr__(self) -> str:
         return f"<Result of {len(self.records)} components in {len(self.time)} frames>"

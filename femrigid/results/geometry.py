@@ -1,0 +1,151 @@
+"""What there is to see in a state: the shapes that pictures, the viewer and exports share."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from femrigid.results.state import Record, Records, State
+from femrigid.spatial import rotation_matrix
+
+# A model that travels this many times its own size is shown from a frame that moves with it.
+_TRAVELS = 30
+
+CORNERS = np.array(list(product((0, 1), repeat=3)))
+_BOX_FACES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+
+
+class Surface(NamedTuple):
+    vertices: np.ndarray  # (n, 3), m
+    triangles: np.ndarray  # (m, 3), wound outward
+
+
+def of_kind(records: Records, *kinds: str) -> Iterator[tuple[str, Record]]:
+    return ((name, record) for name, record in records.records.items() if record.kind in kinds)
+
+
+def paid_out(line: Record) -> tuple[np.ndarray, np.ndarray]:
+    """The nodes and tensions of a line or strut at one instant, less what a winch has stowed."""
+    tension = np.atleast_1d(line.tension)
+    first = min(int(line.fields.get("stowed", 0)), len(tension) - 1)
+    return line.nodes[first:], tension[first:]
+
+
+def own_surface(record: Record) -> Surface | None:
+    """A component's surface in its own axes. A body with no mesh gets the box of its inertia."""
+    constants = record.constants
+    if "vertices" in constants and "triangles" in constants:
+        return Surface(np.asarray(record.vertices), np.asarray(record.triangles))
+    if record.kind != "body" or "inertia" not in constants:
+        return None
+    moments, axes = np.linalg.eigh(record.inertia)
+    squares = 6 * (moments.sum() - 2 * moments) / record.mass
+    sides = np.sqrt(np.maximum(squares, 1e-4 * squares.max()))
+    centre, origin, turn = (
+        np.ravel(record.fields[field][:1] if _has_frames(record) else record.fields[field])
+        for field in ("center_of_mass", "position", "orientation")
+    )
+    corners = (CORNERS - 0.5) * sides @ (axes * np.linalg.det(axes)).T
+    triangles = _BOX_FACES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    return Surface(corners + (centre - origin) @ rotation_matrix(turn), triangles)
+
+
+def surface(record: Record) -> Surface | None:
+    """The surface of a body or an obstacle at one instant, in world axes."""
+    own = own_surface(record)
+    if own is None or record.kind != "body":
+        return own
+    turned = own.vertices @ rotation_matrix(record.orientation).T
+    return Surface(turned + record.position, own.triangles)
+
+
+def elevation(water: Record, x: Any, y: Any, time: float) -> np.ndarray:
+    """The height of the water's surface, in m, world axes."""
+    height = np.zeros(np.broadcast(x, y).shape)
+    if len(waves := water.constants.get("waves", ())):
+        amplitude, kx, ky, omega, phase = np.transpose(waves)
+        angles = np.multiply.outer(x, kx) + np.multiply.outer(y, ky) - omega * time + phase
+        height = np.cos(angles) @ amplitude
+    if time < (ramp := water.constants.get("ramp", 0.0)) and ramp > 0:
+        height = height * (1 - np.cos(np.pi * max(time, 0.0) / ramp)) / 2
+    return water.surface + height
+
+
+def sheet(box: np.ndarray, count: int) -> Surface:
+    """A level grid of count × count vertices over a box `(2, 3)`, at z = 0."""
+    x, y = np.meshgrid(*np.linspace(box[0, :2], box[1, :2], count).T)
+    first = np.arange(count * count).reshape(count, count)[:-1, :-1].reshape(-1, 1)
+    triangles = first + np.array([0, 1, count + 1, 0, count + 1, count])
+    return Surface(np.column_stack([x.ravel(), y.ravel(), 0 * x.ravel()]), triangles.reshape(-1, 3))
+
+
+def bounds(*clouds: np.ndarray) -> np.ndarray:
+    """The least and greatest coordinates `(2, 3)` of some arrays of points."""
+    points = np.concatenate([np.reshape(cloud, (-1, 3)) for cloud in clouds or [np.zeros(3)]])
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def span(box: np.ndarray) -> float:
+    return float((box[1] - box[0]).max())
+
+
+def moving_bounds(state: State) -> np.ndarray:
+    """The box around all that is not scenery."""
+    clouds = [line.nodes for _, line in of_kind(state, "line", "strut")]
+    for _, record in of_kind(state, "point", "body"):
+        shape, radius = surface(record), record.constants.get("radius", 0.0)
+        clouds.append(shape.vertices if shape else record.position + np.outer([-1, 1], radius))
+    return bounds(*clouds)
+
+
+class Framing(NamedTuple):
+    """The part of the world to show. `origins` `(states, 3)` are subtracted from positions."""
+
+    box: np.ndarray
+    origins: np.ndarray
+
+    @property
+    def follows(self) -> bool:
+        return bool(self.origins.any())
+
+
+def framing(states: list[State]) -> Framing:
+    """Frame the motion, and the scenery near it."""
+    boxes = np.array([moving_bounds(state) for state in states])
+    origins, first = np.array([_falling_centre(state) for state in states]), states[0]
+    scenery = list(of_kind(first, "water", "floor", "obstacle"))
+    has_lines = any(of_kind(first, "line", "strut"))
+    travels = span(bounds(boxes - origins[:, None])) > _TRAVELS * max(map(span, boxes))
+    if not has_lines:
+        origins[:] = 0
+    elif travels and not scenery:
+        origins = boxes.mean(axis=1)
+    box = bounds(boxes - origins[:, None])
+    size = span(box) or 1.0
+    near = box + np.array([[-size], [size]])
+    for _, record in scenery:
+        if record.kind == "obstacle":
+            box = bounds(box, np.clip(bounds(record.vertices), *near))
+            continue
+        level = record.surface if record.kind == "water" else record.height
+        if near[0, 2] <= level <= near[1, 2]:
+            amplitudes = np.reshape(record.constants.get("waves", ()), (-1, 5))[:, 0]
+            crest = min(abs(amplitudes).sum(), 2.5 * np.linalg.norm(amplitudes))
+            box[:, 2] = min(box[0, 2], level - crest), max(box[1, 2], level + crest)
+    margin = 0.05 * (span(box) or 10.0)
+    return Framing(box + np.array([[-margin], [margin]]), origins)
+
+
+def _falling_centre(state: State) -> np.ndarray:
+    """In free orbit, the point that `relative_nodes` are measured from; else the origin."""
+    for _, line in of_kind(state, "line"):
+        if "relative_nodes" in line.fields:
+            return line.nodes[0] - line.relative_nodes[0]
+    return np.zeros(3)
+
+
+def _has_frames(body: Record) -> bool:
+    return len(body.fields["position"].shape) == 2
