@@ -148,7 +148,8 @@ class RigidBody(Body):
     angular_velocity : (3,), rad/s, world axes.
     mesh : a `Mesh` or a path, in the body's frame, for its shape and contact only.
     volume : m³ of water that it displaces when under water.
-    center_of_buoyancy : (3,), m, in the body's frame; the centre of mass by default.
+    center_of_buoyancy : (3,), m, in the body's frame; by default the centre of mass, or for
+        `from_mesh` without a `volume`, the centre of the mesh's part that is under water.
     drag_area : m², Cd·A; one value, or three along body axes.
     added_mass_coefficient : added mass over displaced mass; one value, or three along body axes.
     angular_drag : m⁵; the torque is -ρ · angular_drag · |ω| ω / 2. One value, or three.
@@ -209,7 +210,7 @@ class RigidBody(Body):
         Parameters
         ----------
         mesh : a `Mesh`, or the path of a file in metres. It gives the buoyancy, unless `volume`
-            is given.
+            is given. Sealed cavities stay dry.
         density : kg/m³; one number, or a dict from region to density.
         mass : kg, spread evenly, in place of a density.
         options : the keyword arguments of `RigidBody`.

@@ -7,13 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from femrigid.components.bodies import RigidBody
+from femrigid.components.hulls import hull_of
 from femrigid.components.lines import Line, LineParts
 from femrigid.components.points import PointMass
 from femrigid.components.scene import Scene
 from femrigid.components.signals import Table
 from femrigid.elements.flow import LEVEL, PROBES, SAMPLE, VELOCITY, Probes
+from femrigid.elements.hull import HULL, WET, Hull
 from femrigid.elements.sea import Sea
-from femrigid.elements.water import BODY_IN_FLOW, LINE_IN_CURRENT, LINE_IN_FLOW, POINT_IN_FLOW
+from femrigid.elements.water import (
+    BODY_IN_FLOW,
+    HULL_IN_FLOW,
+    LINE_IN_CURRENT,
+    LINE_IN_FLOW,
+    POINT_IN_FLOW,
+)
 from femrigid.engine.layout import Site
 from femrigid.engine.structs import aligned
 from femrigid.engine.system import UPRIGHT, Element
@@ -32,6 +40,7 @@ class Immersion:
         self.batches: dict[Element, Any] = {}
         self._places: list[np.ndarray] = []  # rows of point, rotation, reach and offset
         self._loads: list[tuple[str, Element, Any, Any, Any]] = []
+        self._hulls: list[tuple[str, Site, Hull, int]] = []  # the last is its probe
         self._count = 0
         for kind, add in (Line, self._line), (PointMass, self._point), (RigidBody, self._body):
             for component, parts in scene.all(kind):
@@ -68,6 +77,8 @@ class Immersion:
             self._load(point, POINT_IN_FLOW, [site.point], parameters, probe)
 
     def _body(self, body: Any, origin: Site) -> None:
+        if body._solid and body.volume is None and body.mesh is not None:
+            return self._hull(body, origin)
         volume = body.volume or 0.0
         area = body.drag_area.max() or body.angular_drag.max() ** 0.4
         if volume or area:
@@ -76,6 +87,15 @@ class Immersion:
             parameters = radius, self.density * volume, *centre, *self._resistance(body, volume)
             probe = self._probe([origin.point], radius, origin.rotation, centre)
             self._load(body, BODY_IN_FLOW, origin[:2], parameters, probe)
+
+    def _hull(self, body: RigidBody, origin: Site) -> None:
+        gravity, sea = -self.scene.layout.gravity[0, 2], self.probes.sea
+        hull = hull_of(body.mesh, body.center_of_mass, body.center_of_buoyancy, sea, gravity)
+        volume = hull.whole[0, 3]
+        probe = self._probe([origin.point], hull.radius, origin.rotation)
+        self._hulls.append((self.scene.label(body), origin, hull, probe[0]))
+        parameters = self.density * volume, *self._resistance(body, volume)
+        self._load(body, HULL_IN_FLOW, origin[:2], parameters, probe)
 
     def _resistance(self, body: RigidBody, volume: float) -> np.ndarray:
         per_axis = body.drag_area / 2, volume * body.added_mass_coefficient, body.angular_drag / 2
@@ -95,16 +115,21 @@ class Immersion:
         self._loads.append((self.scene.label(owner), element, nodes, parameters, rows))
 
     def _install(self) -> None:
-        """Batches run in the order of their first instances, so the probes go before the loads."""
-        layout, probes = self.scene.layout, self.probes
-        probes.samples = aligned(self._count, SAMPLE, 4)
+        """Batches run in the order that they are added: hulls, then probes, then loads."""
+        layout, probes, water = self.scene.layout, self.probes, self.scene.layout.owner
+        places = np.concatenate([np.zeros((0, 7)), *self._places])
+        probes.offsets, probes.samples = places[:, 3:], aligned(len(places), SAMPLE, 4)
         probes.samples[:, VELOCITY], probes.samples[:, LEVEL, 0] = probes.current[0], probes.surface
-        if self._places and not self.uniform:
-            places = np.concatenate(self._places)
-            probes.offsets = places[:, 3:]
-            layout.add(PROBES, places[:, :2], places[:, 2:3], batch=probes)
-        water = layout.owner
         shared = {n: getattr(probes, n) for n in ("surface", "current", "heading", "samples")}
+        wet = aligned(len(self._hulls), WET, 4)
+        self.batches[HULL_IN_FLOW] = HULL_IN_FLOW.batch(wet=wet, **shared)
+        for row, (layout.owner, origin, hull, probe) in zip(wet, self._hulls, strict=True):
+            offset = probes.offsets[probe : probe + 1]
+            hull.set(density=self.density, wet=row, offset=offset, **shared)
+            layout.add(HULL, origin[:2], batch=hull)
+        if len(places) and not self.uniform:
+            layout.owner = water
+            layout.add(PROBES, places[:, :2], places[:, 2:3], batch=probes)
         for layout.owner, element, nodes, parameters, rows in self._loads:
             if element not in self.batches:
                 self.batches[element] = element.batch(**shared)

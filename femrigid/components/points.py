@@ -27,7 +27,8 @@ class PointMass(Component, Attachment):
     volume : m³ of water that it displaces.
     drag_area : m², Cd·A.
     added_mass_coefficient : added mass over the displaced mass.
-    radius : m. How far its centre stays from a floor.
+    radius : m. How far its centre stays from a floor. It passes through the water's surface as a
+        sphere of this radius, or by default as one of its volume.
     """
 
     _starts_from = "point"

@@ -6,9 +6,19 @@ A probe is named by its row of `Immersed.samples`, in a column of `Batch.signals
 from types import ModuleType
 
 from femrigid.elements.flow import Immersed
-from femrigid.engine.structs import Compiled
+from femrigid.engine.structs import Compiled, VecRows
 from femrigid.engine.system import Element, System
-from femrigid.generated import body_in_flow, line_in_current, line_in_flow, point_in_flow
+from femrigid.generated import (
+    body_in_flow,
+    hull_in_flow,
+    line_in_current,
+    line_in_flow,
+    point_in_flow,
+)
+
+
+class Afloat(Immersed):
+    wet: VecRows  # a row for each instance: the `Hull.wet` of its body
 
 
 def immersed(module: ModuleType, batch: type[Immersed] = Immersed) -> Element:
@@ -25,3 +35,5 @@ POINT_IN_FLOW = immersed(point_in_flow)
 # Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of
 # buoyancy from the point, drag, added mass and angular drag. Signals: the probe at that centre.
 BODY_IN_FLOW = immersed(body_in_flow)
+# The same, but only the displaced mass comes before the drag. `elements.hull` gives the rest.
+HULL_IN_FLOW = immersed(hull_in_flow, Afloat)

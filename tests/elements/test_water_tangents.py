@@ -35,3 +35,23 @@ def test_tangents_match_through_the_surface(water):
     path = [(0, 0, -0.3), (1, 0, -3), (2, 1, 1.5), (3, 1, 0.2)]
     model.add(fr.Tether(cable, body.point((0.02, 0, 0)), buoy, segments=6, path=path))
     assert_tangents_match(model, shake=0.05)
+
+
+def box_in(water, depth, gravity=(0, 0, -9.8), **options):
+    model = fr.Model(gravity)
+    model.add(fr.Water(**WATERS[water]))
+    options = {"position": (0.3, 0, -depth), "center_of_mass": (0.1, -0.1, -0.15), **options}
+    model.add(fr.RigidBody.from_mesh(fr.Mesh.box((2, 1, 0.5)), 400, **options))
+    return model
+
+
+@pytest.mark.parametrize("water", ["current", "shear"])
+@pytest.mark.parametrize("depth", [-0.4, 0.1, 1.1, 4])
+def test_tangents_of_a_hull_match(water, depth):
+    assert_tangents_match(box_in(water, depth, (1, 0.5, -9), **RESISTANCE), shake=0.05)
+
+
+@pytest.mark.parametrize("water", ["wave", "sea"])
+@pytest.mark.parametrize("depth", [0.1, 3])
+def test_tangents_of_wave_pressure_match(water, depth):
+    assert_tangents_match(box_in(water, depth), shake=0.2, rtol=1e-5)
