@@ -1,0 +1,65 @@
+"""Moorings beside MoorDyn: python -m benchmarks.moorings.
+
+Both sides start from their own equilibrium, which only the last row times.
+"""
+
+import numpy as np
+
+import femrigid as fr
+from benchmarks import peer_moordyn, wet_models
+from benchmarks.measure import Row, show, timed
+from benchmarks.models import reference
+from benchmarks.wet_models import peak_and_rms_error, top_force
+
+DURATION = 600.0
+CHECKED = 60.0  # s that the references cover
+MOORDYN_SNAP_PEAK = 119.5e3  # N; lower than ours because its damping also pushes
+
+
+def _drive(model: fr.Model, save_every: float) -> tuple[float, fr.Result]:
+    rest = fr.equilibrium(model)
+    return timed(lambda: fr.simulate(model, DURATION, save_every=save_every, start=rest))
+
+
+def _peer(case: peer_moordyn.Case) -> str:
+    return f"MoorDyn, midpoint2, {1e3 * peer_moordyn.COUPLING / case.substeps:.3g} ms"
+
+
+def mooring(case: peer_moordyn.Case) -> Row:
+    seconds, result = _drive(wet_models.surging_mooring(case.segments), 0.1)
+    peer = peer_moordyn.simulate(case, DURATION)
+    exact = reference("surging_mooring")[:, 1]
+    forces = top_force(result)[1:], peer.force[1::2]
+    errors = (peak_and_rms_error(force[: len(exact)], exact) for force in forces)
+    work = f"surging mooring, {case.segments} segments, 600 s"
+    return Row(work, _peer(case), seconds, peer.seconds, *errors, 0.01, 4, result.stats.method)
+
+
+def snap_load() -> Row:
+    case = peer_moordyn.SNAP
+    seconds, result = _drive(wet_models.snap_load(), peer_moordyn.COUPLING)
+    peer, count = peer_moordyn.simulate(case, DURATION), round(CHECKED / peer_moordyn.COUPLING)
+    error = abs(top_force(result)[1 : count + 1].max() / wet_models.SNAP_PEAK - 1)
+    peer_error = abs(peer.force[:count].max() / MOORDYN_SNAP_PEAK - 1)
+    remark = f"{result.stats.method}; each against the peak of its own tension law"
+    return Row(
+        "snap load, 600 s", _peer(case), seconds, peer.seconds, error, peer_error, 0.03, 4, remark
+    )
+
+
+def equilibrium() -> Row:
+    model = wet_models.surging_mooring(100)
+    seconds, rest = timed(lambda: fr.equilibrium(model))
+    peer = peer_moordyn.settle(peer_moordyn.MOORING_100)
+    errors = abs(np.append(top_force(rest), peer.force) / wet_models.MOORING_STATIC - 1)
+    work = "mooring equilibrium, 100 segments"
+    return Row(work, "MoorDyn's own settling", seconds, peer.seconds, *errors, 0.002, 20)
+
+
+def rows() -> list[Row]:
+    moorings = [mooring(case) for case in (peer_moordyn.MOORING_20, peer_moordyn.MOORING_100)]
+    return [*moorings, snap_load(), equilibrium()]
+
+
+if __name__ == "__main__":
+    show(rows())
