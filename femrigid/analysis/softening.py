@@ -39,6 +39,7 @@ class _Line:
 class Softening:
     def __init__(self) -> None:
         self._lines: list[_Line] = []
+        self._drums: list[int] = []  # locked while the lines are soft
 
     def install(self, scene: Scene) -> None:
         """Add the elements that the search needs. They are idle until `approach`."""
@@ -46,7 +47,10 @@ class Softening:
         for line, parts in scene.all(Line):
             layout.owner = scene.label(line)
             springs, links = parts.segments, None
-            if isinstance(line, LinkChain):
+            if spool := getattr(parts, "spool", None):
+                springs, links = spool.springs(layout)
+                self._drums.append(spool.reel_node)
+            elif isinstance(line, LinkChain):
                 springs = layout.add(SEGMENT, parts.pairs, (parts.rest, 0, 0, 0))
                 links = parts.segments.nodes[:, 2]
             # A slack line then moves as a whole, rather than one more node at each iteration.
@@ -66,6 +70,7 @@ class Softening:
             if line.links is not None:
                 line.true = np.where(free[line.links], np.inf, 0.0)
                 machine.free[line.links] = False
+        machine.free[self._drums] = False
         machine.wire()
         try:
             self._stiffen(search)
@@ -80,6 +85,7 @@ class Softening:
                 system.a[line.links, 0] = line.tension
                 machine.free[line.links] = free[line.links]
             line.ea[:] = line.true if line.links is None else 0.0
+        machine.free[self._drums] = free[self._drums]
         machine.wire()
 
     def remove(self) -> None:

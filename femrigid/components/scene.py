@@ -53,6 +53,7 @@ class Scene:
         self.layout, self.clockwork = Layout(), Clockwork()
         self.layout.time = time
         self.reports: dict[str, Report] = {}
+        self.afterwards: list[Callable[[Machine], None]] = []  # called once the machine exists
         self.floor: float | None = None  # m: slack lines start above this height
         self._parts: dict[Component, Any] = {}
         self._anchored = isinstance(model.gravity, Field)
@@ -70,6 +71,8 @@ class Scene:
             extend(self)
         self.clockwork.install(self.layout)
         self.machine = Machine(self.layout)
+        for finish in self.afterwards:
+            finish(self.machine)
 
     def parts(self, component: Component) -> Any:
         """What the component expanded into."""

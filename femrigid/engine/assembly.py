@@ -99,7 +99,7 @@ def decompose(system: System) -> None:
             squares += gradient[2] * gradient[2]
             mobility += squares / (abs(inertia[0][0]) + abs(inertia[1][1]) + abs(inertia[2][2]))
             play += squares / system.precision[system.holds[j, 0]]
-        give = system.softness[node] * mobility
+        give = system.yielding * system.softness[node] * mobility
         # A row that holds nothing gets a pivot of one.
         give += vec(give[0] == 0.0, give[1] == 0.0, give[2] == 0.0)
         blocks[slot] -= mat(

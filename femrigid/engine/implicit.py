@@ -18,34 +18,38 @@ from femrigid.engine.march import (
 )
 from femrigid.engine.newton import NEGLIGIBLE, Stages, copy, settle, solve_stage
 from femrigid.engine.structs import Compiled
-from femrigid.engine.system import FAILED, OK, System
+from femrigid.engine.system import FAILED, FIRM, OK, System
 from femrigid.engine.vectors import dot, zero
 
 # The error estimate of a steady spin is zero, but what rides on the body still goes round.
 _LARGEST_TURN = 0.7
 # A gap of this share of a step is crossed without one: constraints lose all digits there.
 _SLIVER = 1e-7
+# Near a singular position, firm constraints would amplify rounding into the next step's start.
+_SUPPLE = 1e-6
 
 
 def tableau() -> np.ndarray:
     """Butcher's matrix, the stage times, and the weights of the two error estimates.
 
-    The method is Kennedy and Carpenter's ESDIRK3(2)4L[2]SA, solved from its order conditions.
+    The method is Kennedy and Carpenter's ESDIRK3(2)5L[2]SA, solved from its conditions: every
+    stage has order 2 and the last has order 3, and from the third on, each damps out infinitely
+    stiff modes.
     """
-    # The diagonal is the root of this cubic that makes the method A-stable, and so L-stable.
-    gamma = np.sort(np.roots([6, -18, 9, -1]))[1]
-    times = np.array([0, 2 * gamma, 3 / 5, 1])
-    a = np.diag([0, gamma, gamma, gamma])
-    for stage, order in (1, 1), (2, 2), (3, 3):
-        powers = np.arange(order)
-        integrals = times[stage] ** (powers + 1) / (powers + 1) - gamma * times[stage] ** powers
-        a[stage, :stage] = np.linalg.solve(times[:stage] ** powers[:, None], integrals)
+    gamma = 9 / 40
+    times = np.array([0, 2 * gamma, (2 + math.sqrt(2)) * gamma, 3 / 5, 1])
+    stiff = np.array([1.0, -1, 0, 0, 0])  # each stage's value for an infinitely stiff mode
+    moments = np.array([times**0, times, times**2 / 2])
+    a = np.diag([0, *[gamma] * 4])
+    for stage, order in (1, 1), (2, 2), (3, 2), (4, 3):
+        integrals = times[stage] * moments[:order, stage] / np.arange(1, order + 1)
+        conditions = np.vstack([moments[:order], stiff])[:stage, :stage]
+        wanted = np.append(integrals - gamma * moments[:order, stage], 0)[:stage]
+        a[stage, :stage] = np.linalg.solve(conditions, wanted)
     # Both estimates take a second difference of the stages. The first stays bounded for stiff
-    # modes, and is scaled to h³ x''' / 50. The second is h² x'' / 8: what a chord misses.
-    stiff = np.append(1, -np.linalg.solve(a[1:, 1:], a[1:, 0]))
-    moments = [times**0, times, times**2 / 2]
-    motion = np.linalg.solve([*moments, stiff], [0, 0, 1 / 50, 0])
-    load = np.linalg.solve(np.array([*moments, [0, 1, 0, 0]], float), [0, 0, 1 / 8, 0])
+    # modes, and is scaled to h³ x''' / 100. The second is h² x'' / 8: what a chord misses.
+    motion = np.linalg.pinv(np.vstack([moments, stiff])) @ [0, 0, 1 / 100, 0]
+    load = np.linalg.pinv(moments) @ [0, 0, 1 / 8]
     return np.vstack([a, times, motion, load])
 
 
@@ -57,7 +61,7 @@ def advance(system: System, stages: Stages) -> int:
         system.step = 0.0
         if stages.unsettled:
             copy(system.q, system.q_start)
-            if not settle(system, stages, 0.0):
+            if not (run(system, system.drives) and settle(system, stages, FIRM)):
                 return FAILED
             track(system, stages)
             stages.unsettled = False
@@ -111,6 +115,7 @@ def _approach(system: System, stages: Stages) -> int:
         # A step that a frame cut short says nothing against the longer one.
         stages.proposal = max(stages.proposal, step * min(growth, 3.0))
     stages.steps += 1
+    _note_peaks(stages)
     track(system, stages)
     status = run(system, system.commits)
     if count == 1.0 and system.resume > system.stop:
@@ -143,7 +148,7 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     system.error = 0.0 if stages.fixed_step else _estimate(system, stages, step)
     if not run(system, system.checks):
         return math.inf
-    if system.error <= 1.0 and len(system.multipliers) and not settle(system, stages, weight):
+    if system.error <= 1.0 and len(system.multipliers) and not settle(system, stages, _SUPPLE):
         return math.inf
     return system.error
 
@@ -192,6 +197,15 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
             peak = max(peak, abs(stages.outputs[i]))
         worst = max(worst, math.sqrt(squares * stride / (end - first)) / peak)
     return max(motion, min((worst / stages.load_tolerance) ** 1.5, motion / NEGLIGIBLE))
+
+
+@inline
+def _note_peaks(stages: Stages) -> None:
+    """The stages sample a gauged load between the ends of the step, and so find its peak."""
+    for g in range(len(stages.gauges)):
+        for i in range(stages.gauges[g, 0], stages.gauges[g, 1], stages.gauges[g, 2]):
+            for j in range(1, len(stages.rates)):
+                stages.peaks[i] = max(stages.peaks[i], stages.stage_outputs[j, i])
 
 
 @inline

@@ -11,8 +11,8 @@ from femrigid.engine.system import GROUND, Batch, Element
 
 POINT, ROTATION, MULTIPLIER = 0, 1, 2
 
-# Negative diagonals for `decompose`. Only a constraint that closes a loop can be redundant.
-_CLOSES_LOOP, _HAS_EMPTY_ROWS = 1e-8, 1e-17
+# Factors on `System.yielding`. Only a constraint that closes a loop can be redundant.
+_CLOSES_LOOP, _HAS_EMPTY_ROWS = 1.0, 1e-10
 
 
 class Site(NamedTuple):

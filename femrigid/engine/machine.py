@@ -9,7 +9,7 @@ from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances, Layout
 from femrigid.engine.march import measure
 from femrigid.engine.sparse import solve
 from femrigid.engine.structs import Compiled, Struct, Vecs, aligned
-from femrigid.engine.system import GROUND, POSITION, Batch, System
+from femrigid.engine.system import FIRM, GROUND, POSITION, Batch, System
 from femrigid.engine.wiring import wire
 from femrigid.errors import SolverError
 from femrigid.spatial import exponential_map, quaternion_product
@@ -182,6 +182,7 @@ class Machine:
     def _new_system(self) -> System:
         layout, count = self.layout, self.layout.count
         system = System(time=layout.time, reference=layout.reference, gravity=layout.gravity)
+        system.yielding = 100 * FIRM
         system.q, system.v, system.a, system.force, system.q_start, system.v_start = aligned(
             6, count, 4
         )
@@ -201,6 +202,7 @@ class Machine:
         system.arms, system.levers = aligned(len(sites), 4), aligned(len(sites), 3, 4)
         system.softness, system.precision = np.zeros(count), np.ones(count)
         system.softness[list(layout.softness)] = list(layout.softness.values())
+        system.loops = bool(system.softness.max() >= 1)
         for phase in _PHASES:
             kernels = ((getattr(element, phase), b) for b, (element, _) in layout.batches.items())
             table = [(kernel.address, batch.address) for kernel, batch in kernels if kernel]

@@ -8,11 +8,11 @@ tangent is M + w C + w² K.
 import math
 
 from femrigid._jit import inline, routine
-from femrigid.engine.assembly import assemble, decompose, follow, run
+from femrigid.engine.assembly import assemble, decompose, follow
 from femrigid.engine.march import March, group_norm, turn_rate, turned
 from femrigid.engine.sparse import solve
 from femrigid.engine.structs import FloatRows, Ints, VecRows, Vecs
-from femrigid.engine.system import ACCELERATION, POSITION, VELOCITY, System
+from femrigid.engine.system import ACCELERATION, FIRM, POSITION, VELOCITY, System
 from femrigid.engine.vectors import dot, zero
 
 # A correction of this many allowed errors ends the iteration, if the forces balance too.
@@ -87,6 +87,10 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
                 place(system, stages, weight, rates)
                 continue
 
+        # Off the constraints, redundant ones seem independent and would take huge forces. They
+        # must yield in proportion to the gap (Wright's stabilised SQP).
+        gap = weight * weight * _soft_gap(system)
+        system.yielding = min(1e-3, max(FIRM, stages.tolerance * gap))
         _correct(system, stages, weight)
         size = weight * weight * group_norm(system, stages, stages.correction)
         if not fresh and size > 0.5 * last:
@@ -96,11 +100,15 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
             return False
         _add(system, stages.correction, 1.0)
         place(system, stages, weight, rates)
-        if size < _CONVERGED and _balanced(system, stages, weight, size):
+        # Near a singular position of a loop, a small gap stands for a far larger error. But
+        # there, rounding may not allow it to be this small.
+        fussy = system.loops != 0 and iteration <= _FULL_STEPS
+        close = size < 0.01 and gap <= NEGLIGIBLE if fussy else size < _CONVERGED and gap <= 1.0
+        if close and _balanced(system, stages, size):
             # The first correction from old factors may be far too small, as when a line slackens.
             if fresh or iteration > 0:
                 return True
-        elif size > _FAST_RATE * last:
+        elif size > _FAST_RATE * last or size < 0.01 * gap:
             stages.factored_weight = 0.0
         last = max(size, 1e-2 * NEGLIGIBLE)
         if iteration >= _FULL_STEPS:
@@ -124,13 +132,19 @@ def _correct(system: System, stages: Stages, weight: float) -> None:
 
 
 @routine
-def _balanced(system: System, stages: Stages, weight: float, size: float) -> bool:
-    """Whether softened constraints hold, and no gauged load could be off by its tolerance."""
-    force = system.force
+def _soft_gap(system: System) -> float:
+    """The largest residual of a soft constraint, in allowed errors."""
+    worst = 0.0
     for i in range(len(system.soft)):
-        gap = force[system.soft[i, 0]] * (weight * weight)
-        if dot(gap, gap) * system.precision[system.soft[i, 0]] > 1.0:
-            return False
+        node = system.soft[i, 0]
+        worst = max(worst, dot(system.force[node], system.force[node]) * system.precision[node])
+    return math.sqrt(worst)
+
+
+@routine
+def _balanced(system: System, stages: Stages, size: float) -> bool:
+    """Whether no gauged load could be off by its tolerance."""
+    force = system.force
     if size < NEGLIGIBLE:
         return True
     for g in range(len(stages.gauges)):
@@ -144,43 +158,42 @@ def _balanced(system: System, stages: Stages, weight: float, size: float) -> boo
 
 
 @routine
-def settle(system: System, stages: Stages, weight: float) -> bool:
-    """Put the velocities on the constraints, and find the accelerations and multipliers.
-
-    With `weight` 0 this is exact. Otherwise the factors of the last stage serve, which costs
-    little and leaves an error of second order.
-    """
-    exact = weight == 0.0
-    _weigh(system, weight)
-    system.constraint_scale = 1.0
-    if exact:
-        for i in range(len(stages.correction)):
-            stages.correction[i] = zero()
-        run(system, system.drives)
-    system.linearize = exact
-    # More passes take out what the softness of redundant constraints left.
-    passes = 3 if exact and len(system.soft) else 1
-    for turn in range(0 if len(system.multipliers) else passes, 2 * passes):
-        system.level = VELOCITY if turn < passes else ACCELERATION
-        follow(system)
-        if not assemble(system):
+def settle(system: System, stages: Stages, yielding: float) -> bool:
+    """Put the velocities on the constraints, and find the accelerations and multipliers."""
+    _weigh(system, 0.0)
+    system.constraint_scale, system.yielding, system.linearize = 1.0, yielding, True
+    if len(system.multipliers):
+        if not _project(system, stages, VELOCITY):
             return False
-        if turn < passes:
-            for i in range(len(stages.moving)):
-                system.force[stages.moving[i]] = zero()
-        _correct(system, stages, weight)
-        system.linearize = False
-        if group_norm(system, stages, stages.correction) == math.inf:
+        for i in range(len(stages.moving)):
+            system.v[stages.moving[i]] += stages.correction[stages.moving[i]]
+    if not _project(system, stages, ACCELERATION):
+        return False
+    _add(system, stages.correction, 1.0)
+    if system.loops:
+        # Starting from zero gives redundant constraints the least forces that do their job.
+        system.yielding, system.linearize = FIRM, True
+        for i in range(len(system.multipliers)):
+            system.a[system.multipliers[i]] = zero()
+        if not _project(system, stages, ACCELERATION):
             return False
-        if turn < passes:
-            for i in range(len(stages.moving)):
-                system.v[stages.moving[i]] += stages.correction[stages.moving[i]]
-        else:
-            _add(system, stages.correction, 1.0)
+        for i in range(len(system.multipliers)):
+            system.a[system.multipliers[i]] = stages.correction[system.multipliers[i]]
     follow(system)
-    if exact:
-        return assemble(system) != 0
-    return True
+    return assemble(system) != 0
+
+
+@routine
+def _project(system: System, stages: Stages, level: int) -> bool:
+    system.level = level
+    follow(system)
+    if not assemble(system):
+        return False
+    for i in range(len(stages.moving) if level == VELOCITY else 0):
+        system.force[stages.moving[i]] = zero()
+    _correct(system, stages, 0.0)
+    system.linearize = False
+    return group_norm(system, stages, stages.correction) < math.inf
 
 
 @routine

@@ -20,7 +20,7 @@ DEFAULT_TOLERANCE = 1e-6
 
 _SLICE = 0.2  # s of wall time between returns
 _BUFFER = 2**21  # bytes of frames between returns
-_LOAD_TOLERANCE = 3e-3  # at the default tolerance
+_LOAD_TOLERANCE = 1e-2  # at the default tolerance
 
 
 class Frames(NamedTuple):
@@ -130,7 +130,12 @@ class Stepper:
 
     def _rewired(self) -> None:
         system = self.machine.system
+        self.march.correction[:] = 0.0
         self.march.moving = np.append(system.points, system.rotations)
+        # Stowed nodes would dilute a line's error, so each group starts at its first free node.
+        free = np.append(np.flatnonzero(self.machine.free), len(self.machine.free))
+        groups = self.march.groups
+        groups[:, 0] = np.minimum(free[np.searchsorted(free, self._firsts)], groups[:, 1] - 1)
         self.restart()
 
     def _reserve(self, frames: int) -> None:
@@ -150,6 +155,7 @@ class Stepper:
         runs = [run for run in machine.layout.runs if run.free and run.kind != MULTIPLIER]
         groups = [(run.nodes[0], run.nodes[-1] + 1, run.kind == ROTATION) for run in runs]
         march.groups = np.reshape(groups, (-1, 3))
+        self._firsts = march.groups[:, 0].copy()
         sizes = machine.sizes()
         march.sizes, march.extents = sizes[march.groups[:, 0]], np.zeros(len(runs))
         machine.system.precision[:] = (march.tolerance * sizes) ** -2

@@ -22,6 +22,9 @@ FAILED, OK, REWIRE = 0, 1, 2
 # What the residual of a constraint holds: the constraint itself, or a time derivative.
 POSITION, VELOCITY, ACCELERATION = 0, 1, 2
 
+# The least `yielding`: far enough above rounding to give a redundant constraint its pivot.
+FIRM = 1e-10
+
 # Node 0 is a point held at the world's origin, and node 1 a rotation held at the identity.
 GROUND, UPRIGHT = 0, 1
 
@@ -82,7 +85,9 @@ class System(Struct):
     folds: IntRows  # a scratch block, the follower of its row and column or -1, four targets
     soft: IntRows  # multiplier, its diagonal block, and its run of `holds`
     holds: IntRows  # a node that it holds, the block of dg/dq, that node's diagonal block
+    loops: int  # whether any constraint may be redundant
     softness: Floats  # by node
+    yielding: float  # of a soft constraint, as a share of the mobility of what it holds
     precision: Floats  # by node: 1 / (allowed error)²
     drives: IntRows  # for each phase: the address of a kernel and of its batch
     loads: IntRows
