@@ -18,10 +18,9 @@ from femrigid.elements.sea import Sea
 from femrigid.elements.water import (
     BODY_IN_FLOW,
     HULL_IN_FLOW,
-    LINE_IN_CURRENT,
-    LINE_IN_FLOW,
     POINT_IN_FLOW,
 )
+from femrigid.elements.wet_line import WET_LINES, in_lanes
 from femrigid.engine.layout import Site
 from femrigid.engine.structs import aligned
 from femrigid.engine.system import UPRIGHT, Element
@@ -60,13 +59,12 @@ class Immersion:
             displaced * cable.normal_added_mass,
             displaced * cable.axial_added_mass,
         )
-        if self.uniform:
-            self._load(line, LINE_IN_CURRENT, parts.pairs, parameters, parts.rests[:, None])
-        else:
+        signals = parts.rests[:, None]
+        if not self.uniform:
             # Twice a segment allows for stretch, and for the longer one at a winch.
             rows = self._probe(parts.nodes, 2 * parts.rest + cable.diameter)
-            signals = np.column_stack([parts.rests, rows[:-1], rows[1:]])
-            self._load(line, LINE_IN_FLOW, parts.pairs, parameters, signals)
+            signals = np.column_stack([signals, rows[:-1], rows[1:]])
+        self._load(line, WET_LINES, parts.pairs, parameters, signals)
 
     def _point(self, point: Any, site: Site) -> None:
         if point.volume or point.drag_area:
@@ -135,6 +133,9 @@ class Immersion:
                 self.batches[element] = element.batch(**shared)
             layout.add(element, nodes, parameters, rows, batch=self.batches[element])
         layout.owner = water
+        if lines := self.batches.get(WET_LINES):
+            parameters = np.concatenate([part.parameters for part in layout.batches[lines][1]])
+            lines.set(uniform=self.uniform, sections=in_lanes(parameters))
 
 
 def _probes(water: Any, waves: np.ndarray, reference: np.ndarray) -> Probes:

@@ -10,11 +10,12 @@ from femrigid._jit import inline
 from femrigid.elements.sea import Sea, growth, kinematics
 from femrigid.engine.structs import Compiled, Floats, VecRows, Vecs
 from femrigid.engine.system import OK, Batch, Element, System
-from femrigid.engine.vectors import Vec, dot, vec, zero
+from femrigid.engine.vectors import Vec, dot, put, vec, zero
 
 # The vectors of a sample. Velocity and acceleration are each followed by their derivatives along
 # the heading and along z. LEVEL holds the height of the surface and its slope along the heading.
-PLACE, VELOCITY, ACCELERATION, LEVEL, SAMPLE = 0, 1, 4, 7, 8
+# NOW is the velocity where the probe has got to, with its depth; the acceleration there follows.
+PLACE, VELOCITY, ACCELERATION, LEVEL, NOW, SAMPLE = 0, 1, 4, 7, 8, 10
 
 _LONGEST_STEP = 1.0  # rad of the fastest wave
 
@@ -86,6 +87,12 @@ def _sample(system: System, probes: Probes) -> int:
             sample[VELOCITY], sample[VELOCITY + 2] = _current(probes, place[2])
             if len(probes.sea.waves):
                 _add_waves(probes, sample, probes.parameters[i, 0], grown)
+            moved = zero()
+        along, up = dot(moved, probes.heading[0]), moved[2]
+        for order in range(2):
+            row = (VELOCITY, ACCELERATION)[order]
+            sample[NOW + order] = sample[row] + along * sample[row + 1] + up * sample[row + 2]
+        sample[NOW] = put(sample[NOW], 3, sample[LEVEL][0] + along * sample[LEVEL][1] - place[2])
     return OK
 
 

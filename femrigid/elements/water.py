@@ -1,4 +1,4 @@
-"""Buoyancy, drag, added mass and wave inertia. Masses and drag coefficients include the density.
+"""Water on point masses and bodies. Masses and drag coefficients include the density.
 
 A probe is named by its row of `Immersed.samples`, in a column of `Batch.signals`.
 """
@@ -11,8 +11,6 @@ from femrigid.engine.system import Element, System
 from femrigid.generated import (
     body_in_flow,
     hull_in_flow,
-    line_in_current,
-    line_in_flow,
     point_in_flow,
 )
 
@@ -26,10 +24,6 @@ def immersed(module: ModuleType, batch: type[Immersed] = Immersed) -> Element:
     return Element(module.NAME, load=load, measure=measure, batch=batch)
 
 
-# Nodes: two points. Parameters: the diameter, then a `symbolic.hydrodynamics.Section`.
-# Signals: the unstretched length; in a flow also the probe of each end.
-LINE_IN_CURRENT = immersed(line_in_current)
-LINE_IN_FLOW = immersed(line_in_flow)
 # Nodes: a point. Parameters: radius, displaced mass, drag, added mass. Signals: its probe.
 POINT_IN_FLOW = immersed(point_in_flow)
 # Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of

@@ -29,17 +29,19 @@ def line_load(
     `length` is unstretched, `share` of it is under water, and `relative_velocity` is the water's
     less the line's.
     """
-    wet = share * length
-    across, along = wet * section.normal_added, wet * section.axial_added
     slide = relative_velocity.dot(direction)
     crossflow = relative_velocity - slide * direction
-    force = (
-        wet * section.normal_drag * _norm(crossflow) * crossflow
-        + wet * section.axial_drag * sp.Max(slide, -slide) * slide * direction
-        + wet * section.displaced * (water_acceleration - gravity)
-        + line_inertia(direction, across, along, water_acceleration)
+    # Terms are gathered by vector, which halves the printed arithmetic.
+    axial = section.axial_drag * abs(slide) * slide
+    axial += (section.axial_added - section.normal_added) * direction.dot(water_acceleration)
+    per_metre = (
+        section.normal_drag * _norm(crossflow) * crossflow
+        + axial * direction
+        + (section.displaced + section.normal_added) * water_acceleration
+        - section.displaced * gravity
     )
-    return force, across, along
+    wet = share * length
+    return wet * per_metre, wet * section.normal_added, wet * section.axial_added
 
 
 def line_inertia(direction: sp.Matrix, across: Any, along: Any, vector: sp.Matrix) -> sp.Matrix:

@@ -11,7 +11,7 @@ def source() -> str:
     body = inputs.frame()
     (radius, displaced), centre = inputs.parameters("radius displaced"), inputs.vector("centre")
     position = inputs.nodes[0].q + body.rotation * centre
-    water = sampled_flow(inputs, position, 0)
+    water = sampled_flow(inputs, position)
     share, sunk = sphere_share(water.depth, radius)
     lift = share * displaced * (water.acceleration - inputs.gravity)
     stored = displaced * buoyant_potential(inputs, sunk, share * position)

@@ -19,7 +19,7 @@ def source() -> str:
     change = sp.Matrix([*body.rotation[2, :], place[2]]) - pose
     *centre, share = found + sp.Matrix.hstack(*slopes) * change
     position = place + body.rotation * sp.Matrix(centre)
-    water = sampled_flow(inputs, position, 0)
+    water = sampled_flow(inputs, position)
     # The pressure on the hull answers only to the vertical part of gravity.
     lift = -share * displaced * sp.diag(1, 1, 0) * inputs.gravity
     stored = displaced * buoyant_potential(inputs, share * water.depth, share * position)

@@ -12,7 +12,7 @@ def source() -> str:
     inputs = Inputs()
     point, (node,) = inputs.point(), inputs.nodes
     radius, displaced, drag, added = inputs.parameters("radius displaced drag added")
-    water, speed = sampled_flow(inputs, node.q, 0), measured_velocity(inputs, 0)
+    water, speed = sampled_flow(inputs, node.q), measured_velocity(inputs, 0)
     share, sunk = sphere_share(water.depth, radius)
     force = (
         displaced * (water.acceleration - inputs.gravity)
