@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks, shapes
+from femrigid.components import checks, shapes, spool
 from femrigid.components.base import Attachment, Component, attachment
 from femrigid.components.bending import add_bending
 from femrigid.components.cable import Cable
 from femrigid.components.checks import Checked
 from femrigid.components.scene import Scene
+from femrigid.components.winch import Winch, not_a_winch
 from femrigid.elements.lines import LINK, SEGMENT
 from femrigid.engine.layout import Instances, Site
 from femrigid.engine.stepper import Frames
@@ -46,7 +47,9 @@ class LineParts:
     nodes: np.ndarray  # consecutive points; an attached end is a follower of its attachment
     rest: float  # m, the unstretched length of a whole segment
     rests: np.ndarray  # rows of `System.signals` with each segment's unstretched length just now
-    segments: Instances
+    segments: Instances  # the first output of each is its tension
+    length: float  # m, unstretched; on a winch, what is paid out at t = 0
+    spool: "spool.Spool | None" = None  # if it starts on a winch
 
     @property
     def pairs(self) -> np.ndarray:
@@ -60,11 +63,13 @@ class Line(Component):
     Its results, with frames first, are `nodes` and `velocities` (segments + 1, 3), `tension`
     (segments,), `curvature` at the nodes, `length`, and `start_force` and `end_force` (3,): the
     whole force of the line on that attachment. `peak_tension` (segments,) covers every step.
+    On a `Winch` the arrays cover its capacity: the first `stowed` segments sit at the winch.
 
     Parameters
     ----------
     cable : what it is made of.
-    start, end : attachments. Without `end` that end is free, and `path` is needed.
+    start, end : attachments. Without `end` that end is free, and `path` is needed. `start` may be
+        a `Winch`; then the other arguments describe the part that is paid out at t = 0.
     length : m, unstretched; by default that of the starting shape.
     segments : how many; 20 by default.
     segment_length : m, the longest allowed, in place of `segments`.
@@ -75,7 +80,7 @@ class Line(Component):
     _starts_from = "line"
     cable = Checked(checks.instance(Cable, "a Cable"))
     start = Checked(attachment)
-    end = Checked(checks.optional(attachment))
+    end = Checked(checks.optional(not_a_winch))
     length = Checked(checks.optional(checks.positive))
     segments = Checked(checks.optional(_segments))
     segment_length = Checked(checks.optional(checks.positive))
@@ -105,9 +110,14 @@ class Line(Component):
             raise ModelError(f"{self.label}: it has no end and no path. Give one, or both.")
         if length is not None:
             self._count(self.length)
+            if isinstance(start, Winch):
+                start._check_holds(self.label, self.length)
 
     def node(self, index: int) -> "LineNode":
-        """An attachment at a node: 0 is the start, and -1 the end."""
+        """An attachment at a node: 0 is the start, and -1 the end.
+
+        On a winch, these are the nodes paid out at t = 0, and it stops short of one that is used.
+        """
         return LineNode(self, index)
 
     def _count(self, length: float) -> int:
@@ -117,6 +127,29 @@ class Line(Component):
         return _segments(math.ceil(count), f"{self.label}: length / segment_length")
 
     def _expand(self, scene: Scene) -> LineParts:
+        parts = self._wind(scene) if isinstance(self.start, Winch) else self._lay(scene)
+        nodes = parts.nodes
+        span = slice(nodes[0], nodes[-1] + 1)
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            return {
+                "nodes": frames.position(span),
+                "velocities": frames.velocity(span),
+                "tension": frames.output(parts.segments)[..., 0],
+                "length": np.full(len(frames.time), parts.length),
+                "start_force": frames.force[:, nodes[0], :3],
+                "end_force": frames.force[:, nodes[-1], :3] * (self.end is not None),
+                **(parts.spool.read(frames) if parts.spool else {}),
+            }
+
+        constants = {"segment_length": parts.rest} if parts.spool else {}
+        peaks = {"peak_tension": parts.segments}
+        scene.report(self, "line", read, peaks, diameter=self.cable.diameter, **constants)
+        if self.cable.ei:
+            add_bending(scene, self.cable.ei, parts)
+        return parts
+
+    def _lay(self, scene: Scene) -> LineParts:
         layout = scene.layout
         sites = [scene.site(end) for end in (self.start, self.end) if end is not None]
         length, positions, velocities = self._begin(scene, sites)
@@ -126,25 +159,41 @@ class Line(Component):
             layout.judge_by(site, length)
         rest = length / (len(nodes) - 1)
         rests = layout.signal_rows(np.full(len(nodes) - 1, rest))
-        segments = self._add_segments(scene, nodes, rest)
-        span = slice(nodes[0], nodes[-1] + 1)
+        return LineParts(nodes, rest, rests, self._add_segments(scene, nodes, rest), length)
 
-        def read(frames: Frames) -> dict[str, np.ndarray]:
-            return {
-                "nodes": frames.position(span),
-                "velocities": frames.velocity(span),
-                "tension": frames.output(segments)[..., 0],
-                "length": np.full(len(frames.time), length),
-                "start_force": frames.force[:, nodes[0], :3],
-                "end_force": frames.force[:, nodes[-1], :3] * (len(sites) - 1),
-            }
+    def _wind(self, scene: Scene) -> LineParts:
+        """Lay out a line that starts on a winch."""
+        winch, label = self.start, scene.label(self)
+        sites = [scene.parts(winch), *([] if self.end is None else [scene.site(self.end)])]
+        ends = np.array([scene.motion(site) for site in sites])
+        resumed = self in scene.records
+        if resumed:
+            length = self._described_length(scene)
+        else:
+            length, positions = self._shape(scene, ends[:, 0])
+        winch._check_holds(label, length)
+        # A line that starts shorter than one segment is all root.
+        out = self._count(length)
+        rest = length / out if out > 1 else max(length, self.segment_length or 0.0)
+        if resumed:
+            paid = spool.from_state(scene, self, rest)
+        else:
+            paid = spool.from_shape(scene, winch, length, positions, ends[:, 1])
+        count = math.ceil(min(winch.capacity / rest * (1 - 1e-9), 1e18))
+        count = _segments(count, f"{label}: its winch's capacity over the length of a segment")
+        end, rigid = None if self.end is None else sites[1], isinstance(self, LinkChain)
+        nodes, rests, tensions, drum = spool.lay_out(
+            scene, winch, self.cable, rigid, end, paid, (length, rest, count)
+        )
+        return LineParts(nodes, rest, rests, tensions, length, drum)
 
-        peaks = {"peak_tension": segments}
-        scene.report(self, "line", read, peaks, diameter=self.cable.diameter)
-        parts = LineParts(nodes, rest, rests, segments)
-        if self.cable.ei:
-            add_bending(scene, self.cable.ei, parts)
-        return parts
+    def _described_ends(self, scene: Scene) -> np.ndarray:
+        """The local positions of its attachments at t = 0, whatever state the run starts from."""
+        ends = [end._described(scene) for end in (self.start, self.end) if end is not None]
+        return scene.local(np.array(ends))
+
+    def _described_length(self, scene: Scene) -> float:
+        return self.length or self._shape(scene, self._described_ends(scene))[0]
 
     def _begin(self, scene: Scene, sites: list[Site]) -> tuple[float, np.ndarray, np.ndarray]:
         """The unstretched length, and the nodes' local positions and velocities at the start."""
@@ -261,12 +310,16 @@ class LineNode(Attachment):
             raise checks.refuse(f"{self._owner.label}: node", self.index, remedy)
 
     def _site(self, scene: Scene) -> Site:
-        nodes = scene.parts(self._owner).nodes
-        self._check(len(nodes) - 1)
-        return Site(int(nodes[self.index]))
+        parts = scene.parts(self._owner)
+        count = self._owner._count(parts.length) if parts.spool else len(parts.rests)
+        self._check(count)
+        index = len(parts.rests) - count + self.index % (count + 1)
+        if parts.spool and self.index % (count + 1) == 0:
+            return Site(parts.spool.mount)
+        if parts.spool:
+            parts.spool.keep_out(index, scene.layout.owner)
+        return Site(int(parts.nodes[index]))
 
     def _described(self, scene: Scene) -> np.ndarray:
-        line = self._owner
-        ends = [end._described(scene) for end in (line.start, line.end) if end is not None]
-        points = line._shape(scene, scene.local(np.array(ends)))[1]
+        points = self._owner._shape(scene, self._owner._described_ends(scene))[1]
         return points[self.index] + scene.layout.reference[0, :3]
