@@ -47,7 +47,7 @@ class Softening:
         for line, parts in scene.all(Line):
             layout.owner = scene.label(line)
             springs, links = parts.segments, None
-            if spool := getattr(parts, "spool", None):
+            if spool := parts.spool:
                 springs, links = spool.springs(layout)
                 self._drums.append(spool.reel_node)
             elif isinstance(line, LinkChain):

@@ -174,16 +174,17 @@ def lay_out(
     layout, site = scene.layout, scene.parts(winch)
     described, rest, count = sizes
     index = count + 1 - len(paid.positions)
-    padding = (index, 0), (0, 0)
-    nodes = layout.points(
-        np.pad(paid.positions, padding, "edge"), np.pad(paid.velocities, padding), size=described
-    )
+    stowed_motion = np.repeat(scene.motion(site)[:, None], index, axis=1)
+    motion = np.concatenate([stowed_motion, [paid.positions, paid.velocities]], axis=1)
+    nodes = layout.points(motion[0], motion[1], size=described)
     for node, carrier in (nodes[index], site), (nodes[-1], end):
         if carrier is not None:
             layout.attach(node, carrier)
             layout.judge_by(carrier, described)
-    rests = layout.signal_rows(np.where(np.arange(count) < index, 0.0, rest))
-    stowed, root, ratio = layout.signal_rows([0.0, index, 1.0]).tolist()
+    lengths = np.where(np.arange(count) < index, 0.0, rest)
+    lengths[index] += paid.length - lengths.sum()
+    rests = layout.signal_rows(lengths)
+    stowed, root, ratio = layout.signal_rows([winch.capacity - paid.length, index, 1.0]).tolist()
     mount = layout.follower(site)
 
     feed, pieces, root_batch = Feed(), Batch(), Batch()

@@ -411,6 +411,10 @@ def _commit(system: System, drum: Drum) -> int:
     drum.work += step * ((first + last) / 2 + bulge)
     drum.strongest, drum.missed_by = max(drum.strongest, drum.pull), math.inf
     _accept(system, drum)
+    # Slip at once, so that no frame shows more than the limit.
+    if drum.limit_row >= 0 and _margin(system, drum) > 0.0 and drum.event == SLIP:
+        drum.stale = True
+        return REWIRE
     return OK
 
 
