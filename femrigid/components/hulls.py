@@ -47,6 +47,10 @@ def hull_of(
         whole=[(*centroid, cones.sum())],
         radius=radius,
         grid=grid,
+        time=math.nan,
+        pose=aligned(4, 4),
+        load=aligned(2, 4),
+        slopes=aligned(4, 3, 4),
         heads=aligned(len(vertices), 4),
         weights=aligned(len(vertices), 3, 4),
     )

@@ -7,13 +7,29 @@ integrals are exact. Sums are in body axes, about the centre of mass.
 from femrigid._jit import inline, routine
 from femrigid.elements.flow import Immersed
 from femrigid.elements.pressure import Grid, head
-from femrigid.engine.structs import Compiled, IntRows, VecRows, Vecs
+from femrigid.engine.structs import Compiled, IntRows, Mats, VecRows, Vecs
 from femrigid.engine.system import OK, Element, System
-from femrigid.engine.vectors import Vec, cross, dot, eye, outer, put, skew, vec, vec4, zero
+from femrigid.engine.vectors import (
+    Mat,
+    Vec,
+    cross,
+    dot,
+    eye,
+    norm,
+    outer,
+    put,
+    skew,
+    vec,
+    vec4,
+    zero,
+)
 
 # The vectors of `Hull.wet`. POSE is the upward direction in body axes, then the point's height.
 # CENTRE is the centre of buoyancy, then the submerged share. Its derivatives by POSE's four follow.
 POSE, CENTRE, WET = 0, 1, 6
+
+# Newton's later iterations follow the tangent, while they move a hull by less than this share.
+_DRIFT = 1e-4
 
 
 class Hull(Immersed):
@@ -28,6 +44,11 @@ class Hull(Immersed):
     density: float
     grid: Grid
 
+    # The rest is from the last integration.
+    time: float
+    pose: Vecs  # (4,): the body's axes, then its point
+    load: Vecs  # (2,): the force and the torque, in world axes
+    slopes: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
     heads: Vecs  # by vertex, from `pressure.head`
     # By vertex, for one metre of head there: the force and the torque over ρ g, and the moment of
     # (position, depth) over the wet area as seen from above.
@@ -104,44 +125,44 @@ def _find_displacement(hull: Hull, up: Vec) -> None:
 
 
 @inline
-def _stiffen(system: System, hull: Hull, along: Vec, up: Vec, weight: float) -> None:
-    """Add what the change of pressure at each vertex gives. The waterline, at zero, adds none."""
+def _find_load(hull: Hull, axes: Mat, along: Vec, up: Vec, weight: float) -> None:
+    """The force, the torque and their derivatives. The waterline, at no pressure, adds to none."""
+    push = twist = zero()
     push_by_shift = push_by_turn = twist_by_shift = twist_by_turn = eye(0.0)
     for j in range(len(hull.vertices)):
-        by_shift = hull.heads[j][1] * along + hull.heads[j][2] * up
+        pressure, force, torque = hull.heads[j], hull.weights[j, 0], hull.weights[j, 1]
+        by_shift = pressure[1] * along + pressure[2] * up
         by_turn = cross(hull.vertices[j], by_shift)
-        push, twist = hull.weights[j, 0], hull.weights[j, 1]
-        push_by_shift += outer(push, by_shift)
-        push_by_turn += outer(push, by_turn)
-        twist_by_shift += outer(twist, by_shift)
-        twist_by_turn += outer(twist, by_turn)
-    axes = system.rotation[hull.nodes[0, 1]]
+        push, twist = push + pressure[0] * force, twist + pressure[0] * torque
+        push_by_shift += outer(force, by_shift)
+        push_by_turn += outer(force, by_turn)
+        twist_by_shift += outer(torque, by_shift)
+        twist_by_turn += outer(torque, by_turn)
     for k in range(4):
-        block = (push_by_shift, push_by_turn, twist_by_shift, twist_by_turn)[k]
-        system.matrix.blocks[hull.slots[0, k]] -= weight * (axes @ block @ axes.T)
+        slope = (push_by_shift, push_by_turn, twist_by_shift, twist_by_turn)[k]
+        hull.slopes[k] = weight * (axes @ slope @ axes.T)
+    for k in range(2):
+        hull.load[k] = weight * (axes @ (push, twist)[k])
+        hull.slopes[2 * k + 1] -= skew(hull.load[k])
 
 
-@Compiled
-def _press(system: System, hull: Hull) -> int:
-    point, turn = hull.nodes[0, 0], hull.nodes[0, 1]
-    place, axes = system.q[point], system.rotation[turn]
+@routine
+def _integrate(system: System, hull: Hull, place: Vec, axes: Mat) -> None:
     along, up = axes.T @ hull.heading[0], axes.T[2]
     s, z = dot(place, hull.heading[0]), place[2] - hull.surface
     weight, crest = -hull.density * system.gravity[0][2], hull.grid.sea.crest
     centroid, volume = put(hull.whole[0], 3, 0.0), hull.whole[0][3]
     for k in range(WET):
         hull.wet[k] = zero()
+    for k in range(4):
+        hull.slopes[k] = eye(0.0)
     hull.wet[POSE], hull.wet[CENTRE] = put(up, 3, place[2]), centroid
+    hull.load[0] = hull.load[1] = zero()
 
-    push = twist = zero()
     if crest == 0.0 and z < -hull.radius:
+        push, arm = vec(0.0, 0.0, weight * volume), axes @ centroid
         hull.wet[CENTRE] = put(centroid, 3, 1.0)
-        push = vec(0.0, 0.0, weight * volume)
-        arm = axes @ centroid
-        twist = cross(arm, push)
-        if system.linearize:
-            turning = skew(system.stiffness_weight * push) @ skew(arm)
-            system.matrix.blocks[hull.slots[0, 3]] -= turning
+        hull.load[0], hull.load[1], hull.slopes[3] = push, cross(arm, push), skew(push) @ skew(arm)
     elif z < hull.radius + crest:
         for j in range(len(hull.vertices)):
             vertex = hull.vertices[j]
@@ -153,17 +174,29 @@ def _press(system: System, hull: Hull) -> int:
             hull.weights[j, 0] = hull.weights[j, 1] = hull.weights[j, 2] = zero()
         _find_weights(hull, up)
         _find_displacement(hull, up)
-        for j in range(len(hull.vertices)):
-            push += hull.heads[j][0] * hull.weights[j, 0]
-            twist += hull.heads[j][0] * hull.weights[j, 1]
-        push, twist = weight * (axes @ push), weight * (axes @ twist)
-        if system.linearize:
-            _stiffen(system, hull, along, up, weight * system.stiffness_weight)
-            system.matrix.blocks[hull.slots[0, 1]] += skew(system.stiffness_weight * push)
-            system.matrix.blocks[hull.slots[0, 3]] += skew(system.stiffness_weight * twist)
-    system.force[point] += push
-    system.force[turn] += twist
+        _find_load(hull, axes, along, up, weight)
     hull.offset[0] = put(hull.wet[CENTRE], 3, 0.0)
+
+
+@Compiled
+def _press(system: System, hull: Hull) -> int:
+    nodes, before = hull.nodes[0], hull.pose
+    place, axes = system.q[nodes[0]], system.rotation[nodes[1]]
+    shift, turn, moved = place - before[3], zero(), 0.0
+    for k in range(3):
+        turn += 0.5 * cross(before[k], axes[k])
+        moved += norm(axes[k] - before[k])
+    moved += norm(shift) / hull.radius
+    if hull.time != system.time or not moved <= (_DRIFT if system.step > 0.0 else 0.0):
+        _integrate(system, hull, place, axes)
+        before[0], before[1], before[2], before[3] = axes[0], axes[1], axes[2], place
+        hull.time, shift, turn = system.time, zero(), zero()
+    for k in range(2):
+        change = hull.slopes[2 * k] @ shift + hull.slopes[2 * k + 1] @ turn
+        system.force[nodes[k]] += hull.load[k] + change
+    if system.linearize:
+        for k in range(4):
+            system.matrix.blocks[hull.slots[0, k]] -= system.stiffness_weight * hull.slopes[k]
     return OK
 
 

@@ -52,7 +52,7 @@ def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple
     return value, first[1] + x * (2.0 * square + (3.0 * x) * cubic)
 
 
-@routine
+@inline
 def _along(grid: Grid, s: float, row: int, time: float) -> tuple[Vec, Vec]:
     """On a row: the head and its rate by column, and the rates of both by row."""
     column = math.floor(s)

@@ -15,7 +15,7 @@ def source() -> str:
         sp.Matrix([inputs.symbol(f"wet{j}_{k}", f"batch.wet[i, {j}][{k}]") for k in range(4)])
         for j in range(6)
     )
-    # The change is zero. It is here for its derivatives.
+    # Since the hull was last integrated.
     change = sp.Matrix([*body.rotation[2, :], place[2]]) - pose
     *centre, share = found + sp.Matrix.hstack(*slopes) * change
     position = place + body.rotation * sp.Matrix(centre)
