@@ -1,5 +1,6 @@
 """The `Mesh`: a checked solid with its regions and node sets."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -117,9 +118,10 @@ class Mesh:
 
     def node_set_center(self, name: str | int) -> np.ndarray:
         """(3,), m, mesh axes: the mean place of the nodes in a set, or else in a region."""
-        if str(name) in self.node_sets or str(name) not in self.regions:
+        node_sets, regions = (set(map(_folded, sets)) for sets in (self.node_sets, self.regions))
+        if _folded(str(name)) not in regions - node_sets:
             return self.points[self._look_up("node set", self.node_sets, name)].mean(axis=0)
-        chosen, nodes = self.regions[str(name)], []
+        chosen, nodes = self.region(name), []
         for block in self.cells.values():
             nodes.append(block[chosen[(chosen >= 0) & (chosen < len(block))]].ravel())
             chosen = chosen - len(block)
@@ -164,7 +166,7 @@ class Mesh:
         self.is_fan = bool(contents.polygons) and not contents.blocks
         self.regions, self.node_sets = {}, {}
         try:
-            check(contents)
+            _check(contents)
             if self.is_fan:
                 self._fill_fan(contents)
             else:
@@ -198,7 +200,7 @@ class Mesh:
         if str(name) in sets:
             return sets[str(name)]
         # Abaqus and Nastran ignore case, and programs change it when they write.
-        alike = [key for key in sets if key.casefold() == str(name).casefold()]
+        alike = [key for key in sets if _folded(key) == _folded(str(name))]
         if len(alike) == 1:
             return sets[alike[0]]
         known = f"Choose from {listing(sets)}." if sets else f"It has no {what}s at all."
@@ -211,7 +213,7 @@ def listing(names: Iterable[str], most: int = 20) -> str:
     return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if quoted[most:] else "")
 
 
-def check(contents: Contents) -> None:
+def _check(contents: Contents) -> None:
     """Refuse contents without cells, with unusable coordinates, or with indices out of range."""
     points = contents.points
     if not (contents.blocks or contents.polygons):
@@ -236,6 +238,10 @@ def check(contents: Contents) -> None:
         )
     if reach < _SMALLEST_SIZE:
         raise MeshError(f"the mesh has no volume: no coordinate exceeds {reach:g} m.")
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _check_range(owner: str, parts: list[np.ndarray], what: str, count: int) -> None:

@@ -30,6 +30,10 @@ SAVED_AS = {
     "latin-1": lambda text: text.encode("latin-1"),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
     "trailing blanks": lambda text: text.replace("\n", " \t\n").encode(),
+    # Nastran's fixed columns are left as they are.
+    "tabs": lambda text: (
+        text if "GRID " in text or "GRID*" in text else text.replace(" ", "\t")
+    ).encode(),
     "no last line end": lambda text: text.rstrip().encode(),
 }
 

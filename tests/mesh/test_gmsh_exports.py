@@ -151,6 +151,37 @@ def test_cad_part_keeps_its_cavity(model, name, tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_each_solid_of_a_step_file_is_a_region(model, tmp_path):
+    model.occ.addBox(0, 0, 0, 1, 1, 1)
+    model.occ.addBox(1, 0, 0, 2, 3, 1)
+    model.occ.synchronize()
+    expected = boxes(((0, 0, 0), (1, 1, 1), 8), ((1, 0, 0), (3, 3, 1), 1))
+    assert_matches(load_mesh(exported(tmp_path, "two.step")), {1: 8, 2: 1}, expected, 1e-10)
+
+
+@pytest.mark.parametrize("name", ["sheet.step", "sheet.iges"])
+def test_cad_sheet_is_refused(model, name, tmp_path):
+    model.occ.addRectangle(0, 0, 0, 1, 1)
+    model.occ.synchronize()
+    with pytest.raises(MeshError, match=name):
+        load_mesh(exported(tmp_path, name))
+
+
+def test_iges_sphere_around_a_cavity_keeps_its_lone_face(model, tmp_path):
+    model.occ.cut([(3, model.occ.addSphere(0, 0, 0, 3))], [(3, model.occ.addBox(0, 0, 0, 1, 1, 1))])
+    model.occ.synchronize()
+    mesh = load_mesh(exported(tmp_path, "ball.iges"))
+    assert mass_properties(mesh, 1).volume == approx(36 * np.pi - 1, rel=2e-3)
+
+
+def test_tip_of_a_cone_is_not_refined_without_end(model, tmp_path):
+    model.occ.addCone(0, 0, 0, 0, 0, 3, 1, 0)
+    model.occ.synchronize()
+    assert mass_properties(load_mesh(exported(tmp_path, "cone.stp")), 1).volume == approx(
+        np.pi, 1e-4
+    )
+
+
 def test_step_cylinder_comes_in_the_unit_of_its_file(model, tmp_path):
     model.occ.addCylinder(0, 0, 0, 0, 0, 3, 1)
     model.occ.synchronize()

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from femrigid.mesh.contents import Contents
-from femrigid.mesh.formats import gmsh
+from femrigid.mesh.formats import gmsh, stl
 from femrigid.mesh.source import CUT_OFF, Source, decoded
 
 _MOST_SECONDS = 600
@@ -27,7 +27,7 @@ def read(source: Source) -> Contents:
     is_step = source.path.suffix.lower() in (".step", ".stp")
     unit = _step_unit(source) if is_step else _iges_unit(source)
     with tempfile.TemporaryDirectory() as folder:
-        part, mesh = Path(folder, "part.step" if is_step else "part.iges"), Path(folder, "part.msh")
+        part, mesh = Path(folder, "part.step" if is_step else "part.iges"), Path(folder, "mesh")
         part.write_bytes(source.data)
         command = [sys.executable, "-P", Path(__file__).with_name("cad_mesher.py"), part, mesh]
         try:
@@ -44,7 +44,10 @@ def read(source: Source) -> Contents:
             reason = (decoded(run.stderr).strip().splitlines() or ["it crashed"])[-1]
             reason = reason.replace(str(part), source.path.name)
             raise source.error(f"Gmsh cannot mesh it: {reason}. Export a closed solid, or a mesh.")
-        contents = gmsh.read(Source(mesh))
+        if mesh.with_suffix(".msh").exists():
+            contents = gmsh.read(Source(mesh.with_suffix(".msh")))
+        else:
+            contents = stl.read(Source(mesh.with_suffix(".stl")))
     # The kernel gives millimetres, but `scale` is for the numbers in the file, in every format.
     contents.points /= unit
     return contents
