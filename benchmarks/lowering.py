@@ -1,5 +1,6 @@
 """Lower a load through 180 m of water, beside MoorDyn, which rescales its segments."""
 
+import ctypes
 import math
 import os
 import tempfile
@@ -97,6 +98,9 @@ def moordyn_run(
     # It starts in balance: the wire is stretched by the load and half of its own weight.
     load = TOP - 20 * (1 + 14712.7 / 2.5e7)
     top, still, forces = [0.0, 0.0, TOP], [0.0] * 3, []
+    # MoorDyn's setters return None without counting the reference, which ends in an abort.
+    for _ in range(2 * len(times)):
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(None))
     with tempfile.TemporaryDirectory() as folder, _silenced():
         path = Path(folder) / "lowering.txt"
         path.write_text(_PEER_INPUT.format(load=load, top=TOP, segments=segments, step=step))
@@ -123,7 +127,7 @@ def rows() -> list[Row]:
     seconds, result = timed(lambda: fr.simulate(model, DURATION, start=start, save_every=0.5))
     error = force_error(result.time, result["winch"].tension)
     peer_seconds, peer_error = min(moordyn_run() for _ in range(2))
-    remark = f"MoorDyn has {_PEER_SEGMENTS} segments; femrigid 4 to 40"
+    remark = "its rescaled nodes move slower than the wire, and miss two thirds of the axial drag"
     return [Row("lowering", "MoorDyn", seconds, peer_seconds, error, peer_error, 0.01, 5, remark)]
 
 

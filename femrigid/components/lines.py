@@ -63,7 +63,8 @@ class Line(Component):
     Its results, with frames first, are `nodes` and `velocities` (segments + 1, 3), `tension`
     (segments,), `curvature` at the nodes, `length`, and `start_force` and `end_force` (3,): the
     whole force of the line on that attachment. `peak_tension` (segments,) covers every step.
-    On a `Winch` the arrays cover its capacity: the first `stowed` segments sit at the winch.
+    On a `Winch` the arrays cover its capacity: the first `stowed` segments sit at the winch, and
+    `rest_lengths` (segments,) has the unstretched length of each.
 
     Parameters
     ----------
@@ -224,14 +225,29 @@ class Line(Component):
             raise ModelError(f"{label}: its ends are at the same place. Give it a length.")
         count = self._count(length)
         if self.path is not None or length <= drawn * (1 + 1e-9):
-            return length, self._fit(label, shapes.along(path, count), length, drawn)
+            points = self._fit(label, shapes.along(path, count), length, drawn)
+            if points is not None:
+                return length, points
         floor = None if scene.floor is None else scene.floor - scene.layout.reference[0, 2]
         curve = shapes.hanging(ends, length, count, scene.down(ends[0]), floor)
         even = shapes.evened(curve, length / count)
-        return length, self._fit(label, curve if even is None else even, length, length)
+        points = self._fit(label, curve if even is None else even, length, length)
+        if points is None:
+            raise ModelError(
+                f"{label}: {count} links of {length / count:g} m cannot join ends that are "
+                f"{np.linalg.norm(ends[-1] - ends[0]):g} m apart. Give more segments."
+            )
+        if self.path is not None:
+            checks.notice(
+                f"{label} is {length:g} m long, and its links cannot follow its path of "
+                f"{drawn:g} m. It starts in a hanging curve."
+            )
+        return length, points
 
-    def _fit(self, label: str, points: np.ndarray, length: float, drawn: float) -> np.ndarray:
-        """Make a starting shape, `drawn` m long, one that this kind of line can take."""
+    def _fit(
+        self, label: str, points: np.ndarray, length: float, drawn: float
+    ) -> np.ndarray | None:
+        """Make a starting shape, `drawn` m long, one that this kind of line can take, if any."""
         raise NotImplementedError
 
     def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
@@ -241,7 +257,9 @@ class Line(Component):
 class Tether(Line):
     __doc__ = f"Lumped masses on springs that pull and never push. {Line.__doc__}"
 
-    def _fit(self, label: str, points: np.ndarray, length: float, drawn: float) -> np.ndarray:
+    def _fit(
+        self, label: str, points: np.ndarray, length: float, drawn: float
+    ) -> np.ndarray | None:
         if drawn > _OVERSTRETCHED * length:
             checks.notice(
                 f"{label} starts stretched from {length:g} m to {drawn:g} m, which takes "
@@ -259,7 +277,9 @@ class Tether(Line):
 class LinkChain(Line):
     __doc__ = f"Rigid solid cylinders on ball joints; EA and BA are not used. {Line.__doc__}"
 
-    def _fit(self, label: str, points: np.ndarray, length: float, drawn: float) -> np.ndarray:
+    def _fit(
+        self, label: str, points: np.ndarray, length: float, drawn: float
+    ) -> np.ndarray | None:
         link = length / (len(points) - 1)
         if self.end is None:
             steps = np.diff(points, axis=0)
@@ -275,12 +295,17 @@ class LinkChain(Line):
             )
         if abs(shapes.chords(points) - link).max() < 2e-9 * link:
             return points
-        if (even := shapes.evened(points, link)) is None:
-            raise ModelError(
-                f"{label}: {len(points) - 1} links of {link:g} m cannot take its starting shape. "
-                "Give more segments, or a path that is as long as the chain."
+        if length <= gap * (1 + 1e-9):
+            return np.linspace(points[0], points[-1], len(points))
+        if abs(drawn - length) > 1e-3 * length:
+            # A rough path keeps its form, and takes the chain's length.
+            scaled = shapes.bellied(points, length)
+            return (
+                None
+                if scaled is None
+                else shapes.evened(shapes.along(scaled, len(points) - 1), link)
             )
-        return even
+        return shapes.evened(points, link)
 
     def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
         layout, cable = scene.layout, self.cable

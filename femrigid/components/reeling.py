@@ -8,6 +8,7 @@ from femrigid.elements.winch import (
     BLOCKED,
     DRIVEN,
     GRIP,
+    JERK,
     JUMP,
     LONGEST,
     LOOSE,
@@ -53,6 +54,10 @@ class Reel(Drum):
         self.root_load = next(
             kernel for kernel, batch in system.loads if batch == self.root.address
         )
+        # The drum is no place in space, whatever has moved the reference since it was added.
+        system.q[self.node], system.v[self.node] = (self.length, 0, 0, 0), (self.speed, 0, 0, 0)
+        if self.rigid and self.limit_row >= 0 and self.speed_row >= 0 and not self.at_rest:
+            self.velocities = np.zeros_like(system.v)
         self._set_mode(machine, self.mode)
         self._move_root(machine, self.index)
         machine.wire()
@@ -94,6 +99,8 @@ class Reel(Drum):
             self._change_speed(machine, 0.0)
         elif event == TIGHTEN:
             self._tighten(machine)
+        elif event == JERK:
+            self._give_way(machine)
         while self.index < self.last and self.cable <= SHORTEST * self.rest:
             self._merge(machine)
         while self.index > 0 and min(self.cable, self._rest(machine)[0]) >= LONGEST * self.rest:
@@ -121,6 +128,17 @@ class Reel(Drum):
         else:
             self._set_mode(machine, STOPPED)
             self._change_speed(machine, 0.0)
+
+    def _give_way(self, machine: Machine) -> None:
+        """An impulse has passed through the brake. If it pulled, take it back and slip."""
+        system, settled = machine.system, machine.system.v.copy()
+        system.v[machine.coordinates] = self.velocities[machine.coordinates]
+        residual = machine.assemble(mass=1.0, level=VELOCITY) * ~machine.coordinates[:, None]
+        machine.factor()
+        if machine.solve(residual)[self.root.nodes[0, 4], 0] > 0:
+            self._set_mode(machine, PULLED)
+        else:
+            system.v[:] = settled
 
     def _stop(self, machine: Machine) -> None:
         self.side = 1 if self.paid > self.capacity else -1

@@ -44,6 +44,17 @@ def hanging(
     return points + np.outer(arc / length, ends[1] - points[-1])
 
 
+def bellied(points: np.ndarray, length: float) -> np.ndarray | None:
+    """A shape's offsets from its chord, scaled until it has this length. None if it has none."""
+    chord = np.linspace(points[0], points[-1], len(points))
+    offsets = points - chord
+    axis = (points[-1] - points[0]) / (np.linalg.norm(points[-1] - points[0]) + 1e-300)
+    if abs(offsets - np.outer(offsets @ axis, axis)).max() < 1e-9 * length:
+        return None
+    scale = _root(lambda x: chords(chord + x * offsets).sum() - length, 1e-12, 1e12)
+    return chord + scale * offsets
+
+
 def evened(points: np.ndarray, chord: float) -> np.ndarray | None:
     """The nearest shape with the same ends whose chords all have this length, if one is found."""
     from scipy.linalg import solve_banded

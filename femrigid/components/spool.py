@@ -82,21 +82,21 @@ def from_state(scene: Scene, line: Any, rest: float) -> PaidOut:
             f"{label}: its segments are {rest:g} m long, but {was:g} m in the starting state. "
             "Give it the length and the segments that it had."
         )
-    stowed = float(getattr(record, "stowed", 0))
-    count = len(like) - 1 - math.ceil(stowed - 1e-9)
-    if not 0.1 * min(rest, length) < length - (count - 1) * rest < 3 * rest:
+    lengths = getattr(record, "rest_lengths", np.full(len(like) - 1, rest))
+    count = int(np.count_nonzero(lengths))
+    # Between two frames with different roots, some nodes are stowed in one of them.
+    mixed = len(lengths) - count != getattr(record, "stowed", 0)
+    if mixed:
         count = max(1, math.ceil(length / rest - LONGEST) + 1)
     positions, velocities = positions[-count - 1 :].copy(), velocities[-count - 1 :].copy()
     mount = scene.motion(scene.parts(line.start))
     positions[0] = mount[0]
-
-    # Between frames, nodes that are stowed in one of them lie too far out: space them again.
-    short = (shapes.chords(positions) < 0.999 * rest) & (record.tension[-count:] != 0)
-    trusted = 1 + int(np.argmin(np.append(short[1:], False)))
-    if trusted > 1:
-        wanted = np.append(0, length - rest * np.arange(count)[::-1])[: trusted + 1]
-        positions[: trusted + 1] = shapes.at_shares(positions[: trusted + 1], wanted / wanted[-1])
-        velocities[1:trusted] = velocities[trusted]
+    if mixed:
+        uneven = np.flatnonzero(abs(lengths[-count:] - rest) > 1e-9 * rest)
+        sound = min(count, uneven.max(initial=0) + 2)
+        wanted = np.append(0, length - rest * np.arange(count)[::-1])[: sound + 1]
+        positions[: sound + 1] = shapes.at_shares(positions[: sound + 1], wanted / wanted[-1])
+        velocities[1:sound], shortfall = velocities[sound], 0.0
     if loose:
         root = positions[1] - positions[0]
         speed = root @ (velocities[1] - mount[1]) / np.linalg.norm(root)
@@ -147,7 +147,11 @@ class Spool:
         values, line = _outputs(frames, self.drum), self.reel.line
         index, span = values["stowed"].astype(int), slice(line[0], line[-1] + 1)
         stowed = (np.arange(len(line)) <= index[:, None])[..., None]
+        rest = self.reel.rest
+        lengths = rest * ~stowed[:, :-1, 0]
+        lengths[np.arange(len(index)), index] = values["length"] - lengths.sum(axis=1)
         return {
+            "rest_lengths": lengths,
             "nodes": np.where(stowed, frames.position(self.mount)[:, None], frames.position(span)),
             "velocities": np.where(
                 stowed, frames.velocity(self.mount)[:, None], frames.velocity(span)

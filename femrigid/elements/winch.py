@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from femrigid._jit import inline, routine
 from femrigid.elements.signals import Program
-from femrigid.engine.structs import Compiled, Floats, Ints, call
+from femrigid.engine.structs import Compiled, Floats, Ints, Vecs, call
 from femrigid.engine.system import OK, REWIRE, Batch, Element, System
 from femrigid.engine.vectors import dot, mat, norm, vec, zero
 from femrigid.generated import root_link, root_segment
@@ -20,8 +20,8 @@ DRIVEN, PULLED, STOPPED = 0, 1, 2
 # A winch cannot push a chain. What the chain does not draw lies LOOSE at the winch, and counts as
 # stowed: the drum is then free, under no tension, unless the chain has run all the way back in.
 TAUT, LOOSE, BLOCKED = 0, 1, 2
-# Events. JUMP is one in the speed that drives the drum.
-NOTHING, JUMP, STOP, START, SLIP, GRIP, LOOSEN, TIGHTEN, BLOCK = range(9)
+# Events. JUMP is one in the speed that drives the drum, JERK one in the velocity of a braked chain.
+NOTHING, JUMP, STOP, START, SLIP, GRIP, LOOSEN, TIGHTEN, BLOCK, JERK = range(10)
 # The root splits and merges at these shares of a segment.
 LONGEST, SHORTEST = 1.5, 0.4
 
@@ -78,6 +78,8 @@ class Drum(Batch):
     strongest: float
     work: float
     first_power: float
+    velocities: Vecs  # of all nodes, for a chain that may slip
+    has_velocities: int
     # The root's length over its cable's returns to 1 from this offset and rate.
     offset: float
     offset_rate: float
@@ -246,6 +248,13 @@ def _set_tension(system: System, drum: Drum) -> float:
     )
 
 
+@inline
+def _passed_on(system: System, drum: Drum) -> float:
+    """The pull that the mount feels. A frame at a jump comes before the slip that it causes."""
+    slips = drum.mode == DRIVEN and not drum.at_rest
+    return min(drum.pull, _limit(system, drum)) if slips else drum.pull
+
+
 @routine
 def _gather_tensions(system: System, drum: Drum) -> None:
     """A chain's are gathered only between steps: within a very short one they are mostly noise."""
@@ -278,6 +287,9 @@ def _balance(system: System, drum: Drum) -> int:
             system.matrix.blocks[drum.slots[0, 0]] += mat(vec(slope, 0.0, 0.0), zero(), zero())
     else:
         system.force[node] = zero()  # a reaction, but on no attachment
+    if system.step == 0.0 and _passed_on(system, drum) < drum.pull:
+        excess = drum.pull - _passed_on(system, drum)
+        system.force[drum.line[drum.index]] -= chord * (excess / norm(chord))
     return OK
 
 
@@ -358,6 +370,13 @@ def _bound(system: System, drum: Drum) -> int:
     driven = drum.mode == DRIVEN and not (drum.at_rest or drum.slack)
     if driven and drum.event != STOP and _jumps(system, drum):
         drum.event = JUMP
+    if drum.has_velocities and driven:
+        far = drum.line[drum.index + 1]
+        jerk = norm(system.v[far] - drum.velocities[far])
+        jerk += norm(system.v[drum.mount] - drum.velocities[drum.mount])
+        if jerk > 1e-6 * (norm(system.v[far]) + drum.rest):
+            drum.event = JERK
+    drum.has_velocities = False
     splits = min(1.0, ratio) * cable >= LONGEST * drum.rest
     merges = cable <= SHORTEST * drum.rest
     if drum.event or (splits and drum.index > 0) or (merges and drum.index < drum.last):
@@ -411,6 +430,9 @@ def _commit(system: System, drum: Drum) -> int:
     drum.work += step * ((first + last) / 2 + bulge)
     drum.strongest, drum.missed_by = max(drum.strongest, drum.pull), math.inf
     _accept(system, drum)
+    for node in range(len(drum.velocities)):
+        drum.velocities[node] = system.v[node]
+    drum.has_velocities = len(drum.velocities) > 0
     # Slip at once, so that no frame shows more than the limit.
     if drum.limit_row >= 0 and _margin(system, drum) > 0.0 and drum.event == SLIP:
         drum.stale = True
@@ -425,7 +447,7 @@ def _measure(system: System, drum: Drum) -> int:
     outputs[0], outputs[1] = min(drum.capacity, max(drum.least, paid)), system.v[node][0]
     if drum.slack:
         outputs[1] = system.signals[drum.speed_row][0] if drum.mode == DRIVEN else 0.0
-    outputs[2], outputs[3], outputs[4] = drum.pull, drum.work, drum.index
+    outputs[2], outputs[3], outputs[4] = _passed_on(system, drum), drum.work, drum.index
     outputs[5] = (1.0 - system.signals[drum.ratio][0]) * (length - _whole(drum))
     outputs[6] = max(0.0, paid - length)
     system.kinetic += drum.root.outputs[0, 3]
