@@ -2,14 +2,16 @@
 
 For a turn θ the moment is EI times 2 sin(θ/2) / l, the curvature of the circle through the three
 nodes. It is smooth where the line is straight, and grows all the way to a complete fold.
+
+The energy depends on the chords u and w only through u·u, w·w and u·w. Its slopes by these three
+print in a tenth of the code that nine coordinates take.
 """
 
-from typing import Any
+from itertools import combinations_with_replacement
 
 import sympy as sp
 
-from femrigid.symbolic.kernel import kernels
-from femrigid.symbolic.law import FullLaw, Inputs, Port
+from femrigid.symbolic.kernel import function, module
 
 # Shares of a whole segment. A segment that a winch has made shorter than the first lets go of its
 # moment, or its stiffness would grow without limit. The second keeps a stowed one from 0 / 0.
@@ -18,23 +20,28 @@ _SHORT, _LEAST = sp.Rational(1, 10), sp.Rational(1, 1000)
 _ROUNDING = sp.Rational(1, 1000)
 
 
-def _direction(a: Port, b: Port, rest: Any) -> sp.Matrix:
-    """The unit vector from `a` to `b`. It fades once a slack segment is below half its length."""
-    chord, half = b.position - a.position, rest / 2
-    square = chord.dot(chord)
-    rounded = (square + half**2) / rest
-    return chord / sp.Piecewise((sp.sqrt(square), square >= half**2), (rounded, True))
+def _unit(square: sp.Expr, rest: sp.Expr) -> sp.Expr:
+    """What makes a chord a unit vector. That fades once a slack segment is below half its length."""
+    limit = rest**2 / 4
+    return sp.Piecewise((1 / sp.sqrt(square), square >= limit), (rest / (square + limit), True))
 
 
 def source() -> str:
-    inputs = Inputs()
-    a, b, c = inputs.point(), inputs.point(), inputs.point()
-    ei, whole = inputs.parameters("ei whole")
-    rests = inputs.signal("rest_before"), inputs.signal("rest_after")
+    uu, ww, uw, ei, whole, *rests = arguments = sp.symbols(
+        "uu ww uw ei whole rest_u rest_w", real=True
+    )
     first, second = (sp.Max(rest, _LEAST * whole) for rest in rests)
-    before, after = _direction(a, b, first), _direction(b, c, second)
-    turn, mean = after - before, (after + before) / 2
     grip = sp.Min(1, sp.Min(*rests) / (_SHORT * whole)) ** 2
-    # 4 (1 - cos(θ/2)), written so that a small turn keeps its digits.
-    shape = turn.dot(turn) / (1 + sp.sqrt(mean.dot(mean) + _ROUNDING**2))
-    return kernels("bend", inputs, FullLaw(energy=grip * ei * shape * 2 / (first + second)))
+    unit_u, unit_w = _unit(uu, first), _unit(ww, second)
+    squares, cosine = uu * unit_u**2 + ww * unit_w**2, uw * unit_u * unit_w
+    # For unit vectors this is 4 (1 - cos(θ/2)).
+    shape = (squares - 2 * cosine) / (1 + sp.sqrt((squares + 2 * cosine) / 4 + _ROUNDING**2))
+    energy = grip * ei * shape * 2 / (first + second)
+
+    products = uu, ww, uw
+    pairs = combinations_with_replacement(products, 2)
+    return module(
+        function("energy", arguments, [energy]),
+        function("slopes", arguments, [energy.diff(x) for x in products]),
+        function("second_slopes", arguments, [energy.diff(x).diff(y) for x, y in pairs]),
+    )
