@@ -10,7 +10,7 @@ from femrigid.components import checks
 from femrigid.components.base import Component
 from femrigid.components.bodies import RigidBody
 from femrigid.components.checks import Checked
-from femrigid.components.lines import Line, LinkChain
+from femrigid.components.lines import Line, LinkChain, Tether
 from femrigid.components.model import Field
 from femrigid.components.points import PointMass
 from femrigid.components.scene import Scene
@@ -24,6 +24,8 @@ from femrigid.errors import ModelError
 _LINK_INSET = (1 - 3**-0.5) / 2
 # Masses farther apart than this share of their distance from the centre share no orbit.
 _TOGETHER = 0.1
+# The tide strains a tether by parts in a billion, so errors are judged by this share of its length.
+_FINER = 0.01
 # By kind of record, the field that holds its point nodes.
 _PLACES = {"point": "position", "body": "center_of_mass", "line": "nodes"}
 
@@ -76,6 +78,8 @@ class CentralGravity(Field):
             )
         _restore_digits(scene)
         _centre(scene, masses)
+        for _, parts in scene.all(Tether):
+            layout.run_of(parts.nodes[0]).size *= _FINER
         orbit = [self.mu, scene.time, *layout.reference[:2, :3].ravel()]
         layout.add(FREE_FALL, np.zeros((1, 0)), orbit)
         for name, report in scene.reports.items():
@@ -98,7 +102,7 @@ class CentralGravity(Field):
         inset = _LINK_INSET if isinstance(component, LinkChain) else 0.0
         layout.add(CENTRAL_SEGMENT, parts.pairs, [self.mu, density, inset], parts.rests[:, None])
         lengths = np.convolve([layout.signals[row] for row in parts.rests], [0.5, 0.5])
-        if spool := getattr(parts, "spool", None):
+        if spool := parts.spool:
             layout.add(CENTRAL_MASS, [spool.mount], [self.mu, density], [spool.stowed])
             lengths[0] += layout.signals[spool.stowed]
         return density * lengths
@@ -123,8 +127,6 @@ def _is_held(scene: Scene) -> bool:
     layout = scene.layout
     held = (run.nodes for run in layout.runs if run.kind == POINT and not run.free)
     anchors = {node for nodes in held for node in nodes.tolist()} - {GROUND, *layout.sites}
-    # A winch holds its stowed nodes, but they go where it goes.
-    anchors -= {node for _, parts in scene.all(Line) for node in parts.nodes.tolist()}
     return bool(anchors) or any(component._stage == 0 for component in scene.model)
 
 
@@ -161,8 +163,10 @@ def _centre(scene: Scene, masses: np.ndarray) -> None:
     before = layout.reference.copy()
     layout.reference[:2] += [weights @ q / weights.sum(), weights @ v / weights.sum()]
     shift = layout.reference - before
+    # A drum's node holds a length and a speed, not a place.
+    drums = {parts.spool.reel_node for _, parts in scene.all(Line) if parts.spool}
     for run in layout.runs:
-        if run.kind == POINT:
+        if run.kind == POINT and run.nodes[0] not in drums:
             run.q -= shift[0]
             run.v -= shift[1]
 

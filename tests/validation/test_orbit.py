@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.integrate import solve_ivp
 
 import femrigid as fr
 
@@ -93,3 +94,31 @@ def test_a_body_librates_under_the_gravity_gradient(within):
     angle = pitch(result.time, fr.spatial.rotation_matrix(result[body].orientation)[:, :, 0])
     expected = PERIOD / np.sqrt(3 * (along - radial) / normal)
     within(abs(period_of(result.time, angle) / expected - 1), 1e-3)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("ei", [0, 1e-6])
+def test_a_winch_deploys_a_satellite_and_its_stowed_cable_keeps_the_orbit(kind, ei, within):
+    """Against a light tether's libration: θ'' + 2 (l'/l) (θ' + n) + 3 n² sin θ cos θ = 0."""
+    speed, start, duration = 0.005, 50, 2000
+    ship = fr.PointMass(2000, CENTRE, np.cross(SPIN, CENTRE))
+    place = CENTRE + np.array([start, 0, 0])
+    probe = fr.PointMass(50, place, np.cross(SPIN, place) + np.array([speed, 0, 0]))
+    model = fr.Model(gravity=fr.CentralGravity(MU))
+    cable = fr.Cable(ea=1e4, mass_per_length=1e-4, axial_damping=500, ei=ei)
+    winch = fr.Winch(ship, capacity=500, speed=speed)
+    line = model.add(kind(cable, winch, probe, segments=10))
+    half = fr.simulate(model, duration / 2)
+    result = fr.simulate(model, duration / 2, start=half.at(duration / 2))
+
+    def rates(t, y):
+        coriolis = 2 * speed / (start + speed * t) * (y[1] + RATE)
+        return y[1], -coriolis - 1.5 * RATE**2 * np.sin(2 * y[0])
+
+    expected = solve_ivp(rates, (0, duration), (0, 0), t_eval=result.time, rtol=1e-9).y[0]
+    chord = result[probe].relative_position - result[ship].relative_position
+    within(abs(pitch(result.time, chord) - expected).max() / abs(expected).max(), 5e-3)
+    assert result[line].length[-1] == approx(60)
+    assert np.linalg.norm(chord[-1]) == approx(60, rel=1e-4)
+    # Stowed cable without its weight would pull the ship tens of metres off the orbit.
+    assert np.linalg.norm(result[ship].relative_position, axis=1).max() < 2
