@@ -190,7 +190,8 @@ def _divides(row: Row) -> bool:
 
 
 def _holds_data(words: Sequence[str]) -> bool:
-    return is_number(words[0]) or sum(map(is_number, words)) > 3
+    """Rows begin with an ID or a value, but for a type, whose name comes first."""
+    return is_number(words[0]) or (len(words) > 3 and all(map(is_number, words[1:3])))
 
 
 def _table(rows: list[Row]) -> list[Row]:

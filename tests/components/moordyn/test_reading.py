@@ -56,6 +56,7 @@ def test_the_way_a_file_is_saved_changes_nothing(folder, text, way):
         ("0.2 0.5", "0.2 0.5 0 0.08 0.18"),
         ("2000 6 2.5", "2000 6 0 0 0 2.5"),
         ("LINE TYPES", "Line types for all lines"),
+        ("(N-m²)", "(N-m²) at 20 C, 35 ppt, 1 bar, grade 3"),
         ("0.3 FrictionCoefficient", "0.3 MU_KT\n0.3 MU_KA"),
         ("------ OPTIONS", "--- RODS ---\nID Type\n(#) (-)\n--- CONTROL ---\n------ OPTIONS"),
     ],
