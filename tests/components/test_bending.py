@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.integrate import solve_ivp
 
 import femrigid as fr
 from femrigid.components.scene import Scene
@@ -71,3 +72,22 @@ def test_a_single_segment_has_nothing_to_bend():
     model = fr.Model(gravity=(0, 0, -10))
     line = model.add(fr.Tether(fr.Cable(1e4, 1, ei=5), (0, 0, 0), (2, 0, 0), segments=1))
     assert fr.simulate(model, 0.1)[line].end_force[-1] == approx([0, 0, -10])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("speed", [0.5, -0.5])
+def test_a_stiff_line_on_a_winch_swings_as_a_rod_of_changing_length(kind, speed):
+    """With a heavy bob, l θ'' + 2 l' θ' + g sin θ = 0, while segments come and go."""
+    down = np.array([np.sin(0.3), 0, -np.cos(0.3)])
+    bob = fr.PointMass(100, 4 * down, speed * down)
+    cable = fr.Cable(1e8, 0.01, axial_damping=1e5, ei=500)
+    model = fr.Model(gravity=(0, 0, -10))
+    model.add(kind(cable, fr.Winch((0, 0, 0), capacity=8, speed=speed), bob, segments=8))
+    result = fr.simulate(model, 4)
+
+    def rates(t, y):
+        return y[1], -(2 * speed * y[1] + 10 * np.sin(y[0])) / (4 + speed * t)
+
+    expected = solve_ivp(rates, (0, 4), (0.3, 0), t_eval=result.time, rtol=1e-9).y[0]
+    x, _, z = result[bob].position.T
+    assert np.arctan2(x, -z) == approx(expected, abs=1e-3)

@@ -21,7 +21,7 @@ _ROUNDING = sp.Rational(1, 1000)
 
 
 def _unit(square: sp.Expr, rest: sp.Expr) -> sp.Expr:
-    """What makes a chord a unit vector. That fades once a slack segment is below half its length."""
+    """The factor that makes a chord a unit vector, until a slack one is below half its length."""
     limit = rest**2 / 4
     return sp.Piecewise((1 / sp.sqrt(square), square >= limit), (rest / (square + limit), True))
 
