@@ -26,6 +26,22 @@ def test_tensioned_beam_has_the_frequencies_of_bending_and_tension(kind, tension
 
 
 @pytest.mark.parametrize("kind", [fr.Tether, fr.LinkChain])
+@pytest.mark.parametrize("n", [1, 3])
+def test_tensioned_beam_let_go_from_a_sine_swings_at_that_modes_frequency(kind, n, within):
+    tension, k = 400, n * np.pi / LENGTH
+    model, line = beam(kind, tension)
+    x = np.linspace(0, LENGTH, 101)
+    line.path = np.column_stack([x, 0 * x, 0.01 * np.sin(k * x)])
+    line.cable.axial_damping = 1e5
+    omega = np.sqrt((EI * k**4 + tension * k**2) / MASS)
+    # After three and a quarter periods, the height left is the error in the phase.
+    phase = 6.5 * np.pi
+    height = fr.simulate(model, phase / omega)[line].nodes[:, 50, 2]
+    assert height.max() > 0.0099 and height.min() < -0.0099
+    within(abs(height[-1] / height[0]) / phase, 2e-3)
+
+
+@pytest.mark.parametrize("kind", [fr.Tether, fr.LinkChain])
 def test_tensioned_beam_sags_as_a_tie_rod_does(kind, within):
     tension, weight = 100, 0.01 * MASS
     model, line = beam(kind, tension, gravity=(0, 0, -0.01))
