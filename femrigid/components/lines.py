@@ -167,7 +167,7 @@ class Line(Component):
         winch, label = self.start, scene.label(self)
         sites = [scene.parts(winch), *([] if self.end is None else [scene.site(self.end)])]
         ends = np.array([scene.motion(site) for site in sites])
-        resumed = self in scene.records
+        resumed, rigid = self in scene.records, isinstance(self, LinkChain)
         if resumed:
             length = self._described_length(scene)
         else:
@@ -179,10 +179,10 @@ class Line(Component):
         if resumed:
             paid = spool.from_state(scene, self, rest)
         else:
-            paid = spool.from_shape(scene, winch, length, positions, ends[:, 1])
+            paid = spool.from_shape(scene, winch, rigid, length, positions, ends[:, 1])
         count = math.ceil(min(winch.capacity / rest * (1 - 1e-9), 1e18))
         count = _segments(count, f"{label}: its winch's capacity over the length of a segment")
-        end, rigid = None if self.end is None else sites[1], isinstance(self, LinkChain)
+        end = None if self.end is None else sites[1]
         nodes, rests, tensions, drum = spool.lay_out(
             scene, winch, self.cable, rigid, end, paid, (length, rest, count)
         )

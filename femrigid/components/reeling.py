@@ -56,7 +56,7 @@ class Reel(Drum):
         )
         # The drum is no place in space, whatever has moved the reference since it was added.
         system.q[self.node], system.v[self.node] = (self.length, 0, 0, 0), (self.speed, 0, 0, 0)
-        if self.rigid and self.limit_row >= 0 and self.speed_row >= 0 and not self.at_rest:
+        if self.rigid and (self.limit_row >= 0 or self._is_anchored(machine)):
             self.velocities = np.zeros_like(system.v)
         self._set_mode(machine, self.mode)
         self._move_root(machine, self.index)
@@ -67,16 +67,23 @@ class Reel(Drum):
         """Once every winch has begun: the first frame must already obey the limits."""
         system = machine.system
         if self.rigid:
+            self._give_way(machine)
             self._jolt(machine, np.zeros(3), own=True)
-        if self.mode == DRIVEN and not self.slack and (self.rigid or self.limit_row >= 0):
-            force = machine.assemble(mass=1.0, level=ACCELERATION)
-            machine.factor()
-            system.a[machine.free] += np.nan_to_num(machine.solve(force)[machine.free])
-            machine.assemble()
-            system.a[machine.free] = 0.0
-            if self.pull > self._limit(machine):
-                self._set_mode(machine, PULLED)
-                machine.wire()
+        if self.slack or (self.mode == DRIVEN and self.limit_row < 0):
+            return
+        force = machine.assemble(mass=1.0, level=ACCELERATION)
+        machine.factor()
+        system.a[machine.free] += np.nan_to_num(machine.solve(force)[machine.free])
+        gain = system.a[self.node, 0]
+        machine.assemble()
+        system.a[machine.free] = 0.0
+        if self.mode == DRIVEN and self.pull > self._limit(machine):
+            self._set_mode(machine, PULLED)
+            gain = 1.0
+        side = int(self.length >= self.capacity) - int(self.length <= self.least)
+        if self.mode == PULLED and side * gain > 0 and side * self.speed >= 0:
+            self._stop(machine)
+        machine.wire()
 
     def rewire(self, machine: Machine) -> None:
         event = self.event
@@ -89,9 +96,7 @@ class Reel(Drum):
         elif event in (START, JUMP, GRIP):
             self._take_speed(machine)
         elif event == LOOSEN:
-            self.slack = LOOSE
-            self._set_mode(machine, self.mode)
-            self._buckle(machine)
+            self._loosen(machine)
         elif event == BLOCK:
             self.slack = BLOCKED
             self._set_mode(machine, self.mode)
@@ -100,7 +105,11 @@ class Reel(Drum):
         elif event == TIGHTEN:
             self._tighten(machine)
         elif event == JERK:
-            self._give_way(machine)
+            # An impulse has passed through the drum: take it back, if the drum would not bear it.
+            velocities, settled = machine.system.v, machine.system.v.copy()
+            velocities[machine.coordinates] = self.velocities[machine.coordinates]
+            if not self._give_way(machine):
+                velocities[:] = settled
         while self.index < self.last and self.cable <= SHORTEST * self.rest:
             self._merge(machine)
         while self.index > 0 and min(self.cable, self._rest(machine)[0]) >= LONGEST * self.rest:
@@ -129,19 +138,31 @@ class Reel(Drum):
             self._set_mode(machine, STOPPED)
             self._change_speed(machine, 0.0)
 
-    def _give_way(self, machine: Machine) -> None:
-        """An impulse has passed through the brake. If it pulled, take it back and slip."""
-        system, settled = machine.system, machine.system.v.copy()
-        system.v[machine.coordinates] = self.velocities[machine.coordinates]
+    def _loosen(self, machine: Machine) -> None:
+        self.slack = LOOSE
+        self._set_mode(machine, self.mode)
+        self._buckle(machine)
+
+    def _give_way(self, machine: Machine) -> bool:
+        """Free the drum, rather than jerk a chain through a brake or ram it against an anchor."""
+        if self.mode == PULLED or self.slack:
+            return False
         residual = machine.assemble(mass=1.0, level=VELOCITY) * ~machine.coordinates[:, None]
+        if not abs(residual[machine.system.multipliers]).max() > 1e-9 * self.rest:
+            return False
         machine.factor()
-        if machine.solve(residual)[self.root.nodes[0, 4], 0] > 0:
+        impulse = machine.solve(residual)[self.root.nodes[0, 4], 0]
+        if impulse > 0 and self.limit_row >= 0 and self.mode == DRIVEN:
             self._set_mode(machine, PULLED)
+        elif impulse < 0 and self._is_anchored(machine):
+            self._loosen(machine)
         else:
-            system.v[:] = settled
+            return False
+        machine.wire()
+        return True
 
     def _stop(self, machine: Machine) -> None:
-        self.side = 1 if self.paid > self.capacity else -1
+        self.side = 1 if self.paid >= self.capacity else -1
         self.paid = self.paid_now = end = self.capacity if self.side > 0 else self.least
         self._set_mode(machine, STOPPED)
         if not self.slack:
@@ -152,7 +173,7 @@ class Reel(Drum):
             self.noticed |= bit
             reason = f"all of its {end:g} m are paid out"
             if self.side < 0:
-                reason = f"the line is reeled in, to {end:g} m"
+                reason = f"the line is reeled in, to {end:.4g} m"
             checks.notice(f"{self.label} stopped at t = {machine.system.time:.6g} s: {reason}.")
 
     def _take_speed(self, machine: Machine) -> None:
@@ -162,6 +183,11 @@ class Reel(Drum):
         if limit < np.inf and (asked < self.speed or (self.event == START and self.pull > limit)):
             self._set_mode(machine, PULLED)
             self._change_speed(machine, max(asked, self.speed))
+        elif (
+            self.rigid and self.event != GRIP and asked > self.speed and self._is_anchored(machine)
+        ):
+            self.mode = DRIVEN
+            self._loosen(machine)
         else:
             self._set_mode(machine, DRIVEN)
             self._change_speed(machine, asked)
@@ -283,6 +309,11 @@ class Reel(Drum):
         """Whether the mount can recoil."""
         site = machine.layout.sites[self.mount]
         return bool(machine.free[site.point])
+
+    def _is_anchored(self, machine: Machine) -> bool:
+        """Whether the line's far end is held in the world."""
+        site = machine.layout.sites.get(self.line[-1])
+        return site is not None and not machine.free[site.point]
 
     def _jolt(
         self,

@@ -50,16 +50,18 @@ class PaidOut(NamedTuple):
 
 
 def from_shape(
-    scene: Scene, winch: Winch, length: float, positions: np.ndarray, ends: np.ndarray
+    scene: Scene, winch: Winch, rigid: bool, length: float, positions: np.ndarray, ends: np.ndarray
 ) -> PaidOut:
     """`ends` has the velocity of the mount, and that of the far end if it is attached."""
     tangents = np.diff(positions, axis=0) / (shapes.chords(positions)[:, None] + 1e-300)
     tangents = np.vstack([tangents, tangents[-1]])
     taut = np.linalg.norm(positions[-1] - positions[0]) > length * (1 - 1e-6)
-    drawn = float(tangents[0] @ (ends[-1] - ends[0])) if taut else 0.0
-    speed = drawn if winch.speed is None else _asked(scene, winch)
-    if winch.max_tension is not None and len(ends) > 1:
-        speed = max(speed, drawn)
+    speed = drawn = float(tangents[0] @ (ends[-1] - ends[0])) if taut else 0.0
+    # A chain starts in step with its far end; the drum then gives it what it lacks, at a blow.
+    if winch.speed is not None and not (rigid and (len(ends) > 1 or not taut)):
+        speed = _asked(scene, winch)
+        if winch.max_tension is not None and len(ends) > 1:
+            speed = max(speed, drawn)
     share = np.linspace(0, len(ends) - 1, len(positions))[:, None]
     velocities = (1 - share) * (ends[0] + speed * tangents) + share * ends[-1]
     return PaidOut(length, positions, velocities, speed)

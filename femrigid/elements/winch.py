@@ -20,7 +20,7 @@ DRIVEN, PULLED, STOPPED = 0, 1, 2
 # A winch cannot push a chain. What the chain does not draw lies LOOSE at the winch, and counts as
 # stowed: the drum is then free, under no tension, unless the chain has run all the way back in.
 TAUT, LOOSE, BLOCKED = 0, 1, 2
-# Events. JUMP is one in the speed that drives the drum, JERK one in the velocity of a braked chain.
+# Events. JUMP is one in the speed that drives the drum, JERK one in the velocity of a chain.
 NOTHING, JUMP, STOP, START, SLIP, GRIP, LOOSEN, TIGHTEN, BLOCK, JERK = range(10)
 # The root splits and merges at these shares of a segment.
 LONGEST, SHORTEST = 1.5, 0.4
@@ -78,7 +78,7 @@ class Drum(Batch):
     strongest: float
     work: float
     first_power: float
-    velocities: Vecs  # of all nodes, for a chain that may slip
+    velocities: Vecs  # of all nodes, for a chain that may slip or is anchored
     has_velocities: int
     # The root's length over its cable's returns to 1 from this offset and rate.
     offset: float
@@ -370,7 +370,7 @@ def _bound(system: System, drum: Drum) -> int:
     driven = drum.mode == DRIVEN and not (drum.at_rest or drum.slack)
     if driven and drum.event != STOP and _jumps(system, drum):
         drum.event = JUMP
-    if drum.has_velocities and driven:
+    if drum.has_velocities and not (drum.at_rest or _is_free(drum)):
         far = drum.line[drum.index + 1]
         jerk = norm(system.v[far] - drum.velocities[far])
         jerk += norm(system.v[drum.mount] - drum.velocities[drum.mount])

@@ -178,6 +178,31 @@ def test_a_weak_tension_lets_all_of_the_cable_out(kind):
     assert result["line"].length.max() == 25
 
 
+def test_an_equilibrium_at_the_end_of_the_cable_stays_there(kind):
+    with pytest.warns(UserWarning, match="t = 0 s: all of its 25 m"):
+        result = from_rest(hung(kind, capacity=25, tension=100), 1)
+    np.testing.assert_allclose(result["winch"].tension, G * 55, rtol=1e-6)
+
+
+def test_a_steady_speed_takes_up_a_load_at_rest(kind):
+    result = fr.simulate(hung(kind, speed=0.1), 20)
+    assert result["load"].position[-1, 2] == pytest.approx(-22, abs=0.03)
+
+
+@pytest.mark.parametrize("cause", ["speed", "mount", "start"])
+def test_a_line_to_an_anchor_goes_slack_at_a_jump(kind, cause):
+    step = sp.Piecewise((0, fr.t < 1), (0.5, True))
+    fall = fr.Table([0, 1, 3], [0, 0, -1], smooth=False)
+    speed, height = {"speed": (step, 0), "mount": (0, fall), "start": (0, -fr.t / 3)}[cause]
+    model = fr.Model(gravity=(0, 0, -G))
+    winch = fr.Winch(fr.DrivenPoint((0, 0, height)), capacity=30, speed=speed)
+    line = model.add(kind(WIRE, winch, (0, 0, -20)))
+    result = fr.simulate(model, 3)
+    assert result[line].length[-1] == pytest.approx(20 + (cause == "speed"))
+    assert result[winch].tension[result.time > 1].min() > -G * 0.2 * 2
+    assert np.median(result[winch].tension[result.time > 1]) < 2 * G * 0.2 * 21
+
+
 def test_it_stops_short_of_what_is_clamped_on(kind):
     model = hung(kind, speed=-ramp(fr.t, 1))
     model.add(fr.Force(model["line"].node(2), (0, 0, -10)))
