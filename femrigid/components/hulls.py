@@ -8,8 +8,10 @@ from femrigid.elements.hull import Hull
 from femrigid.elements.pressure import Grid
 from femrigid.elements.sea import Sea
 from femrigid.engine.structs import aligned
+from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh
 from femrigid.mesh.arrays import compacted
+from femrigid.mesh.cells import KINDS
 from femrigid.mesh.polygons import components
 
 # In rad of the highest wave and of the shortest: the longest edge, and the grid's spacing.
@@ -23,9 +25,15 @@ def hull_of(
 ) -> Hull:
     """The hull about `origin`, in the mesh's axes. With `centre`, its centroid is moved there."""
     vertices, triangles = mesh.surface()
-    vertices, triangles = _outside(vertices - origin, triangles)
+    vertices, bulge = vertices - origin, 0.0
+    if any(KINDS[name].between for name in mesh.cells):
+        bulge = mass_properties(mesh, 1.0).volume - _cones(vertices[triangles]).sum()
+    vertices, triangles = _outside(vertices, triangles)
     cones = _cones(vertices[triangles])
     centroid = cones @ vertices[triangles].sum(axis=1) / (4 * cones.sum())
+    # Flat triangles cut the corners of curved cells, so swell them to the true volume.
+    volume = cones.sum() + bulge
+    vertices = vertices + (np.cbrt(volume / cones.sum()) - 1) * (vertices - centroid)
     if centre is not None:
         vertices, centroid = vertices + (centre - origin - centroid), centre - origin
     radius = np.linalg.norm(vertices, axis=1).max()
@@ -44,7 +52,7 @@ def hull_of(
         triangles=triangles,
         normals=_lanes(_normals(vertices[triangles])),
         box=_lanes(np.array([vertices.min(axis=0), vertices.max(axis=0)])),
-        whole=[(*centroid, cones.sum())],
+        whole=[(*centroid, volume)],
         radius=radius,
         grid=grid,
         time=math.nan,

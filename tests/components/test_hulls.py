@@ -70,6 +70,15 @@ def test_sealed_cavity_stays_dry_and_an_open_one_floods(hatch, volume):
     assert fr.assemble(afloat(body)[0]).force[2] == approx(G * (RHO * volume - 1))
 
 
+@pytest.mark.parametrize("depth", [1.05, 9])
+def test_curved_mesh_of_the_waters_density_is_weightless(depth):
+    corners = np.array([(1, 1, 1), (-1, 1, -1), (1, -1, -1), (-1, -1, 1)]) / 3**0.5
+    middles = 1.3 * (corners[[0, 1, 0, 0, 1, 2]] + corners[[1, 2, 2, 3, 3, 3]]) / 2
+    mesh = fr.Mesh([*corners, *middles], [range(10)])
+    body = fr.RigidBody.from_mesh(mesh, RHO, position=(0, 0, -depth))
+    assert_allclose(fr.assemble(afloat(body)[0]).force, 0, atol=1e-8)
+
+
 def test_drag_and_added_mass_act_on_the_wet_share_at_its_centre():
     body = fr.RigidBody.from_mesh(
         BOX, RHO / 5, position=(0, 0, 0.15), drag_area=3, added_mass_coefficient=0.7
