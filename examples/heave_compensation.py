@@ -6,7 +6,7 @@ import sympy as sp
 import femrigid as fr
 
 DEPTH, CYCLE = 60.0, 0.1  # m, and s between the controller's commands
-BOOM = (0, 12, 8)  # m, the crane's tip in the ship's frame
+BOOM = (0, -12, 8)  # m, the crane's tip in the ship's frame
 
 
 def lift(compensate: bool) -> fr.Result:
@@ -20,7 +20,7 @@ def lift(compensate: bool) -> fr.Result:
     speed = fr.Input(0)
     winch = fr.Winch(ship.point(BOOM), capacity=80, speed=speed, name="winch")
     load = fr.PointMass(
-        8000, (0, 12, -12), volume=2, drag_area=6, added_mass_coefficient=2, radius=1, name="load"
+        8000, (0, -12, -12), volume=2, drag_area=6, added_mass_coefficient=2, radius=1, name="load"
     )
     wire = fr.Cable(ea=5e7, mass_per_length=3.2, axial_damping=5e5, diameter=0.028)
 
@@ -31,7 +31,7 @@ def lift(compensate: bool) -> fr.Result:
 
     run = fr.Simulation(model, start=fr.equilibrium(model))
     before = 0.0
-    while run.time < 100:
+    while run.time < 75:
         # All that the controller knows is the motion of the tip, and the length paid out.
         line = run.state["wire"]
         height, rising = line.nodes[0, 2], line.velocities[0, 2]

@@ -1,7 +1,7 @@
 """A satellite lowers a 20 kg probe toward the Earth, on 2 km of tether.
 
 Nothing drives the drum. The tide draws the probe away, and a brake with a tension law brings it to
-rest at the chosen length, and takes the swing out on the way.
+rest near the chosen length, and takes the swing out on the way.
 """
 
 import numpy as np
@@ -31,13 +31,13 @@ model = fr.Model(gravity=fr.CentralGravity(MU))
 tether = model.add(fr.Tether(cord, winch, probe, segment_length=100, name="tether"))
 
 period = 2 * np.pi / RATE
-result = fr.simulate(model, duration=2.5 * period, save_every=period / 120)
+result = fr.simulate(model, duration=1.5 * period, save_every=period / 120)
 
 up = result[satellite].position
 chord = up - result[probe].position
 lean = np.degrees(np.arctan2(np.cross(up, chord)[:, 2], np.sum(up * chord, axis=1)))
 print("orbits  length, m  speed, m/s  tension, N  lean from the vertical")
-for k in range(0, len(result.time), 30):
+for k in range(0, len(result.time), 20):
     reel = result[winch]
     print(
         f"{result.time[k] / period:6.2f}  {reel.length[k]:9.1f}  {reel.speed[k]:10.3f}  "

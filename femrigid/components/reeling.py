@@ -3,25 +3,19 @@
 import numpy as np
 
 from femrigid.components import checks
+from femrigid.elements.drum import BLOCKED, DRIVEN, LOOSE, PULLED, STOPPED, TAUT, Drum
 from femrigid.elements.winch import (
     BLOCK,
-    BLOCKED,
-    DRIVEN,
     GRIP,
     JERK,
     JUMP,
     LONGEST,
-    LOOSE,
     LOOSEN,
-    PULLED,
     SHORTEST,
     SLIP,
     START,
     STOP,
-    STOPPED,
-    TAUT,
     TIGHTEN,
-    Drum,
 )
 from femrigid.engine.machine import Machine
 from femrigid.engine.system import ACCELERATION, VELOCITY

@@ -16,21 +16,10 @@ from femrigid.components.reeling import Reel
 from femrigid.components.scene import Scene
 from femrigid.components.signals import Column, Input
 from femrigid.components.winch import Winch, is_law
+from femrigid.elements.drum import DRIVEN, LOOSE, OUTPUTS, PULLED, Feed
 from femrigid.elements.lines import LINK, SEGMENT
 from femrigid.elements.signals import Op, Program, drive
-from femrigid.elements.winch import (
-    DRIVEN,
-    DRUM,
-    FEED,
-    LONGEST,
-    LOOSE,
-    OUTPUTS,
-    PULLED,
-    RESTING_DRUM,
-    ROOT_LINK,
-    ROOT_SEGMENT,
-    Feed,
-)
+from femrigid.elements.winch import DRUM, FEED, LONGEST, RESTING_DRUM, ROOT_LINK, ROOT_SEGMENT
 from femrigid.engine.layout import Instances, Layout, Site
 from femrigid.engine.machine import Machine
 from femrigid.engine.stepper import Frames

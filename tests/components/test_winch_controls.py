@@ -233,6 +233,14 @@ def test_a_free_carrier_keeps_the_momentum(kind, control):
     exact = centre[0] + np.outer(result.time, (0, momentum / 25, 0))
     assert abs(centre - exact).max() < 1e-3
 
+    x, v = result[line].nodes - centre[:, None], result[line].velocities
+    swirl = np.cross(x, v)[..., 2]
+    spin = 5 * result[body].angular_velocity[:, 2] + 5 * swirl[:, -1]
+    spin += 10 * np.cross(result[body].position - centre, result[body].velocity)[:, 2]
+    spin += 0.25 * np.sum(result[line].rest_lengths * (swirl[:, 1:] + swirl[:, :-1]), axis=1)
+    spin += 0.5 * (20 - result[line].length) * swirl[:, 0]
+    assert np.ptp(spin) < 5e-3 * spin[0]
+
 
 def test_a_point_mass_carries_the_stowed_cable(kind):
     model = fr.Model(gravity=(0, 0, -G))
@@ -249,6 +257,19 @@ def test_its_work_closes_the_energy_balance_of_a_wide_swing(kind):
     energy = fr.simulate(model, 25).energy
     assert np.ptp(energy.work) > 2000
     assert np.ptp(energy.total - energy.work) < 1e-3 * np.ptp(energy.work)
+
+
+def test_a_bowed_line_is_reeled_in_without_a_spike(kind):
+    """Each merge cuts a corner, which alone would take out much of a stiff line's stretch."""
+    model = fr.Model()
+    model.add(fr.Water(current=(1.5, 0, 0)))
+    winch = fr.Winch((0, 0, -5), capacity=100, speed=-ramp(fr.t, 10))
+    wire = fr.Cable(2.5e7, 1.6, axial_damping=5e3, diameter=0.02)
+    line = model.add(kind(wire, winch, fr.PointMass(200, (0, 0, -105)), segments=10))
+    result = from_rest(model, 40, save_every=0.01)
+    force = result[winch].tension
+    assert result[line].stowed[-1] == 3
+    assert abs(np.diff(force)).max() < 2e-3 * force.min()
 
 
 @pytest.mark.parametrize("current", [0, 0.3])
