@@ -1,5 +1,7 @@
 """Gather raw frames into a result, in memory."""
 
+from typing import Any
+
 import numpy as np
 
 from femrigid.components.scene import Scene
@@ -10,34 +12,50 @@ from femrigid.results.state import Energy, Record
 
 MAX_FRAMES = 10_000_000
 MAX_BYTES = 8 * 2**30
+MAX_STREAMED_FRAMES = 100_000_000
+MAX_STREAMED_BYTES = 2**40
 
 Columns = dict[tuple[str, str], np.ndarray]
 
 
 class Recorder:
-    """Arrays with frames first, keyed by component and field. The run's own have the name ""."""
+    """Arrays with frames first, keyed by component and field. The run's own have the name "".
+
+    Of the run's `count` frames it holds those from `first` on; earlier ones are in a file.
+    """
 
     def __init__(self, scene: Scene, stepper: Stepper) -> None:
         self._scene, self._stepper = scene, stepper
-        self.count = 0
+        self.first = self.count = 0
         self._columns = {key: x[:0] for key, x in self._read(Frames.now(scene.machine)).items()}
         self.frame_bytes = sum(8 * int(np.prod(x.shape[1:])) for x in self._columns.values())
 
     def reserve(self, frames: float) -> None:
         """Make room for this many more frames, or refuse."""
-        needed, room = self.count + frames, len(self._columns["", "time"])
+        held = self.count - self.first
+        needed, room = held + frames, len(self._columns["", "time"])
         most = min(MAX_FRAMES, MAX_BYTES // self.frame_bytes)
         if needed > most:
             raise ModelError(
                 f"The run would store {needed:,.0f} frames, in "
                 f"{needed * self.frame_bytes / 2**30:,.1f} GiB. The limits are {MAX_FRAMES:,} "
-                f"frames and {MAX_BYTES // 2**30} GiB. Raise save_every."
+                f"frames and {MAX_BYTES // 2**30} GiB in memory. Raise save_every, or pass output."
             )
         if needed > room:
             for key, old in self._columns.items():
                 grown = int(min(most, max(needed, 2 * room)))
                 self._columns[key] = np.empty((grown, *old.shape[1:]))
-                self._columns[key][: self.count] = old[: self.count]
+                self._columns[key][:held] = old[:held]
+
+    def check_streamed(self, frames: float) -> None:
+        """Refuse a file of this many frames, if it is beyond all real use."""
+        if frames > MAX_STREAMED_FRAMES or frames * self.frame_bytes > MAX_STREAMED_BYTES:
+            raise ModelError(
+                f"The run would store {frames:,.0f} frames, in "
+                f"{frames * self.frame_bytes / 2**30:,.1f} GiB. The limits for a file are "
+                f"{MAX_STREAMED_FRAMES:,} frames and {MAX_STREAMED_BYTES // 2**40} TiB. "
+                "Raise save_every."
+            )
 
     def add(self, frames: Frames) -> None:
         """Store frames, up to the first that is not finite."""
@@ -45,8 +63,10 @@ class Recorder:
         for key, values in columns.items():
             if not np.isfinite(values[:good]).all():
                 good, fault = int(np.nonzero(~np.isfinite(values))[0][0]), key
+        self.reserve(good)
+        held = self.count - self.first
         for key, values in columns.items():
-            self._columns[key][self.count : self.count + good] = values[:good]
+            self._columns[key][held : held + good] = values[:good]
         self.count += good
         if fault:
             raise SolverError(
@@ -55,11 +75,18 @@ class Recorder:
                 "Look for a load that grows without limit."
             )
 
+    def skip_to(self, count: int) -> None:
+        """Forget the frames held, and go on as if `count` had been stored."""
+        self.first = self.count = count
+
+    def names(self) -> dict[Any, str]:
+        return dict(self._scene.model._names)
+
     def result(self) -> Result:
         stepper, march = self._stepper, self._stepper.march
         fields: dict[str, dict[str, np.ndarray]] = {name: {} for name in ("", *self._scene.reports)}
         for (name, field), values in self._columns.items():
-            fields[name][field] = values[: self.count]
+            fields[name][field] = values[: self.count - self.first]
         records = {}
         for name, report in self._scene.reports.items():
             peaks = {
@@ -70,7 +97,7 @@ class Recorder:
         counts = march.steps, march.rejected, march.iterations, march.factorizations
         stats = Stats(stepper.method, stepper.reason, *counts)
         time, energy = fields[""]["time"], Energy(*fields[""]["energy"].T)
-        return Result(time, records, energy, stats, dict(self._scene.model._names))
+        return Result(time, records, energy, stats, self.names())
 
     def _read(self, frames: Frames) -> Columns:
         columns = {}

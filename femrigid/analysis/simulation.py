@@ -1,24 +1,33 @@
 """Motion in time."""
 
 import math
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from femrigid._jit import announcing
+from femrigid.analysis import fingerprint
+from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.setup import prepare, state_of
 from femrigid.components import checks
 from femrigid.components.model import Model
 from femrigid.engine.stepper import METHODS, Frames, Stepper
-from femrigid.errors import SolverError
+from femrigid.errors import ModelError, SolverError
+from femrigid.results.files import PathLike, as_path, require_free
 from femrigid.results.result import Result
 from femrigid.results.state import State
 
+if TYPE_CHECKING:
+    from femrigid.analysis.stream import Stream
+
 _DEFAULT_FRAMES = 200
 _DEFAULT_BYTES = 100e6  # a large model gets fewer frames by default
+_BLOCK = 4096  # frames
+_LAYOUT = "{l_bar}{bar}| {n:.4g}/{total:.4g} s [{elapsed}<{remaining}]"
 
 
 def simulate(
@@ -30,6 +39,9 @@ def simulate(
     method: str = "auto",
     step: float | None = None,
     tolerance: float | None = None,
+    output: PathLike | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
     progress: bool | None = None,
 ) -> Result:
     """Run a model, and return frames at 0, `save_every`, ... `duration` after the start.
@@ -43,6 +55,11 @@ def simulate(
     method : "auto", "implicit" or "explicit".
     step : s. Fixes the step, and turns error control off.
     tolerance : the error allowed in a step, relative to each component's motion; 1e-6 by default.
+    output : an HDF5 file that takes the frames as they come, so that they need no memory and
+        outlive a kill. The result reads from it.
+    resume : go on with the run in `output`, or start it if there is no such file. The model and
+        the settings must be the same; `duration` may be longer.
+    overwrite : replace `output` if it exists.
     progress : whether to show a bar; by default, only on a terminal.
 
     Raises
@@ -51,15 +68,29 @@ def simulate(
     SolverError : if the run cannot go on. Its `result` holds the frames so far.
     """
     duration = checks.positive(duration, "simulate: duration")
+    path = _destination(output, resume, overwrite)
     run = Simulation(
         model, save_every=save_every, start=start, method=method, step=step, tolerance=tolerance
     )
-    interval = run._save_every or run._default_interval(duration)
+    origin, resume = run.time, bool(path and resume and path.exists())
+    if path and resume and save_every is None:
+        from femrigid.analysis.stream import stored_setup
+
+        run._save_every = stored_setup(path)["settings"]["save_every"]
+    interval = run._save_every = run._save_every or run._default_interval(duration)
     count = max(1.0, np.ceil(duration / interval - 1e-6))
-    run._recorder.reserve(count)
-    times = run.time + np.append(np.arange(1, count) * interval, duration)
-    with _progress_bar(progress, run.time, duration) as show:
-        run._run(times, len(times), show)
+    if path:
+        run._recorder.check_streamed(count + 1)
+        run._stream_to(path, start, resume, overwrite, int(count) + 1, origin + duration)
+    else:
+        run._recorder.reserve(count)
+    with run, progress_bar(progress, duration, run.time - origin, _LAYOUT) as show:
+        # The times come in blocks, since those of a long run would fill more than its frames do.
+        for first in range(1, int(count) + 1, _BLOCK):
+            frames = np.arange(first, min(first + _BLOCK, count + 1))
+            times = origin + np.where(frames < count, frames * interval, duration)
+            times = times[run._ahead(times)] if resume else times
+            run._run(times, len(times), lambda time: show(time - origin))
     return run.result
 
 
@@ -67,6 +98,7 @@ class Simulation:
     """A run that goes on in pieces, for controllers and co-simulation.
 
     The arguments are those of `simulate`. Without `save_every`, each `advance` stores one frame.
+    With `output`, end it by `close` or a `with` block; after `resume`, `time` says where it stands.
     """
 
     def __init__(
@@ -78,20 +110,39 @@ class Simulation:
         method: str = "auto",
         step: float | None = None,
         tolerance: float | None = None,
+        output: PathLike | None = None,
+        resume: bool = False,
+        overwrite: bool = False,
     ) -> None:
+        path = _destination(output, resume, overwrite)
         optional_time = checks.optional(checks.positive)
         self._save_every = optional_time(save_every, "save_every")
         self._step = optional_time(step, "step")
         checks.one_of(*METHODS)(method, "method")
         if tolerance is not None and not 1e-14 <= checks.number(tolerance, "tolerance") <= 0.1:
             raise checks.refuse("tolerance", tolerance, "Give a number from 1e-14 to 0.1.")
+        tolerance = None if tolerance is None else float(tolerance)
+        self._settings = {"method": method, "step": self._step, "tolerance": tolerance}
+        self._stream: Stream | None = None
         self._scene = prepare(model, start)
         self._stepper = Stepper(self._scene.machine, method, self._step, tolerance)
         self._recorder = Recorder(self._scene, self._stepper)
         self._origin, self._carry = self.time, 0.0
-        self._recorder.reserve(1)
         with announcing():
             self._run(np.array([self.time]), 1)
+        if path:
+            self._stream_to(path, start, resume and path.exists(), overwrite, _BLOCK, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, *_: Any) -> None:
+        if self._stream:
+            self._stream.close(complete=kind is None)
+
+    def close(self) -> None:
+        """Finish the `output` file, if there is one, and let others write to it."""
+        self.__exit__(None)
 
     @property
     def time(self) -> float:
@@ -106,14 +157,15 @@ class Simulation:
     @property
     def result(self) -> Result:
         """The frames so far."""
-        return self._recorder.result()
+        return (self._stream or self._recorder).result()
 
     def advance(self, dt: float) -> None:
         """Go on by `dt` seconds, with the present value of every `Input`."""
         dt = checks.positive(dt, "advance: dt")
+        if self._stream and self._stream.closed:
+            raise ModelError("advance: the output is closed. Make a Simulation with resume=True.")
         # A compensated sum, so that many small calls still land on round times.
         end = self.time + (dt + self._carry)
-        self._carry = dt + self._carry - (end - self.time)
         if end <= self.time:
             raise checks.refuse(
                 "advance: dt", dt, f"It is lost in rounding at t = {self.time:g} s."
@@ -122,19 +174,26 @@ class Simulation:
         if interval := self._save_every:
             due = (end - self._origin) / interval
             stored = math.floor(min(due, 1e18) + 1e-6) + 1 - self._recorder.count
-            self._recorder.reserve(stored)
+            (self._recorder.check_streamed if self._stream else self._recorder.reserve)(stored)
             times = self._origin + (self._recorder.count + np.arange(stored)) * interval
             times = np.append(times[times < end - 1e-6 * interval], end)
         else:
             self._recorder.reserve(1)
+        self._carry = dt + self._carry - (end - self.time)
+        if self._stream:
+            self._stream.resumable, self._stream.carry = False, self._carry
         if self._scene.clockwork.read_inputs(self.time, end):
             self._stepper.restart()
         self._run(times, stored)
 
     def _run(
-        self, times: np.ndarray, stored: int, show: Callable[[float], None] | None = None
+        self, times: np.ndarray, stored: int, show: Callable[[float], object] | None = None
     ) -> None:
         """Step through these times, and keep the frames of the first `stored`."""
+        if not (left := len(times)):
+            return
+        if stream := self._stream:
+            stream.resumable = False
         try:
             for frames in self._stepper.run(times):
                 if len(frames.time):
@@ -142,11 +201,47 @@ class Simulation:
                     if stored > 0:
                         self._recorder.add(Frames(*(part[:stored] for part in frames)))
                     stored -= len(frames.time)
+                left -= len(frames.time)
+                if stream:
+                    # A controller can go on only from the end of one of its calls.
+                    stream.resumable = bool(show) or not left
+                    stream.offer()
+                    stream.resumable = not left
                 if show:
                     show(self.time)
         except SolverError as error:
             error.result = self.result
+            error.result.complete = False
             raise
+
+    def _stream_to(
+        self,
+        path: Path,
+        start: State | None,
+        resume: bool,
+        overwrite: bool,
+        frames: int,
+        end: float | None,
+    ) -> None:
+        from femrigid.analysis.stream import Stream
+
+        setup = {
+            "model": fingerprint.of_model(self._scene.model, start),
+            "settings": {**self._settings, "save_every": self._save_every},
+        }
+        stream = Stream(path, self._recorder, self._stepper, setup)
+        if resume:
+            self._last = stream.resume(end) or self._last
+            self._carry = stream.carry
+        else:
+            stream.create(frames, overwrite)
+        self._stream = stream
+        weakref.finalize(self, stream.close, False)
+
+    def _ahead(self, times: np.ndarray) -> np.ndarray:
+        """Which frames a resumed run has yet to store."""
+        assert self._stream is not None and self._save_every is not None
+        return times > self._stream.last_frame + 1e-7 * self._save_every
 
     def _default_interval(self, duration: float) -> float:
         frames = max(10, min(_DEFAULT_FRAMES, _DEFAULT_BYTES // self._recorder.frame_bytes))
@@ -155,15 +250,16 @@ class Simulation:
         return duration / frames
 
 
-@contextmanager
-def _progress_bar(
-    wanted: bool | None, start: float, duration: float
-) -> Iterator[Callable[[float], None] | None]:
-    if not (wanted or (wanted is None and sys.stderr is not None and sys.stderr.isatty())):
-        yield None
-        return
-    from tqdm import tqdm
-
-    layout = "{l_bar}{bar}| {n:.4g}/{total:.4g} s [{elapsed}<{remaining}]"
-    with tqdm(total=duration, bar_format=layout, delay=0 if wanted else 0.5) as bar:
-        yield lambda time: bar.update(min(time - start, duration) - bar.n) and None
+def _destination(output: PathLike | None, resume: bool, overwrite: bool) -> Path | None:
+    for name, value in ("resume", resume), ("overwrite", overwrite):
+        checks.instance(bool | np.bool_, "True or False")(value, name)
+    if output is None:
+        if resume:
+            raise ModelError("resume is True, but there is no output. Give the file of the run.")
+        return None
+    if resume and overwrite:
+        raise ModelError("resume and overwrite are both True. Give only one.")
+    path = as_path(output, "output")
+    if not (resume or overwrite):
+        require_free(path, "Pass resume=True to go on with it, or overwrite=True to replace it.")
+    return path

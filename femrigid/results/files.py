@@ -1,15 +1,30 @@
 """Where output goes. A file appears whole or not at all."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 from uuid import uuid4
 
 from femrigid.components import checks
+from femrigid.errors import ModelError, SolverError
 
 PathLike = str | os.PathLike[str]
+
+
+class AlreadyThere(ModelError, FileExistsError):
+    """An output would replace a file."""
+
+
+class NotThere(ModelError, FileNotFoundError):
+    """There is no such result."""
+
+
+class CannotStore(SolverError, OSError):
+    """The disk takes no more of a run."""
 
 
 def as_path(value: Any, what: str) -> Path:
@@ -18,17 +33,48 @@ def as_path(value: Any, what: str) -> Path:
     return Path(value).expanduser()
 
 
+def escaped(name: str, unsafe: str) -> str:
+    """A name with %XX, as in a URL, for "%", all that is unprintable, and matches of `unsafe`."""
+
+    def codes(text: str) -> str:
+        return "".join(f"%{byte:02X}" for byte in text.encode(errors="surrogatepass"))
+
+    name = re.sub(f"%|{unsafe}", lambda match: codes(match[0]), name)
+    return "".join(letter if letter.isprintable() else codes(letter) for letter in name)
+
+
+def unescaped(text: str) -> str:
+    return unquote(text, errors="surrogatepass")
+
+
+def require_free(path: Path, remedy: str = "Pass overwrite=True, or give another path.") -> None:
+    if path.exists():
+        raise AlreadyThere(f"{str(path)!r} already exists. {remedy}")
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft beside `path`, which takes its place if the block ends well."""
+def replacing(path: Path, overwrite: bool | None = None) -> Iterator[Path]:
+    """A draft beside `path`, which takes its place if the block ends well.
+
+    By default it may replace any file but an HDF5 one: a picture is made again in a moment.
+    """
     if path.exists() and not path.is_file():
         raise checks.refuse("The output", str(path), "That is not a file. Give a file's name.")
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:40]}.{uuid4().hex[:8]}.part")
+    if overwrite is False:
+        require_free(path)
+    elif overwrite is None and _is_hdf5(path):
+        require_free(path, "It is an HDF5 file, such as a stored run. Give another path.")
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{path.name[:40]}.{uuid4().hex[:8]}.part")
     try:
         yield draft
-        draft.replace(path)
+        if overwrite is False:
+            # Unlike a rename, a link fails if another process took the name meanwhile.
+            with suppress(OSError):
+                return os.link(draft, target)
+            require_free(path)
+        draft.replace(target)
     except OSError as error:
         if error.filename and Path(error.filename) == draft:
             error.filename = str(path)
@@ -36,3 +82,9 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _is_hdf5(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(4) == b"\x89HDF"
+    return False

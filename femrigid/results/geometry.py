@@ -62,16 +62,14 @@ def surface(record: Record) -> Surface | None:
     return Surface(turned + record.position, own.triangles)
 
 
-def elevation(water: Record, x: Any, y: Any, time: float) -> np.ndarray:
-    """The height of the water's surface, in m, world axes."""
-    height = np.zeros(np.broadcast(x, y).shape)
-    if len(waves := water.constants.get("waves", ())):
-        amplitude, kx, ky, omega, phase = np.transpose(waves)
-        angles = np.multiply.outer(x, kx) + np.multiply.outer(y, ky) - omega * time + phase
-        height = np.cos(angles) @ amplitude
-    if time < (ramp := water.constants.get("ramp", 0.0)) and ramp > 0:
-        height = height * (1 - np.cos(np.pi * max(time, 0.0) / ramp)) / 2
-    return water.surface + height
+def elevation(water: Record, x: Any, y: Any, time: Any) -> np.ndarray:
+    """The height of the water's surface in m, with the axes of `time` and then those of x, y."""
+    amplitude, kx, ky, omega, phase = np.reshape(water.constants.get("waves", ()), (-1, 5)).T
+    ramp = water.constants.get("ramp", 0.0)
+    grown = (1 - np.cos(np.pi * np.clip(time / ramp, 0, 1))) / 2 if ramp else np.ones_like(time)
+    in_time = np.multiply.outer(grown, amplitude) * np.exp(-1j * np.multiply.outer(time, omega))
+    in_space = np.exp(1j * (np.multiply.outer(x, kx) + np.multiply.outer(y, ky) + phase))
+    return water.surface + np.inner(in_time, in_space).real
 
 
 def sheet(box: np.ndarray, count: int) -> Surface:
@@ -80,6 +78,13 @@ def sheet(box: np.ndarray, count: int) -> Surface:
     first = np.arange(count * count).reshape(count, count)[:-1, :-1].reshape(-1, 1)
     triangles = first + np.array([0, 1, count + 1, 0, count + 1, count])
     return Surface(np.column_stack([x.ravel(), y.ravel(), 0 * x.ravel()]), triangles.reshape(-1, 3))
+
+
+def ball(count: int = 20) -> Surface:
+    """The unit sphere."""
+    turn, rise = np.meshgrid(np.linspace(0, 2 * np.pi, count), np.linspace(np.pi, 0, count))
+    points = np.stack([np.cos(turn) * np.sin(rise), np.sin(turn) * np.sin(rise), np.cos(rise)], -1)
+    return Surface(points.reshape(-1, 3), sheet(np.zeros((2, 3)), count).triangles)
 
 
 def bounds(*clouds: np.ndarray) -> np.ndarray:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from femrigid._jit import cached
-from femrigid.results.geometry import Surface, sheet
+from femrigid.results.geometry import Surface, ball
 
+_BALL = ball()
 _FINE = 2  # samples across a pixel
 _KEY_LIGHT = np.array([-0.45, 0.7, 0.55])  # right, up and toward the eye
 
@@ -110,12 +111,3 @@ def _fill(corners: np.ndarray, colours: np.ndarray, depth: np.ndarray, image: np
                 z = az + b * bz + c * cz
                 if b >= -1e-9 and c >= -1e-9 and b + c <= 1 + 1e-9 and z > depth[row, column]:
                     depth[row, column], image[row, column] = z, colours[k]
-
-
-def _ball(count: int = 20) -> Surface:
-    turn, fall = np.meshgrid(np.linspace(0, 2 * np.pi, count), np.linspace(0, np.pi, count))
-    points = np.stack([np.cos(turn) * np.sin(fall), np.sin(turn) * np.sin(fall), np.cos(fall)], -1)
-    return Surface(points.reshape(-1, 3), sheet(np.zeros((2, 3)), count).triangles)
-
-
-_BALL = _ball()

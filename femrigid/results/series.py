@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from femrigid.components import checks
 from femrigid.errors import ModelError
 from femrigid.results.geometry import of_kind
 from femrigid.results.state import State
@@ -34,6 +35,37 @@ def width(field: Any) -> int:
     return int(np.prod(field.shape[1:]))
 
 
+def excerpts(result: "Result", frames: range | None = None) -> Iterator[tuple[int, "Result"]]:
+    """All frames, or some, as results that fit in memory, each with the count before it."""
+    frames = range(len(result.time)) if frames is None else frames
+    size = sum(width(field) for r in result.records.values() for field in r.fields.values())
+    for block in blocks(len(frames), size + 4):
+        some = frames[block]
+        yield block.start, result._excerpt(slice(some.start, some.stop, some.step))
+
+
+def states(result: "Result", frames: range) -> Iterator[State]:
+    for _, part in excerpts(result, frames):
+        yield from map(part.at, part.time)
+
+
+def chosen(result: "Result", start: Any, end: Any, every: Any, caller: str) -> range:
+    """Every so many of the frames between two times."""
+    time, step = _times(result), checks.count(every, f"{caller}: every")
+    first = time[0] if start is None else checks.number(start, f"{caller}: start")
+    last = time[-1] if end is None else checks.number(end, f"{caller}: end")
+    margin = 1e-9 * max(abs(time[0]), abs(time[-1]))
+    frames = range(
+        time.searchsorted(first - margin), time.searchsorted(last + margin, "right"), step
+    )
+    if not frames:
+        raise ModelError(
+            f"{caller}: no frame lies from {first:g} to {last:g} s. "
+            f"The frames cover {time[0]:g} to {time[-1]:g} s."
+        )
+    return frames
+
+
 def curve(name: str, time: np.ndarray, values: np.ndarray) -> Curve:
     """A history, thinned if it is long, with all its visible peaks and troughs."""
     if len(time) <= 2 * _BINS:
@@ -45,14 +77,14 @@ def curve(name: str, time: np.ndarray, values: np.ndarray) -> Curve:
     return Curve(name, time[kept], values[kept])
 
 
-def tensions(result: "Result") -> list[Curve]:
+def tensions(result: "Result", frames: slice = slice(None)) -> list[Curve]:
     """The greatest tension along each line or strut; of many, only the most loaded."""
     curves = []
     for name, record in of_kind(result, "line", "strut"):
         field = record.fields["tension"]
         parts = (field[part] for part in blocks(len(field), width(field)))
         greatest = np.concatenate([part.reshape(len(part), -1).max(axis=1) for part in parts])
-        curves.append(curve(name, result.time, greatest))
+        curves.append(curve(name, result.time[frames], greatest[frames]))
     if len(curves) > _MOST_CURVES:
         curves.sort(key=lambda curve: -abs(curve.values).max())
     return curves[:_MOST_CURVES]
@@ -69,8 +101,7 @@ def tension_range(states: list[State]) -> tuple[float, float]:
 
 def snapshots(result: "Result", count: int) -> list[State]:
     """States at even times from the first frame to the last."""
-    if not len(time := result.time):
-        raise ModelError("The result has no frames, so there is nothing to show.")
+    time = _times(result)
     return [result.at(t) for t in np.linspace(time[0], time[-1], count if len(time) > 1 else 1)]
 
 
@@ -78,3 +109,9 @@ def prefixed(largest: float, unit: str) -> tuple[float, str]:
     """The factor and the name of the multiple of a unit that suits a value."""
     power = int(np.clip(np.log10(largest / 2) // 3, -2, 4)) if largest > 1e-9 else 0
     return 1000.0**power, ("µ", "m", "", "k", "M", "G", "T")[power + 2] + unit
+
+
+def _times(result: "Result") -> np.ndarray:
+    if not len(result.time):
+        raise ModelError("The result has no frames, so there is nothing to show.")
+    return result.time

@@ -37,9 +37,12 @@ class Record:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        for values in self.fields, self.constants:
-            if name in values:
-                return values[name]
+        if name in self.fields:
+            # The field of a stored run is read here.
+            values = self.fields[name]
+            return values if np.isscalar(values) else np.asarray(values)
+        if name in self.constants:
+            return self.constants[name]
         if name == "curvature" and self.kind == "line":
             return _curvature(np.asarray(self.fields["nodes"]))
         raise AttributeError(f"A {self.kind} has no {name!r}. It has: {', '.join(dir(self))}.")

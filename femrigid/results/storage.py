@@ -1,0 +1,217 @@
+"""Read result files, each array only when it is asked for."""
+
+import os
+import time
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from femrigid.errors import FemrigidError, ModelError
+from femrigid.results import schema
+from femrigid.results.files import NotThere, PathLike, as_path, unescaped
+from femrigid.results.journal import Overlay, undisturbed
+from femrigid.results.result import Result, Stats
+from femrigid.results.series import blocks, width
+from femrigid.results.state import Energy, Record, Records
+
+Value = TypeVar("Value")
+
+_MOST_HELD = 64  # open files; a process may have as few as 256
+_TRIES = 100
+
+
+def load_result(path: PathLike) -> Result:
+    """Open a file that `simulate(output=...)` or `Result.save` wrote, finished or not.
+
+    A field is read when it is first used. `result[name].fields[field][frames]` reads only a part.
+
+    Raises
+    ------
+    ModelError : if the file is missing, damaged, not a result, or of a newer format version.
+    """
+    return StoredResult(as_path(path, "load_result: path"), {})
+
+
+class Source:
+    """A result file, which a run may be adding to.
+
+    Where it can, it holds the file open, so that it outlives being moved, replaced or deleted.
+    """
+
+    _holders: ClassVar["weakref.WeakSet[Source]"] = weakref.WeakSet()
+
+    def __init__(self, path: Path) -> None:
+        self._label, self._path = repr(str(path)), path.absolute()
+        self._held: int | None = None
+        self._id: str | None = None
+        if os.name == "posix" and len(self._holders) < _MOST_HELD:
+            self._held = self._open()
+            weakref.finalize(self, os.close, self._held).atexit = False
+            self._holders.add(self)
+        self._id = self.read(self._identify)
+
+    def read(self, task: Callable[[Any], Value]) -> Value:
+        """What a task makes of the open HDF5 file, as one commit left it."""
+        import h5py
+
+        for attempt in range(_TRIES):
+            with undisturbed(), self._descriptor() as descriptor:
+                before = _stamp(descriptor)
+                try:
+                    with h5py.File(Overlay(descriptor), "r", rdcc_nbytes=0) as file:
+                        if self._id not in (None, file.attrs.get("id", "")):
+                            raise self.refuse(
+                                "has been replaced since it was loaded. Load it again."
+                            )
+                        value = task(file)
+                    if _stamp(descriptor) == before:
+                        return value
+                except (FemrigidError, MemoryError):
+                    raise
+                except Exception as error:
+                    if _stamp(descriptor) == before:
+                        raise self._unreadable(error) from error
+            time.sleep(0.001 * attempt)
+        raise self.refuse("changes too fast to be read. Try again when its run has ended.")
+
+    def refuse(self, problem: str) -> ModelError:
+        return ModelError(f"{self._label} {problem}")
+
+    def _unreadable(self, error: Exception) -> ModelError:
+        if "signature not found" in str(error):
+            return self.refuse(f"is not a femrigid result: it is no HDF5 file. {_GIVE}")
+        detail = " ".join(str(error).split())
+        return self.refuse(f"is damaged or cut short: {detail}. Use another copy of it.")
+
+    def _identify(self, file: Any) -> str:
+        if str(file.attrs.get("format")) != schema.FORMAT:
+            raise self.refuse(f"is not a femrigid result, but some other HDF5 file. {_GIVE}")
+        if (version := int(file.attrs["version"])) > schema.VERSION:
+            raise self.refuse(
+                f"has format version {version}, which is newer than the {schema.VERSION} that "
+                "this femrigid reads. Upgrade femrigid."
+            )
+        return str(file.attrs.get("id", ""))
+
+    def _open(self) -> int:
+        if not self._path.exists():
+            raise NotThere(f"{self._label} does not exist. Check the path.")
+        if not self._path.is_file():
+            raise self.refuse(f"is not a file. {_GIVE}")
+        return os.open(self._path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+
+    @contextmanager
+    def _descriptor(self) -> Iterator[int]:
+        descriptor = self._open() if self._held is None else os.dup(self._held)
+        try:
+            yield descriptor
+        finally:
+            os.close(descriptor)
+
+
+_GIVE = "Give a file that simulate(output=...) or Result.save wrote."
+
+
+def _stamp(descriptor: int) -> tuple[int, int]:
+    status = os.fstat(descriptor)
+    return status.st_size, status.st_mtime_ns
+
+
+class StoredArray:
+    """A dataset with frames first. An index reads those frames; `np.asarray` reads all, once."""
+
+    def __init__(self, source: Source, dataset: Any, frames: int) -> None:
+        if len(dataset) < frames:
+            raise ValueError(f"{dataset.name} has {len(dataset)} frames, and /time has {frames}")
+        self._source, self._key = source, dataset.name
+        self.shape, self.dtype = (frames, *dataset.shape[1:]), dataset.dtype
+        self._whole: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> Any:
+        frames, *rest = index if isinstance(index, tuple) and index else (index,)
+        if self._whole is None and isinstance(frames, int | np.integer):
+            return self._rows(range(first := range(len(self))[frames], first + 1), [])[0][(*rest,)]
+        plain = all(isinstance(part, int | slice) for part in rest)
+        if self._whole is None and isinstance(frames, slice) and plain:
+            return self._rows(range(len(self))[frames], rest)
+        return np.asarray(self)[index]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if self._whole is None:
+            self._whole = self[:]
+        return np.array(self._whole, dtype, copy=copy)
+
+    def __reduce__(self) -> Any:
+        return np.asarray, (self[:],)
+
+    def __repr__(self) -> str:
+        return f"<stored array of shape {self.shape}>"
+
+    def _rows(self, frames: range, rest: list[Any]) -> np.ndarray:
+        if frames.step < 0:
+            return self._rows(frames[::-1], rest)[::-1]
+        cut = (slice(None), *rest)
+        found = np.empty((len(frames), *np.empty((0, *self.shape[1:]))[cut].shape[1:]), self.dtype)
+        # Each read is short, so that it fits between two commits of a run that is going on.
+        for block in blocks(len(frames), width(self)):
+            some = frames[block]
+            rows = slice(some[0], some[-1] + 1, some.step)
+            found[block] = self._source.read(lambda file, rows=rows: file[self._key][rows])[cut]  # type: ignore[misc]
+        return found
+
+
+class StoredResult(Result):
+    """A result whose frames stay in their file: those that were there when it was loaded."""
+
+    def __init__(self, path: Path, names: Mapping[Any, str]) -> None:
+        self.source = Source(path)
+        Records.__init__(self, self.source.read(self._survey), names)
+
+    @cached_property
+    def time(self) -> np.ndarray:  # type: ignore[override]
+        return np.asarray(self._time)
+
+    @cached_property
+    def energy(self) -> Energy:  # type: ignore[override]
+        return Energy(*map(np.asarray, self._energy))
+
+    def __reduce__(self) -> Any:
+        # The file may not be there where the copy is going.
+        parts: Any = self.time, self.records, self.energy, self.stats, {}
+        return Result, parts, {"complete": self.complete}
+
+    def __repr__(self) -> str:
+        return self._summary(len(self._time))
+
+    def _survey(self, file: Any) -> dict[str, Record]:
+        def stored(dataset: Any) -> StoredArray:
+            return StoredArray(self.source, dataset, frames)
+
+        frames, stats = len(file["time"]), file["stats"].attrs
+        self._time = stored(file["time"])
+        self._energy = [stored(file["energy"][name]) for name in Energy._fields]
+        self.stats = Stats(*(np.asarray(stats[field.name]).item() for field in fields(Stats)))
+        self.complete = bool(file.attrs["complete"])
+        return {
+            unescaped(name): Record(
+                str(group.attrs["kind"]),
+                {unescaped(key): stored(group["fields"][key]) for key in group["fields"]},
+                {unescaped(key): _constant(group["constants"][key]) for key in group["constants"]},
+            )
+            for name, group in ((name, file["components"][name]) for name in file["components"])
+        }
+
+
+def _constant(dataset: Any) -> Any:
+    if dataset.dtype.kind in "OS":
+        return dataset.asstr()[()]
+    return dataset[()] if dataset.ndim else dataset[()].item()
