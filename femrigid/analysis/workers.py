@@ -1,0 +1,189 @@
+"""Run cases in other processes, so that no failure of one harms another."""
+
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Future,
+    ProcessPoolExecutor,
+    as_completed,
+    wait,
+)
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from numba.core import event
+
+from femrigid.analysis.progress import in_sweep
+from femrigid.errors import FemrigidError
+
+Function = Callable[[Any], Any]
+Outcomes = Generator[tuple[int, Any], None, None]  # a case's index, and its value or exception
+
+# Each worker has a core to itself, so a library's threads would only fight.
+_THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
+
+
+def run_locally(function: Function, cases: dict[int, Any], workers: int | None) -> Outcomes:
+    """Each worker is a pool of its own, because a pool dies whole with any of its processes."""
+    import loky
+
+    def new_pool() -> Any:
+        limits = {name: os.environ.get(name, "1") for name in _THREADS}
+        return loky.ProcessPoolExecutor(1, initializer=_leave_with_parent, env=limits)
+
+    count = min(workers or loky.cpu_count(), len(cases))
+    waiting, pools = deque(cases), [new_pool() for _ in range(count)]
+    idle = [*range(count)]
+    running: dict[Future[Any], tuple[int, int]] = {}
+    try:
+        while waiting or running:
+            while waiting and idle:
+                index, slot = waiting.popleft(), idle.pop()
+                running[_submit(pools[slot], function, cases[index])] = index, slot
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                index, slot = running.pop(future)
+                idle.append(slot)
+                if isinstance(future.exception(), BrokenExecutor):
+                    pools[slot].shutdown(kill_workers=True)
+                    pools[slot] = new_pool()
+                yield index, _outcome(future)
+    finally:
+        for slot, pool in enumerate(pools):
+            pool.shutdown(wait=False, kill_workers=slot not in idle)
+
+
+def run_on(executor: Any, function: Function, cases: dict[int, Any]) -> Outcomes:
+    """A case that is lost with a worker, perhaps through another's fault, runs again alone."""
+    if hasattr(executor, "get_executor"):
+        executor = executor.get_executor()
+    futures: dict[Future[Any], int] = {}
+    lost = {}
+    try:
+        for index, case in cases.items():
+            futures[_submit(executor, function, case)] = index
+        for future in as_completed(futures):
+            if future.cancelled() or future.exception():
+                lost[futures[future]] = cases[futures[future]]
+            else:
+                yield futures[future], future.result()
+        if lost and isinstance(executor, ProcessPoolExecutor):
+            # Such a pool is of no more use, and its processes were on this machine.
+            yield from run_locally(function, lost, getattr(executor, "_max_workers", None))
+            return
+        for index, case in lost.items():
+            futures[future := _submit(executor, function, case)] = index
+            yield index, _outcome(future)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _submit(executor: Any, function: Function, case: Any) -> Future[Any]:
+    try:
+        # Dask would take two equal calls for one, and look inside lists and tuples for tasks.
+        return executor.submit(_Attempt(function, case), uuid4().hex)
+    except Exception as error:
+        failed: Future[Any] = Future()
+        failed.set_exception(error)
+        return failed
+
+
+def _outcome(future: Future[Any]) -> Any:
+    try:
+        return future.result()
+    except Exception as error:
+        return error
+
+
+@cache
+def _process(pid: int) -> str:
+    """Tells processes apart, even on different machines."""
+    return uuid4().hex
+
+
+class _Attempt:
+    """A call that returns its exception, so that one from the executor means a lost case."""
+
+    def __init__(self, function: Function, case: Any) -> None:
+        self.function, self.case, self.home = function, case, _process(os.getpid())
+
+    def __call__(self, _: str) -> Any:
+        if away := self.home != _process(os.getpid()):
+            _take_turns_to_compile(os.getpid())
+        token = in_sweep.set(True)
+        try:
+            return self.function(self.case)
+        except (Exception, SystemExit) as error:
+            failure = (
+                error
+                if isinstance(error, Exception)
+                else FemrigidError(f"The case called exit({error.code!r}).")
+            )
+            return _portable(failure) if away else failure
+        finally:
+            in_sweep.reset(token)
+
+
+def _portable(error: Exception) -> Exception:
+    """An exception that survives the way home, with its traceback as a note."""
+    import cloudpickle
+
+    note = "In the worker:\n" + "".join(traceback.format_tb(error.__traceback__)[1:]).rstrip()
+    try:
+        pickle.loads(cloudpickle.dumps(error))
+    except Exception:
+        error = FemrigidError(f"{type(error).__name__}: {error}")
+    error.add_note(note)
+    return error
+
+
+def _leave_with_parent() -> None:
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+
+
+@cache
+def _take_turns_to_compile(pid: int) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            event.register("numba:compiler_lock", _Turns())
+
+
+class _Turns(event.Listener):
+    """Lets one worker at a time use the compiler and its cache. The others then find it filled.
+
+    numba replaces each cache file whole, but two writers could pair one's index with the other's
+    code.
+    """
+
+    def __init__(self) -> None:
+        self._folder = os.open(Path(__file__).parent, os.O_RDONLY)
+        self._depth, self._guard = 0, threading.Lock()
+
+    def on_start(self, _: Any) -> None:
+        self._change(1)
+
+    def on_end(self, _: Any) -> None:
+        self._change(-1)
+
+    def _change(self, step: int) -> None:
+        import fcntl
+
+        with self._guard, suppress(OSError):  # some network disks have no locks
+            self._depth = max(0, self._depth + step)
+            fcntl.flock(self._folder, fcntl.LOCK_EX if self._depth else fcntl.LOCK_UN)
