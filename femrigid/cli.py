@@ -9,6 +9,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from femrigid.errors import FemrigidError
@@ -49,7 +50,7 @@ class _Parser(argparse.ArgumentParser):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="femrigid", description="Mesh bodies on tethers and chains.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for add in (_add_inertia, _add_derive):
+    for add in (_add_demo, _add_inertia, _add_derive, _add_simulate, _add_view, _add_export):
         add(commands)
     return parser
 
@@ -69,6 +70,24 @@ def _write(text: str) -> None:
     """Print text even where the terminal lacks a letter of it."""
     encoding = sys.stdout.encoding or "utf-8"
     sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _add_demo(commands: Any) -> None:
+    from femrigid import demos
+
+    parser = _command(commands, "demo", _demo)
+    known = f"one of: {', '.join(demos.names())} (default: %(default)s)"
+    parser.add_argument("name", nargs="?", default=demos.DEFAULT, metavar="NAME", help=known)
+    parser.add_argument(
+        "--output", type=Path, default="output", metavar="DIR", help="default: %(default)s"
+    )
+
+
+def _demo(arguments: argparse.Namespace) -> None:
+    """Run a bundled model, print its figures and write pictures."""
+    from femrigid import demos
+
+    demos.run(arguments.name, arguments.output)
 
 
 def _add_inertia(commands: Any) -> None:
@@ -150,6 +169,101 @@ def _derive(arguments: argparse.Namespace) -> None:
     from femrigid.symbolic.derivations import derivation
 
     _write(derivation(arguments.element, arguments.quantity, arguments.format))
+
+
+def _add_simulate(commands: Any) -> None:
+    add = (parser := _command(commands, "simulate", _simulate)).add_argument
+    add("file", type=Path, metavar="FILE", help="a .py script that defines `model`, or MoorDyn's")
+    add("--duration", type=float, required=True, metavar="T", help="s")
+    add("--output", type=Path, metavar="RUN.h5", help="store the frames as they come")
+    existing = parser.add_mutually_exclusive_group()
+    existing.add_argument("--resume", action="store_true", help="go on with the run in RUN.h5")
+    existing.add_argument("--overwrite", action="store_true", help="replace RUN.h5")
+    add("--save-every", type=float, metavar="DT", help="s between frames (default: T / 200)")
+    add("--settle", action="store_true", help="start from the equilibrium")
+    add("--depth", type=float, metavar="D", help="m of water, for a MoorDyn file")
+    add("--method", default="auto", help="auto, implicit or explicit")
+    add("--step", type=float, metavar="DT", help="s; fixes the step")
+    add("--tolerance", type=float, metavar="TOL", help="relative; smaller is more exact")
+
+
+def _simulate(arguments: argparse.Namespace) -> None:
+    """Run a model from a Python script or a MoorDyn file."""
+    import femrigid as fr
+    from femrigid.components.scripts import load_script
+    from femrigid.results.files import require_free
+    from femrigid.results.summary import summary
+
+    file, output = arguments.file, arguments.output
+    if output is None and (arguments.resume or arguments.overwrite):
+        arguments.refuse("--resume and --overwrite need --output")
+    if output is not None and output.exists() and file.exists() and output.samefile(file):
+        arguments.refuse("--output is FILE itself")
+    if output is not None and not (arguments.resume or arguments.overwrite):
+        require_free(output, "Add --resume to go on with it, or --overwrite to replace it.")
+    if file.suffix.lower() != ".py":
+        model = fr.load_moordyn(file, depth=arguments.depth)
+    elif arguments.depth is None:
+        model = load_script(file)
+    else:
+        arguments.refuse("--depth is only for a MoorDyn file")
+    names = "output", "resume", "overwrite", "save_every", "method", "step", "tolerance"
+    options = {name: getattr(arguments, name) for name in names}
+    start = fr.equilibrium(model) if arguments.settle else None
+    _write(summary(fr.simulate(model, arguments.duration, start=start, **options)))
+    if output is not None:
+        _write(f"Wrote {output}\n")
+
+
+def _add_stored_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="RUN.h5", help="a stored run, finished or not")
+    parser.add_argument("--start", type=float, metavar="T", help="s; leave out earlier frames")
+    parser.add_argument("--end", type=float, metavar="T", help="s; leave out later frames")
+
+
+def _add_view(commands: Any) -> None:
+    _add_stored_run(parser := _command(commands, "view", _view))
+    default = "default: RUN.html, which a terminal also opens in the browser"
+    parser.add_argument("--output", type=Path, metavar="PAGE.html", help=default)
+
+
+def _view(arguments: argparse.Namespace) -> None:
+    """Make a page with a 3D view of a stored run."""
+    import webbrowser
+
+    from femrigid.results.storage import load_result
+
+    result, page = load_result(arguments.file), arguments.file.with_suffix(".html")
+    page = result.to_html(arguments.output or page, start=arguments.start, end=arguments.end)
+    _write(f"Wrote {page}\n")
+    if arguments.output is None and sys.stdout.isatty():
+        webbrowser.open(page.absolute().as_uri())
+
+
+def _add_export(commands: Any) -> None:
+    _add_stored_run(parser := _command(commands, "export", _export))
+    add = parser.add_argument
+    add("--format", choices=("csv", "paraview"), required=True)
+    add("--output", type=Path, metavar="PATH", help="default: RUN.csv, or the folder RUN_paraview")
+    add("--every", type=int, default=1, metavar="N", help="keep one frame in N")
+    add("--component", action="append", metavar="NAME", help="csv: only this one; may be repeated")
+    add("--field", action="append", metavar="NAME", help="csv: only this one; may be repeated")
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    """Write a stored run as a CSV table, or for ParaView."""
+    from femrigid.results.storage import load_result
+
+    result, file, output = load_result(arguments.file), arguments.file, arguments.output
+    frames = {name: getattr(arguments, name) for name in ("start", "end", "every")}
+    if arguments.format == "csv":
+        columns = {"components": arguments.component, "fields": arguments.field}
+        path = result.to_csv(output or file.with_suffix(".csv"), **columns, **frames)
+    elif arguments.component or arguments.field:
+        arguments.refuse("--component and --field are only for --format csv")
+    else:
+        path = result.to_paraview(output or file.with_name(f"{file.stem}_paraview"), **frames)
+    _write(f"Wrote {path}\n")
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ from PIL import Image
 
 import femrigid as fr
 from femrigid import demos
+from femrigid.cli import main
 
 
 def test_the_default_demo_swings_the_payload_and_writes_its_pictures(tmp_path, capsys):
-    demos.run(demos.DEFAULT, tmp_path / "new")
+    assert main(["demo", "--output", str(tmp_path / "new")]) == 0
     text = capsys.readouterr().out
     mass = fr.mass_properties(fr.load_mesh(demos.mesh_path("payload.msh")), 2700).mass
     assert f"{mass:.3f} kg" in text and "inertia" in text
