@@ -16,9 +16,20 @@ def shared():
     return folder
 
 
-@pytest.fixture(params=["implicit"])
+@pytest.fixture(params=["implicit", "explicit"])
 def method(request):
     return request.param
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """A case that takes the `method` fixture runs under each method that can run it."""
+    try:
+        return (yield)
+    except ValueError as error:
+        if "method" in item.fixturenames and "'explicit', which cannot run" in str(error):
+            pytest.skip(str(error))
+        raise
 
 
 @pytest.fixture

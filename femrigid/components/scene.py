@@ -11,6 +11,7 @@ from femrigid.components.base import Attachment, Component
 from femrigid.components.clockwork import Clockwork, sample
 from femrigid.components.model import Field, Model
 from femrigid.components.signals import Signal
+from femrigid.elements.fusion import fuse
 from femrigid.engine.layout import Instances, Layout, Site
 from femrigid.engine.machine import Machine
 from femrigid.engine.stepper import Frames
@@ -51,12 +52,12 @@ class Scene:
         self.model, self.time, self.regime = model, time, regime
         self.records = records or {}
         self.layout, self.clockwork = Layout(), Clockwork()
-        self.layout.time = time
+        self.layout.time, self.layout.fuse = time, fuse
         self.reports: dict[str, Report] = {}
         self.afterwards: list[Callable[[Machine], None]] = []  # called once the machine exists
         self.floor: float | None = None  # m: slack lines start above this height
         self._parts: dict[Component, Any] = {}
-        self._anchored = isinstance(model.gravity, Field)
+        self._anchored = False
 
         if isinstance(model.gravity, Field):
             model.gravity._prepare(self)

@@ -46,13 +46,19 @@ def follow(system: System) -> None:
 @routine
 def assemble(system: System) -> int:
     """Fill `force`, and the matrix if `linearize`. A follower keeps the force that it passes on."""
+    for node in range(len(system.force)):
+        system.force[node] = zero()
+    return assemble_part(system, system.loads)
+
+
+@routine
+def assemble_part(system: System, loads: IntRows) -> int:
+    """The same for some of the kernels, adding to `force` as it is."""
     force, blocks = system.force, system.matrix.blocks
-    for node in range(len(force)):
-        force[node] = zero()
     if system.linearize:
         for slot in range(len(blocks)):
             blocks[slot] = eye(0.0)
-    status = run(system, system.loads)
+    status = run(system, loads)
     for i in range(len(system.followers)):
         pull, turn = force[system.followers[i, 0]], system.followers[i, 2]
         force[system.followers[i, 1]] += pull
@@ -101,7 +107,9 @@ def decompose(system: System) -> None:
             play += squares / system.precision[system.holds[j, 0]]
         give = system.yielding * system.softness[node] * mobility
         # A row that holds nothing gets a pivot of one.
-        give += vec(give[0] == 0.0, give[1] == 0.0, give[2] == 0.0)
+        own = blocks[slot]
+        taken = give + abs(vec(own[0][0], own[1][1], own[2][2]))
+        give += vec(taken[0] == 0.0, taken[1] == 0.0, taken[2] == 0.0)
         blocks[slot] -= mat(
             put(zero(), 0, give[0]), put(zero(), 1, give[1]), put(zero(), 2, give[2])
         )

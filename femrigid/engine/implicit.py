@@ -4,27 +4,29 @@ import math
 
 import numpy as np
 
-from femrigid._jit import inline, routine
-from femrigid.engine.assembly import assemble, follow, run
+from femrigid._jit import inline
+from femrigid.engine.assembly import follow, run
 from femrigid.engine.march import (
-    ARRIVED,
-    PAUSED,
+    AGAIN,
     STALLED,
+    STEP,
+    SWITCH,
+    arrive,
+    copy,
     group_norm,
-    measure,
-    store_frame,
+    is_outrun,
+    prepare,
     track,
-    turned,
 )
-from femrigid.engine.newton import NEGLIGIBLE, Stages, copy, settle, solve_stage
+from femrigid.engine.newton import NEGLIGIBLE, Stages, settle, solve_stage
 from femrigid.engine.structs import Compiled
-from femrigid.engine.system import FAILED, FIRM, OK, System
+from femrigid.engine.system import FAILED, FIRM, System
 from femrigid.engine.vectors import dot, zero
 
 # The error estimate of a steady spin is zero, but what rides on the body still goes round.
 _LARGEST_TURN = 0.7
-# A gap of this share of a step is crossed without one: constraints lose all digits there.
-_SLIVER = 1e-7
+# The estimate is of second order, as the method is under constraints. Without them it does better.
+_UNCONSTRAINED = 0.2
 # Near a singular position, firm constraints would amplify rounding into the next step's start.
 _SUPPLE = 1e-6
 
@@ -56,32 +58,22 @@ def tableau() -> np.ndarray:
 @Compiled
 def advance(system: System, stages: Stages) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
-    while stages.frame < len(stages.targets):
-        target = stages.targets[stages.frame]
-        system.step = 0.0
+    while True:
         if stages.unsettled:
+            system.step, stages.unsettled = 0.0, False
             copy(system.q, system.q_start)
             if not (run(system, system.drives) and settle(system, stages, FIRM)):
                 return FAILED
             track(system, stages)
-            stages.unsettled = False
-        if system.time >= target:
-            system.linearize = False
-            if not (assemble(system) and measure(system)):
-                return FAILED
-            store_frame(system, stages)
-            continue
-        if stages.budget <= 0:
-            return PAUSED
-        stages.budget -= 1
-
-        system.reach, system.stop, system.resume = stages.proposal, target, target
-        status = run(system, system.bounds)
-        if status == OK:
+        status = prepare(system, stages, stages.proposal)
+        if status == STEP:
+            start, iterations = system.time, stages.iterations
             status = _approach(system, stages)
-        if status != OK:
+            work = stages.cost * (stages.iterations - iterations)
+            if is_outrun(stages, work, system.time - start) and status == AGAIN:
+                return SWITCH
+        if status != AGAIN:
             return status
-    return ARRIVED
 
 
 @inline
@@ -89,11 +81,6 @@ def _approach(system: System, stages: Stages) -> int:
     """Try one of the equal steps that reach `stop`."""
     start, gap = system.time, system.stop - system.time
     reach = stages.proposal if stages.fixed_step else system.reach
-    if gap <= _SLIVER * reach:
-        _coast(system, stages, gap)
-        system.time = system.resume
-        stages.unsettled = True
-        return OK
     count = max(1.0, np.ceil(gap / reach - 1e-6))
     step = gap / count
     if reach < 4e-15 * max(abs(start), abs(system.stop)):
@@ -105,7 +92,7 @@ def _approach(system: System, stages: Stages) -> int:
         _undo(system, stages, start)
         stages.rejected += 1
         stages.proposal = step * max(0.25, growth)
-        return OK
+        return AGAIN
 
     if stages.fixed_step:
         stages.proposal = min(stages.fixed_step, 2.0 * stages.proposal)
@@ -116,12 +103,7 @@ def _approach(system: System, stages: Stages) -> int:
         stages.proposal = max(stages.proposal, step * min(growth, 3.0))
     stages.steps += 1
     _note_peaks(stages)
-    track(system, stages)
-    status = run(system, system.commits)
-    if count == 1.0 and system.resume > system.stop:
-        system.time = system.resume
-        stages.unsettled = True
-    return status
+    return arrive(system, stages, count == 1.0)
 
 
 @inline
@@ -181,6 +163,8 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
             error += motion_weights[j] * stages.rates[j, node]
         stages.correction[node] = step * error
     motion = group_norm(system, stages, stages.correction)
+    if len(system.multipliers) == 0:
+        motion *= _UNCONSTRAINED
     for i in range(len(system.rotations)):
         spin = system.v[system.rotations[i]]
         motion = max(motion, (dot(spin, spin) * (step / _LARGEST_TURN) ** 2) ** 1.5)
@@ -218,13 +202,3 @@ def _undo(system: System, stages: Stages, start: float) -> None:
         stages.outputs[i] = stages.stage_outputs[0, i]
     run(system, system.drives)
     follow(system)
-
-
-@routine
-def _coast(system: System, stages: Stages, gap: float) -> None:
-    for i in range(len(stages.moving)):
-        node = stages.moving[i]
-        shift = gap * system.v[node]
-        rotates = i >= len(system.points)
-        system.q[node] = turned(system.q[node], shift) if rotates else system.q[node] + shift
-        system.v[node] += gap * system.a[node]

@@ -1,6 +1,7 @@
 """Collect a model's nodes and element instances, before they become one system."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -64,6 +65,7 @@ class Layout:
         self.gravity = np.zeros((1, 4))
         self.signals: list[float] = []
         self.count = 0
+        self.fuse: Callable[[Any], Any]  # from the machine to a `leaping.Fusion`
         self.runs: list[Run] = []
         self.sites: dict[int, Site] = {}
         self.softness: dict[int, float] = {}

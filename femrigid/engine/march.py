@@ -3,14 +3,19 @@
 import math
 
 from femrigid._jit import inline, routine
-from femrigid.engine.assembly import run
-from femrigid.engine.structs import FloatRows, Floats, IntRows, Struct, VecRows, Vecs
-from femrigid.engine.system import System
+from femrigid.engine.assembly import assemble, run
+from femrigid.engine.structs import FloatRows, Floats, IntRows, Ints, Struct, VecRows, Vecs
+from femrigid.engine.system import FAILED, OK, System
 from femrigid.engine.vectors import Vec, cross, dot, vec4
 from femrigid.spatial import exponential_parts, product_parts
 
 # Why a stepper returned, besides FAILED and REWIRE.
-ARRIVED, PAUSED, STALLED = 1, 3, 4
+ARRIVED, PAUSED, STALLED, SWITCH = 1, 3, 4, 5
+# What its loop does next.
+AGAIN, STEP = 6, 7
+
+# A gap of this share of a step is crossed without one: constraints lose all digits there.
+_SLIVER = 1e-7
 
 # Motion smaller than this share of a component's size is not resolved relative to itself.
 _LEAST_MOTION = 1e-3
@@ -31,7 +36,22 @@ class March(Struct):
     rejected: int
     iterations: int
     factorizations: int
+    rewirings: int
 
+    # Of the explicit method.
+    stable: float  # the longest safe step
+    limit: float  # the same, times `refinement`
+    refinement: float  # below 1 for a tight tolerance
+    strictness: float  # turns h² δa into an error
+    age: int  # leaps since `stable` was worked out
+
+    # Work is counted in nominal ns, so that the choice of method never depends on the machine.
+    rival: float  # what the other method would cost for each second of the run
+    debt: float  # how far this one has fallen behind it of late
+    credit: float  # the debt at which to switch; 0 for never
+    lag: float  # the seconds of the run in which the debt has built up
+
+    moving: Ints  # the free points, then the free rotations
     # A group is the nodes of one component, or its rotation: first node, end, is a rotation.
     groups: IntRows
     sizes: Floats  # the group's length, or 1 rad
@@ -113,7 +133,63 @@ def measure(system: System) -> int:
 
 
 @routine
-def store_frame(system: System, march: March) -> None:
+def prepare(system: System, march: March, reach: float) -> int:
+    """Store a frame if one is due, or else find how far the next step may go: then STEP."""
+    if march.frame == len(march.targets):
+        return ARRIVED
+    target, system.step = march.targets[march.frame], 0.0
+    if system.time >= target:
+        system.linearize = False
+        if not (assemble(system) and measure(system)):
+            return FAILED
+        _store_frame(system, march)
+        return AGAIN
+    if march.budget <= 0:
+        return PAUSED
+    march.budget -= 1
+
+    system.reach, system.stop, system.resume = reach, target, target
+    status = run(system, system.bounds)
+    if status != OK:
+        return status
+    gap = system.stop - system.time
+    if gap > _SLIVER * min(system.reach, march.proposal):
+        return STEP
+    for i in range(len(march.moving)):
+        node = march.moving[i]
+        shift, rotates = gap * system.v[node], i >= len(march.moving) - len(system.rotations)
+        system.q[node] = turned(system.q[node], shift) if rotates else system.q[node] + shift
+        system.v[node] += gap * system.a[node]
+    system.time, march.unsettled = system.resume, True
+    return AGAIN
+
+
+@routine
+def arrive(system: System, march: March, at_stop: bool) -> int:
+    """Accept a step."""
+    track(system, march)
+    status = run(system, system.commits)
+    if at_stop and system.resume > system.stop:
+        system.time, march.unsettled = system.resume, True
+    return AGAIN if status == OK else status
+
+
+@inline
+def is_outrun(march: March, work: float, seconds: float) -> bool:
+    """Note the work that these seconds of the run took. True once the rival is clearly cheaper."""
+    march.debt = max(0.0, march.debt + work - march.rival * seconds)
+    march.lag = march.lag + seconds if march.debt > 0.0 else 0.0
+    return 0.0 < march.credit < march.debt
+
+
+@routine
+def copy(source: Vecs, target: Vecs) -> None:
+    for node in range(len(source)):
+        target[node] = source[node]
+
+
+@inline
+def _store_frame(system: System, march: March) -> None:
     """Copy the state, which must be assembled and measured, into the next frame."""
     nodes, values = march.frame_nodes[march.frame], march.frame_values[march.frame]
     count, outputs = len(system.q), len(march.outputs)

@@ -9,9 +9,9 @@ import math
 
 from femrigid._jit import inline, routine
 from femrigid.engine.assembly import assemble, decompose, follow
-from femrigid.engine.march import March, group_norm, turn_rate, turned
+from femrigid.engine.march import March, copy, group_norm, turn_rate, turned
 from femrigid.engine.sparse import solve
-from femrigid.engine.structs import FloatRows, Ints, VecRows, Vecs
+from femrigid.engine.structs import FloatRows, VecRows, Vecs
 from femrigid.engine.system import ACCELERATION, FIRM, POSITION, VELOCITY, System
 from femrigid.engine.vectors import dot, zero
 
@@ -28,7 +28,6 @@ class Stages(March):
     """The work arrays of the implicit method."""
 
     tableau: FloatRows  # Butcher's matrix, then rows of stage times and of two error weights
-    moving: Ints  # the free points and rotations
     base_shift: Vecs
     base_velocity: Vecs
     rates: VecRows  # of the shift, by stage
@@ -36,6 +35,7 @@ class Stages(March):
     stage_outputs: FloatRows
     previous: Vecs  # the last correction that was applied
     factored_weight: float  # w of the factors in the matrix; 0 if there are none
+    cost: float  # of an iteration
     patience: int  # iterations allowed
 
 
@@ -209,9 +209,3 @@ def _along(stages: Stages, direction: Vecs, force: Vecs) -> float:
     for i in range(len(stages.moving)):
         total += dot(direction[stages.moving[i]], force[stages.moving[i]])
     return total
-
-
-@routine
-def copy(source: Vecs, target: Vecs) -> None:
-    for node in range(len(source)):
-        target[node] = source[node]

@@ -6,20 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from femrigid._jit import announcing
 from femrigid.engine import implicit
 from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances
+from femrigid.engine.leaping import Fusion, Leaper, cost
 from femrigid.engine.machine import Machine
-from femrigid.engine.march import ARRIVED, PAUSED
+from femrigid.engine.march import ARRIVED, PAUSED, SWITCH
 from femrigid.engine.newton import Stages
 from femrigid.engine.structs import aligned
 from femrigid.engine.system import REWIRE
-from femrigid.errors import SolverError
+from femrigid.errors import ModelError, SolverError
 
-METHODS = "auto", "implicit"
+METHODS = "auto", "implicit", "explicit"
 DEFAULT_TOLERANCE = 1e-6
 
 _SLICE = 0.2  # s of wall time between returns
 _BUFFER = 2**21  # bytes of frames between returns
+_PATIENCE = 1000  # Newton iterations that the implicit method may fall behind by
 _LOAD_TOLERANCE = 1e-2  # at the default tolerance
 
 
@@ -68,7 +71,7 @@ class Stepper:
         self, machine: Machine, method: str, step: float | None, tolerance: float | None
     ) -> None:
         self.machine = machine
-        self.method, self.reason = "implicit", "it is the only method"
+        self._leaper: tuple[int, Leaper] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
         count, outputs = len(machine.kinds), len(machine.outputs)
         self.march = march = Stages(
@@ -78,6 +81,8 @@ class Stepper:
             proposal=step or 0.0,
             patience=40 if step else 12,
             unsettled=True,
+            refinement=min(1.0, tolerance / DEFAULT_TOLERANCE) ** (1 / 3),
+            strictness=(DEFAULT_TOLERANCE / tolerance) ** 0.5 / 6,
             tableau=_TABLEAU,
             outputs=machine.outputs,
             peaks=np.full(outputs, -np.inf),
@@ -92,6 +97,7 @@ class Stepper:
         self._rewired()
         self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
         self._budget = max(1, 20_000 // count)
+        self._choose(method)
 
     def restart(self) -> None:
         """Note a jump in the state or in a signal."""
@@ -117,9 +123,12 @@ class Stepper:
     def _slice(self) -> int:
         march, began = self.march, time.perf_counter()
         march.budget = self._budget
-        while (status := implicit.advance(self.machine.system, march)) == REWIRE:
-            self.machine.rewire()
-            self._rewired()
+        while (status := self._advance()) in (REWIRE, SWITCH):
+            if status == SWITCH:
+                self._switch()
+            else:
+                self.machine.rewire()
+                self._rewired()
             if time.perf_counter() - began > _SLICE:
                 return PAUSED
         if status == PAUSED:
@@ -128,7 +137,74 @@ class Stepper:
             self._budget = max(1, int(self._budget * min(4.0, _SLICE / (spent + 1e-9))))
         return status
 
+    def _advance(self) -> int:
+        machine, march = self.machine, self.march
+        if self.method == "implicit":
+            return implicit.advance(machine.system, march)
+        if self._leaper is None or self._leaper[0] != march.rewirings:
+            self._leaper = march.rewirings, Leaper(machine, march, machine.layout.fuse(machine))
+        return self._leaper[1].advance()
+
+    def _choose(self, method: str) -> None:
+        """Take the method that was asked for, or else start implicit and watch the cost."""
+        machine, march = self.machine, self.march
+        self.method, self.reason = "implicit", "it was asked for"
+        if method == "implicit":
+            return
+        fusion = machine.layout.fuse(machine)
+        if method == "explicit":
+            self._go_explicit(fusion)
+        elif fusion.refusal:
+            self.reason = f"the explicit method cannot run {fusion.refusal}"
+        elif march.fixed_step:
+            self.reason = "the step is fixed, and this method is safe at any step"
+        elif not fusion.step < np.inf:
+            self.reason = "the model has no long tether, which is where the explicit method gains"
+        else:
+            march.rival = cost(machine, fusion) / (fusion.step * march.refinement)
+            unfused = sum(ns for batch, ns in fusion.costs.items() if batch in machine.batches)
+            march.cost = 150.0 + 35.0 * np.count_nonzero(machine.free) + unfused
+            march.credit = _PATIENCE * march.cost
+            self.reason = f"it cost less than explicit steps of {fusion.step:.2g} s would"
+
+    def _go_explicit(self, fusion: Fusion) -> None:
+        march = self.march
+        if fusion.refusal:
+            raise ModelError(
+                f"method is 'explicit', which cannot run {fusion.refusal}. Use method='auto'."
+            )
+        self.method, march.targets = "explicit", []
+        self.machine.assemble()
+        with announcing():
+            self._advance()
+        if march.fixed_step > march.stable:
+            raise ModelError(
+                f"step is {march.fixed_step:g} s, but the explicit method's limit for this model "
+                f"is {march.stable:.3g} s. Shorten it, leave it out, or use method='implicit'."
+            )
+
+    def _switch(self) -> None:
+        """Each method is given up once at most, so that the run cannot dither."""
+        march, now = self.march, self.machine.system.time
+        if self.method == "implicit":
+            self.method = "explicit"
+            self.reason = f"from t = {now:.3g} s, when implicit steps had come to cost more"
+            march.rival = 2 * (march.rival + march.debt / max(march.lag, 1e-300))
+            march.debt, march.age = 0.0, 0
+            with announcing():
+                self._advance_nothing()
+        else:
+            self.method, march.credit = "implicit", 0.0
+            self.reason = f"the explicit method was tried up to t = {now:.3g} s, and cost more"
+        self.restart()
+
+    def _advance_nothing(self) -> None:
+        budget, self.march.budget = self.march.budget, 0
+        self._advance()
+        self.march.budget = budget
+
     def _rewired(self) -> None:
+        self.march.rewirings += 1
         system = self.machine.system
         self.march.correction[:] = 0.0
         self.march.moving = np.append(system.points, system.rotations)

@@ -87,7 +87,7 @@ def test_a_suddenly_loaded_stiff_line_pulls_twice_the_weight(method):
     assert_allclose(fr.simulate(model, 0.5, method=method)[line].peak_tension, 200, rtol=0.01)
 
 
-@pytest.mark.parametrize(("method", "order"), [("implicit", 3)])
+@pytest.mark.parametrize(("method", "order"), [("implicit", 3), ("explicit", 2)])
 def test_error_falls_with_the_step_at_the_order_of_the_method(method, order, within):
     model = fr.Model()
     body = fr.RigidBody(2, (1, 2, 2.5), position=(1, 0, -2), angular_velocity=(2, 1, -1))
