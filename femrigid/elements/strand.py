@@ -157,9 +157,7 @@ def safe_step(s: Strand) -> float:
     wave = 4 * s.ea / (s.density * s.rest * s.rest)
     # A segment that slackens and snaps within a few steps gains energy, unless damping takes it.
     damping = min(1.0, s.ba / s.ea * math.sqrt(wave))
-    return (0.4 + 1.4 * damping) / math.sqrt(
-        wave + s.floor_stiffness / s.density
-    )
+    return (0.4 + 1.4 * damping) / math.sqrt(wave + s.floor_stiffness / s.density)
 
 
 @Compiled
@@ -187,7 +185,10 @@ def _drift(system: System, s: Strand) -> int:
 @inline
 def _load_segments(system: System, s: Strand) -> None:
     law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba)
-    s.gain = system.damping_weight * pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba)[5]
+    s.gain = (
+        system.damping_weight
+        * pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba)[5]
+    )
     for k in range(1, _groups(s)):
         chord = _minus(_get(s, Q, k), _all_behind(s, Q, k))
         slip = _minus(_get(s, V, k), _all_behind(s, V, k))

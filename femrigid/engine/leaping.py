@@ -112,7 +112,7 @@ class Leaper:
             blocks[batch.nodes[: batch.count]] = 1
         blocks *= inner
         blocks *= len(matrix.blocks) - 1 + np.cumsum(blocks)
-        matrix.blocks = aligned(len(matrix.blocks) + np.count_nonzero(blocks), 3, 4)
+        matrix.blocks = aligned(len(matrix.blocks) + int(np.count_nonzero(blocks)), 3, 4)
         for batch in batches:
             nodes = batch.nodes[: batch.count]
             batch.slots[:, :: nodes.shape[1] + 1] += blocks[nodes]
