@@ -6,26 +6,35 @@ import numpy as np
 
 from femrigid.components import checks
 from femrigid.components.base import Component
+from femrigid.components.bodies import RigidBody
 from femrigid.components.checks import Checked
+from femrigid.components.contact import Contact
+from femrigid.components.firmness import pull, spring
 from femrigid.components.lines import Line, LineParts
-from femrigid.components.model import Field, Model
+from femrigid.components.meetings import Meeting
+from femrigid.components.model import Model
+from femrigid.components.parties import Rigid, carried_mass, party
 from femrigid.components.points import PointMass
 from femrigid.components.scene import Scene
-from femrigid.elements.floor import FLOOR, FloorBatch
+from femrigid.elements.floor import FIRM_FLOOR, FLOOR, FloorBatch
 from femrigid.elements.friction import MODES
+from femrigid.engine.stepper import Frames
 from femrigid.engine.structs import aligned
+from femrigid.engine.system import Element
 from femrigid.errors import ModelError
 
-# By default, a thing's own weight presses it in by this share of its size.
+# By default, a line's own weight presses it in by this share of its size.
 _SINK = 1e-3
 _POINT_SIZE = 0.05  # m, for a point mass without a radius
+_POINT_THICKNESS = 0.005  # m
 
 
 class Floor(Component):
     """A level plane that carries every line, point mass and body. It never pulls.
 
     A line's node is pushed once its centre is under the floor, so an anchor may lie at `height`.
-    A point mass stays its `radius` above.
+    A point mass stays its `radius` above. A body rests on its mesh, or without one on its centre
+    of mass; the result `overlap`, m, is the deepest that any body presses in.
 
     Parameters
     ----------
@@ -64,25 +73,36 @@ class Floor(Component):
 
     def _expand(self, scene: Scene) -> None:
         scene.floor = self.height
-        scene.report(self, "floor", height=self.height)
-        lines = [self._under_line(scene, *line) for line in scene.all(Line)]
+        rows = [self._under_line(scene, *line) for line in scene.all(Line)]
         # A bare joint between lines is carried by their ends.
-        points = [
+        rows += [
             self._under_point(scene, point, site.point)
             for point, site in scene.all(PointMass)
             if point.mass or point.radius
         ]
-        for group in lines, points:
-            if group:
-                self._carry(scene, *map(np.concatenate, zip(*group, strict=True)))
+        for element, width in (FLOOR, 3), (FIRM_FLOOR, 5):
+            if group := [row for row in rows if row[1].shape[1] == width]:
+                self._carry(scene, element, *map(np.concatenate, zip(*group, strict=True)))
+        meetings = [self._under_body(scene, body) for body, _ in scene.all(RigidBody)]
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            overlaps = [meeting.read(frames)["overlap"] for meeting in meetings]
+            return {"overlap": np.max(overlaps, axis=0)} if overlaps else {}
+
+        scene.report(self, "floor", read, height=self.height)
+
+    def _under_body(self, scene: Scene, body: RigidBody) -> Meeting:
+        level = (0, 0, self.height - scene.layout.reference[0, 2])
+        ground = Rigid(scene.label(self), None, int(scene.layout.points([level], free=False)[0]))
+        return Meeting(scene, self, party(scene, body), ground, self.friction)
 
     def _carry(
-        self, scene: Scene, nodes: np.ndarray, parameters: Any, rests: Any, overlaps: np.ndarray
+        self, scene: Scene, element: Element, nodes: Any, parameters: Any, rests: Any, overlaps: Any
     ) -> None:
         mode = MODES[scene.regime]
         batch = FloorBatch(friction=self.friction * bool(mode), mode=mode, began=scene.time)
         batch.overlaps, batch.grips = overlaps, aligned(len(nodes), 3, 4)
-        scene.layout.add(FLOOR, nodes[:, None], parameters, rests, batch=batch)
+        scene.layout.add(element, nodes[:, None], parameters, rests, batch=batch)
 
     def _under_line(self, scene: Scene, line: Line, parts: LineParts) -> tuple[np.ndarray, ...]:
         cable, nodes = line.cable, parts.nodes
@@ -92,30 +112,28 @@ class Floor(Component):
                 f"that of {scene.label(line)} is 0. Give the cable one, or leave both out."
             )
         size = max(cable.diameter, parts.rest / 10)
-        stiffness = cable.mass_per_length * _pull(scene) / (_SINK * size)
+        stiffness = cable.mass_per_length * pull(scene) / (_SINK * size)
         if self.stiffness is not None:
             stiffness = self.stiffness * cable.diameter
         damping = 2 * np.sqrt(stiffness * cable.mass_per_length)
         if self.damping is not None:
             damping = self.damping * cable.diameter
+        law: tuple[float, ...] = stiffness, damping
+        if self.stiffness is None and self.damping is None and _in_contact(scene, line):
+            law = spring(scene, cable.mass_per_length, cable.diameter)
         none = scene.layout.signal_rows([0.0])
         rests = np.column_stack([np.append(none, parts.rests), np.append(parts.rests, none)])
         heights = scene.layout.run_of(nodes[0]).q[:, 2]
         overlaps = self._overlaps(scene, line, heights, size) * (self.stiffness is None)
-        return nodes, np.tile((self.height, stiffness, damping), (len(nodes), 1)), rests, overlaps
+        return nodes, np.tile((self.height, *law), (len(nodes), 1)), rests, overlaps
 
     def _under_point(self, scene: Scene, point: PointMass, node: int) -> tuple[Any, ...]:
-        mass = point.mass + sum(
-            line.cable.mass_per_length * parts.rest / 2
-            for line, parts in scene.all(Line)
-            if point in (line.start, line.end)
-        )
         size = max(2 * point.radius, _POINT_SIZE)
-        stiffness = mass * _pull(scene) / (_SINK * size)
-        parameters = self.height + point.radius, stiffness, 2 * np.sqrt(stiffness * mass)
+        law = spring(scene, carried_mass(scene, point) or 1.0, _POINT_THICKNESS)
+        parameters = np.array([(self.height + point.radius, *law)])
         lowest = scene.motion(scene.site(point))[:1, 2] - point.radius
         rests = scene.layout.signal_rows([1.0]).repeat(2)
-        return [node], [parameters], [rests], self._overlaps(scene, point, lowest, size)
+        return [node], parameters, [rests], self._overlaps(scene, point, lowest, size)
 
     def _overlaps(self, scene: Scene, item: Component, heights: np.ndarray, size: float) -> Any:
         """How far these local heights start under the floor, where that is to be eased out."""
@@ -130,7 +148,5 @@ class Floor(Component):
         return depths
 
 
-def _pull(scene: Scene) -> float:
-    """The acceleration that default stiffnesses are made for, in m/s²: the Earth's at least."""
-    gravity = scene.model.gravity
-    return max(9.81, 0.0 if isinstance(gravity, Field) else float(np.linalg.norm(gravity)))
+def _in_contact(scene: Scene, line: Line) -> bool:
+    return any(isinstance(item, Contact) and line in (item.a, item.b) for item in scene.model)

@@ -1,18 +1,21 @@
 """A level floor under single points: the nodes of lines, and point masses."""
 
+from dataclasses import replace
+
 from femrigid._jit import inline
-from femrigid.elements.easing import forgiven
+from femrigid.elements.easing import forgiven, taken_back
 from femrigid.elements.friction import grip_slope, limited, next_grip, trial_grip
 from femrigid.engine.structs import Compiled, Floats, VecRows
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.engine.vectors import eye, mat, outer, put, vec, zero
-from femrigid.generated.touch import floor_push
+from femrigid.generated.touch import contact_push, floor_push
 
 
 class FloorBatch(Batch):
     """Nodes: a point. Signals: the unstretched lengths of the two segments that meet at it.
 
     Parameters: the world height under which it is pushed, and stiffness and damping per length.
+    With `FIRM_FLOOR`, they are the height and the four of `contact_push`.
     """
 
     friction: float
@@ -33,6 +36,10 @@ def _push(system: System, batch: FloorBatch, i: int) -> tuple[float, float, floa
     length = 0.5 * (system.signals[rows[0]][0] + system.signals[rows[1]][0])
     depth = _depth(system, batch, i) - batch.overlaps[i] * forgiven(system.time - batch.began)
     rate = -system.v[batch.nodes[i, 0]][2] - system.reference[1][2]
+    rate += batch.overlaps[i] * taken_back(system.time - batch.began)
+    if len(parameters) > 3:
+        stiffness, give, ratio = length * parameters[1], parameters[3], parameters[4]
+        return contact_push(stiffness, parameters[2], give, ratio, depth, rate)
     return floor_push(length * parameters[1], length * parameters[2], depth, rate)
 
 
@@ -86,3 +93,5 @@ FLOOR = Element(
     commit=Compiled(_commit, System, FloorBatch),
     batch=FloorBatch,
 )
+# For what may be pressed in by much more than its own weight.
+FIRM_FLOOR = replace(FLOOR, name="firm floor")

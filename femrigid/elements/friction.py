@@ -24,16 +24,17 @@ def lag(system: System) -> float:
     """The time in s over which the spring takes up the present velocity.
 
     The slip since the start of the step would still point ahead when a long step has already
-    turned the motion back. The weight is the same in every stage, so one tangent serves them all.
+    turned the motion back. This is most of the step, and the same in each of its stages, so that
+    one tangent serves them all.
     """
-    return max(system.damping_weight, 0.4 * system.step) if system.step > 0.0 else 0.0
+    return max(4.0 * system.damping_weight, 0.9 * system.step) if system.step > 0.0 else 0.0
 
 
 @inline
 def trial_grip(system: System, mode: int, grip: Vec, slip: Vec, velocity: Vec) -> tuple[Vec, float]:
     """The grip if the point were to stick, and the weight of a further motion in the tangent."""
-    if mode == AT_REST:
-        return slip * (1.0 / _STICK), system.stiffness_weight / _STICK
+    if mode == AT_REST and system.step == 0.0:
+        return grip + slip * (1.0 / _STICK), system.stiffness_weight / _STICK
     gain = (lag(system) + _DAMPER) / _STICK
     return grip + gain * velocity, gain * system.damping_weight
 

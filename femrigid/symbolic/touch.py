@@ -6,6 +6,8 @@ import sympy as sp
 
 # The damper's push is at most this many times the spring's, so the force starts from zero.
 MOST_DAMPING = 10
+# A contact's spring stiffens this many times.
+STAGES = 4
 
 
 def normal_force(elastic: Any, viscous: Any) -> sp.Expr:
@@ -23,3 +25,23 @@ def floor_force(stiffness: Any, damping: Any, depth: Any, rate: Any) -> sp.Expr:
 
 def overlap_energy(stiffness: Any, depth: Any) -> sp.Expr:
     return stiffness * sp.Max(0, depth) ** 2 / 2
+
+
+def contact_force(
+    stiffness: Any, damping: Any, give: Any, ratio: Any, depth: Any, rate: Any
+) -> Any:
+    """The force of a spring that grows `ratio` times stiffer after each `give` of depth.
+
+    So a light touch is soft, which allows long steps, and no load presses in far. The damper
+    is Hunt and Crossley's, in proportion to the spring's push: `damping` is in s/m.
+    """
+    elastic = sum(k * sp.Max(0, d) for k, d in _stages(stiffness, give, ratio, depth))
+    return normal_force(elastic, damping * elastic * rate)
+
+
+def contact_energy(stiffness: Any, give: Any, ratio: Any, depth: Any) -> Any:
+    return sum(overlap_energy(k, d) for k, d in _stages(stiffness, give, ratio, depth))
+
+
+def _stages(stiffness: Any, give: Any, ratio: Any, depth: Any) -> list[tuple[Any, Any]]:
+    return [(stiffness * ratio**k, depth - k * give) for k in range(STAGES + 1)]
