@@ -42,7 +42,7 @@ def fuse(machine: Machine) -> Fusion:
             fusion.fused += _add_floor(machine, batch, strands, owners)
     for strand in strands:
         fusion.strands.append((strand, strand.density * strand.rest, strand.ba > 0))
-        each = 4 + 10 * (strand.ba > 0) + 10 * (strand.diameter > 0) + (strand.floor_stiffness > 0)
+        each = 7 + 14 * (strand.ba > 0) + 13 * (strand.diameter > 0)
         fusion.costs[strand] = 80 + each * strand.segments
     # In a short line the fastest modes matter, and explicit steps would get them wrong.
     lines = [

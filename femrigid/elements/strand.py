@@ -157,7 +157,7 @@ def safe_step(s: Strand) -> float:
     wave = 4 * s.ea / (s.density * s.rest * s.rest)
     # A segment that slackens and snaps within a few steps gains energy, unless damping takes it.
     damping = min(1.0, s.ba / s.ea * math.sqrt(wave))
-    return (0.4 + 1.4 * damping) / math.sqrt(wave + s.floor_stiffness / s.density)
+    return (0.4 + 1.4 * damping) / math.sqrt(max(wave, 4 * s.floor_stiffness / s.density))
 
 
 @Compiled
@@ -423,6 +423,8 @@ def _correct(system: System, s: Strand) -> int:
         _set(s, A, k, _plus(_get(s, A, k), splat(1.0), change))
         _set(s, V, k, _plus(_get(s, V, k), half, change))
         s.lanes[ROUGHNESS, k] = max(s.lanes[ROUGHNESS, k], _inner(change, change))
+    if len(s.inner) and len(system.checks):
+        _give(system, s)  # for the second correction
     outputs, tensions = s.outputs[0], s.flat[TENSION]
     for i in range(s.segments):
         outputs[i] = tensions[PAD + (s.segments - i if s.backwards else 1 + i)]

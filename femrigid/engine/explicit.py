@@ -130,11 +130,14 @@ def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> 
     for k in range(1, count + 1):
         system.step = k * step
         system.time = end if k == count else start + system.step
-        if not _step(system, leaps, step, k == 1):
+        if not (_drift(system, leaps, step) and _correct(system, leaps, k == 1)):
             return math.inf
         for i in range(len(leaps.watched)):
             change = leaps.change[leaps.watched[i]]
             worst = max(worst, dot(change, change) * system.precision[leaps.watched[i]])
+        # What is checked after each step has corners, which one correction can leave chattering.
+        if len(system.checks) and not _correct(system, leaps, False):
+            return math.inf
         for i in range(len(march.outputs)):
             march.peaks[i] = max(march.peaks[i], march.outputs[i])
     if not march.fixed_step:
@@ -150,9 +153,9 @@ def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> 
 
 
 @routine
-def _step(system: System, leaps: Leaps, step: float, first: bool) -> bool:
-    """One step. With a `step` of 0, it finds the accelerations."""
-    q, v, a, change, order = system.q, system.v, system.a, leaps.change, system.matrix.order
+def _drift(system: System, leaps: Leaps, step: float) -> bool:
+    """Move on with the old accelerations."""
+    q, v, a = system.q, system.v, system.a
     for i in range(len(system.points)):
         node = system.points[i]
         q[node] += step * (v[node] + (0.5 * step) * a[node])
@@ -162,7 +165,14 @@ def _step(system: System, leaps: Leaps, step: float, first: bool) -> bool:
         q[node] = turned(q[node], step * (v[node] + (0.5 * step) * a[node]))
         v[node] += step * a[node]
     system.mass_weight, system.damping_weight, system.stiffness_weight = 1.0, 0.5 * step, 0.0
-    if not (run(system, leaps.drifts) and run(system, system.drives) and _load(system, leaps)):
+    return run(system, leaps.drifts) != FAILED and run(system, system.drives) != FAILED
+
+
+@routine
+def _correct(system: System, leaps: Leaps, first: bool) -> bool:
+    """Correct the accelerations, and with them the velocities."""
+    change, order = leaps.change, system.matrix.order
+    if not _load(system, leaps):
         return False
     factor(system.matrix)
     if first:
@@ -186,8 +196,8 @@ def _step(system: System, leaps: Leaps, step: float, first: bool) -> bool:
             change[order[i]] += kick[order[i]]
             kick[order[i]] = zero()
     for i in range(len(order)):
-        a[order[i]] += change[order[i]]
-        v[order[i]] += (0.5 * step) * change[order[i]]
+        system.a[order[i]] += change[order[i]]
+        system.v[order[i]] += system.damping_weight * change[order[i]]
     return True
 
 
@@ -247,7 +257,7 @@ def _yield(system: System, leaps: Leaps, end: int, axis: int) -> Vec:
 def _settle(system: System, leaps: Leaps) -> bool:
     copy(system.q, system.q_start)
     run(system, leaps.gathers)
-    found = _step(system, leaps, 0.0, True)
+    found = _drift(system, leaps, 0.0) and _correct(system, leaps, True)
     run(system, leaps.scatters)
     follow(system)
     return found

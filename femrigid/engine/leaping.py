@@ -142,4 +142,5 @@ def cost(machine: Machine, fusion: Fusion) -> float:
     inner = sum(run.nodes[1, 0] - run.nodes[0, 0] - 1 for run, _, _ in fusion.strands)
     unfused = sum(ns for batch, ns in fusion.costs.items() if batch not in fusion.fused)
     leap = 10.0 * len(machine.kinds) * (1 if len(machine.system.checks) else 0.05)
-    return 100.0 + 60.0 * (np.count_nonzero(machine.free) - inner) + unfused + leap
+    step = 100.0 + 120.0 * (np.count_nonzero(machine.free) - inner) + unfused
+    return step * (2 if len(machine.system.checks) else 1) + leap

@@ -51,6 +51,8 @@ class Frames(NamedTuple):
 
     def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
         reference = self.reference[:, order, :3]
+        if not reference.any():
+            return relative
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
 
     @classmethod
