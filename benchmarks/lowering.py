@@ -2,13 +2,9 @@
 
 import ctypes
 import math
-import os
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import sympy as sp
@@ -16,6 +12,8 @@ import sympy as sp
 import femrigid as fr
 from benchmarks.measure import Row, show, timed
 from benchmarks.models import reference
+from benchmarks.peer_moordyn import silenced
+from benchmarks.wet_models import ramp
 
 DURATION, TOP = 110.0, -5.0
 
@@ -46,13 +44,8 @@ rk2 tScheme
 """
 
 
-def ramp(t: Any, period: float) -> sp.Expr:
-    rising = (1 - sp.cos(sp.pi * t / period)) / 2
-    return sp.Piecewise((0, t < 0), (rising, t < period), (1, True))
-
-
 def speed() -> sp.Expr:
-    return 2 * (ramp(fr.t, 10) - ramp(fr.t - 90, 10))
+    return 2 * (ramp(10) - ramp(10, start=90))
 
 
 def lowering(kind: type = fr.Tether) -> fr.Model:
@@ -73,18 +66,6 @@ def force_error(times: np.ndarray, forces: np.ndarray) -> float:
     return float(abs(forces / np.interp(times, exact[:, 0], exact[:, 2]) - 1)[covered].max())
 
 
-@contextmanager
-def _silenced() -> Iterator[None]:
-    saved = os.dup(1)
-    with Path(os.devnull).open("w") as sink:
-        os.dup2(sink.fileno(), 1)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 1)
-        os.close(saved)
-
-
 def moordyn_run(
     segments: int = _PEER_SEGMENTS, step: float = _PEER_STEP, coupling: float = _COUPLING
 ) -> tuple[float, float]:
@@ -101,7 +82,7 @@ def moordyn_run(
     # MoorDyn's setters return None without counting the reference, which ends in an abort.
     for _ in range(2 * len(times)):
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(None))
-    with tempfile.TemporaryDirectory() as folder, _silenced():
+    with tempfile.TemporaryDirectory() as folder, silenced():
         path = Path(folder) / "lowering.txt"
         path.write_text(_PEER_INPUT.format(load=load, top=TOP, segments=segments, step=step))
         system = moordyn.Create(str(path))

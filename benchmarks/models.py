@@ -7,6 +7,7 @@ import numpy as np
 import femrigid as fr
 
 REFERENCE = Path(__file__).parents[1] / "tests" / "validation" / "reference"
+CHAIN_TIP = 8.8113, -4.7004  # (x, z) in m after 1 s, with 50 kg on the tip
 
 
 def reference(name: str) -> np.ndarray:

@@ -111,7 +111,7 @@ def _initialise(system: object, case: Case) -> None:
 def _system(case: Case) -> Iterator[object]:
     import moordyn
 
-    with tempfile.TemporaryDirectory() as folder, _silenced():
+    with tempfile.TemporaryDirectory() as folder, silenced():
         system = moordyn.Create(str(_write_input(case, Path(folder))))
         try:
             yield system
@@ -158,7 +158,7 @@ midpoint2 tScheme
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def silenced() -> Iterator[None]:
     """Discard what compiled code writes to standard output."""
     saved = os.dup(1)
     with open(os.devnull, "w") as sink:

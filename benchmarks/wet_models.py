@@ -11,9 +11,10 @@ MOORING_STATIC = 1_105_373  # N, on the fairlead, from the elastic catenary
 SNAP_PEAK = 141.4e3  # N, on the top
 
 
-def ramp(duration: float) -> sp.Expr:
-    growing = (1 - sp.cos(sp.pi * fr.t / duration)) / 2
-    return sp.Piecewise((growing, fr.t < duration), (1, True))
+def ramp(duration: float, start: float = 0) -> sp.Expr:
+    """From 0 to 1, by half a cosine."""
+    growing = (1 - sp.cos(sp.pi * (fr.t - start) / duration)) / 2
+    return sp.Piecewise((0, fr.t < start), (growing, fr.t < start + duration), (1, True))
 
 
 def swell(amplitude: float, period: float) -> sp.Expr:

@@ -1,0 +1,37 @@
+# Each target does its own set-up in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test manual lint bench generate
+
+demo: .venv/has-base
+	$(BIN)/femrigid demo --output output
+
+test: .venv/has-dev
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+
+manual: .venv/has-dev
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m manual tests/test_manual.py
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks
+
+generate: .venv/has-base
+	$(BIN)/python -m femrigid.symbolic.generate
+	$(BIN)/python docs/make_reference.py
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/has-base: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

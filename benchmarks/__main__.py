@@ -1,0 +1,11 @@
+"""Every row beside its peer, then the budgets and the charts."""
+
+from benchmarks import budgets, charts, lowering, matrices, meshes, moorings, pile, tethers
+from benchmarks.measure import show
+
+topics = tethers, moorings, lowering, pile, meshes, matrices
+show(row for topic in topics for row in topic.rows())
+print()
+budgets.show_budgets()
+print()
+charts.draw()
