@@ -177,7 +177,8 @@ def arrive(system: System, march: March, at_stop: bool) -> int:
 @inline
 def is_outrun(march: March, work: float, seconds: float) -> bool:
     """Note the work that these seconds of the run took. True once the rival is clearly cheaper."""
-    march.debt = max(0.0, march.debt + work - march.rival * seconds)
+    # What a quiet spell saves may pay for a burst, but not for a storm.
+    march.debt = max(-10 * march.credit, march.debt + work - march.rival * seconds)
     march.lag = march.lag + seconds if march.debt > 0.0 else 0.0
     return 0.0 < march.credit < march.debt
 

@@ -7,7 +7,7 @@ from scipy.integrate import solve_ivp
 from scipy.interpolate import CubicSpline
 
 import femrigid as fr
-from benchmarks.lowering import ramp
+from benchmarks.wet_models import ramp
 from tests.tangents import assert_tangents_match
 
 G = 9.81
@@ -46,8 +46,8 @@ def test_tangents_on_a_spinning_body(kind, control):
 
 
 def test_stowed_nodes_come_first_and_sit_at_the_winch(kind):
-    ship = fr.DrivenPoint((ramp(fr.t, 5), 0, 0))
-    result = from_rest(hung(kind, ship, speed=ramp(fr.t, 2)), 8)
+    ship = fr.DrivenPoint((ramp(5), 0, 0))
+    result = from_rest(hung(kind, ship, speed=ramp(2)), 8)
     line = result["line"]
     assert line.nodes.shape == (201, 26, 3)
     assert line.stowed[[0, -1]].tolist() == [15, 12]
@@ -132,7 +132,7 @@ def test_a_locked_winch_swings_as_a_plain_line(kind):
 
 
 def test_a_heavy_load_runs_out_against_the_brake(kind):
-    result = from_rest(hung(kind, speed=0, max_tension=600 - 200 * ramp(fr.t, 1)), 3)
+    result = from_rest(hung(kind, speed=0, max_tension=600 - 200 * ramp(1)), 3)
 
     def fall(t, y):
         limit = 500 + 100 * np.cos(np.pi * min(t, 1))
@@ -161,7 +161,7 @@ def test_a_brake_spreads_a_jerk(kind, jerk):
     ("speed", "end", "words"), [(0.5, 22, "22 m are paid out"), (-2, 0.1, "reeled in")]
 )
 def test_it_stops_at_either_end_with_one_notice(kind, speed, end, words):
-    command = speed * (ramp(fr.t, 1) - 2 * ramp(fr.t - 12, 2) + 2 * ramp(fr.t - 15, 2))
+    command = speed * (ramp(1) - 2 * ramp(2, start=12) + 2 * ramp(2, start=15))
     with pytest.warns(UserWarning, match=f"Winch 'winch' stopped at t = .*{words}") as notices:
         result = from_rest(hung(kind, capacity=22, speed=command), 22)
     assert len(notices) == 1
@@ -204,7 +204,7 @@ def test_a_line_to_an_anchor_goes_slack_at_a_jump(kind, cause):
 
 
 def test_it_stops_short_of_what_is_clamped_on(kind):
-    model = hung(kind, speed=-ramp(fr.t, 1))
+    model = hung(kind, speed=-ramp(1))
     model.add(fr.Force(model["line"].node(2), (0, 0, -10)))
     with pytest.warns(UserWarning, match="reeled in, to 16.1 m"):
         result = from_rest(model, 6)
@@ -263,7 +263,7 @@ def test_a_bowed_line_is_reeled_in_without_a_spike(kind):
     """Each merge cuts a corner, which alone would take out much of a stiff line's stretch."""
     model = fr.Model()
     model.add(fr.Water(current=(1.5, 0, 0)))
-    winch = fr.Winch((0, 0, -5), capacity=100, speed=-ramp(fr.t, 10))
+    winch = fr.Winch((0, 0, -5), capacity=100, speed=-ramp(10))
     wire = fr.Cable(2.5e7, 1.6, axial_damping=5e3, diameter=0.02)
     line = model.add(kind(wire, winch, fr.PointMass(200, (0, 0, -105)), segments=10))
     result = from_rest(model, 40, save_every=0.01)
@@ -301,7 +301,7 @@ def test_a_run_goes_on_from_its_state(kind, control):
 
 
 def test_a_run_goes_on_from_between_distant_frames(kind):
-    model = hung(kind, speed=2 * ramp(fr.t, 2))
+    model = hung(kind, speed=2 * ramp(2))
     whole = from_rest(model, 12, save_every=4)
     rest = fr.simulate(model, 3, start=whole.at(9))
     assert rest["line"].length[-1] == pytest.approx(whole["line"].length[-1])
@@ -319,13 +319,13 @@ def test_a_winch_takes_over_a_plain_line(kind):
 
 
 def test_a_fixed_step_longer_than_a_segment_is_divided(kind):
-    result = from_rest(hung(kind, speed=-3 * ramp(fr.t, 4)), 8, step=1, save_every=4)
+    result = from_rest(hung(kind, speed=-3 * ramp(4)), 8, step=1, save_every=4)
     assert result["load"].position[-1, 2] == pytest.approx(-2, abs=0.02)
 
 
 def test_a_line_shorter_than_a_segment_keeps_its_segment_length(kind):
     model = fr.Model(gravity=(0, 0, -G))
-    winch = fr.Winch((0, 0, 0), capacity=50, speed=2 * ramp(fr.t, 2))
+    winch = fr.Winch((0, 0, 0), capacity=50, speed=2 * ramp(2))
     line = model.add(kind(WIRE, winch, fr.PointMass(50, (0, 0, -0.2)), segment_length=5))
     result = from_rest(model, 10)
     assert result[line].tension.shape == (201, 10)
@@ -338,7 +338,7 @@ def test_a_tether_leaves_a_satellite_as_the_equations_of_a_dumbbell_say(kind):
     model = fr.Model(gravity=fr.CentralGravity(mu))
     satellite = fr.PointMass(1000, (radius, 0, 0), (0, rate * radius, 0))
     probe = fr.PointMass(50, (radius - 100, 0, 0), (0, rate * (radius - 100), 0))
-    speed = 0.03 * ramp(fr.t, 600)
+    speed = 0.03 * ramp(600)
     winch = fr.Winch(satellite, capacity=300, speed=speed)
     line = model.add(kind(fr.Cable(1e3, 1e-4, axial_damping=10), winch, probe, segments=4))
     result = fr.simulate(model, 4000)

@@ -8,7 +8,8 @@ import sympy as sp
 from scipy.integrate import solve_ivp
 
 import femrigid as fr
-from benchmarks.lowering import force_error, lowering, ramp
+from benchmarks.lowering import force_error, lowering
+from benchmarks.wet_models import ramp
 
 G = 9.81
 WIRE = fr.Cable(1e6, 0.2, axial_damping=300)
@@ -35,7 +36,7 @@ def every_step(model, duration, method, interval):
 
 
 def test_bare_wire_pulls_with_the_weight_paid_out(kind, method, within):
-    speed = 2 * (ramp(fr.t, 5) - ramp(fr.t - 20, 5))
+    speed = 2 * (ramp(5) - ramp(5, start=20))
     model = fr.Model(gravity=(0, 0, -G))
     winch = fr.Winch((0, 0, 0), capacity=60, speed=speed)
     line = model.add(kind(WIRE, winch, path=[(0, 0, 0), (0, 0, -20)]))
@@ -103,7 +104,7 @@ def test_round_trips_return_length_and_mass(kind, method, within):
 def heaving(kind, **control):
     """A winch that heaves by a metre above a held load."""
     model = fr.Model(gravity=(0, 0, -G))
-    ship = fr.DrivenPoint((0, 0, ramp(fr.t, 4) * sp.sin(2 * sp.pi * fr.t / 8)))
+    ship = fr.DrivenPoint((0, 0, ramp(4) * sp.sin(2 * sp.pi * fr.t / 8)))
     winch = fr.Winch(ship, capacity=30, name="winch", **control)
     model.add(kind(WIRE, winch, (0, 0, -20), segments=20, name="line"))
     return model
@@ -129,7 +130,7 @@ def test_a_brake_slips_at_its_limit(kind, method, within):
 
 
 def test_reeling_in_to_a_hundredth_keeps_the_step(kind, method, within):
-    speed = -19.8 / 20 * (ramp(fr.t, 4) - ramp(fr.t - 20, 4))
+    speed = -19.8 / 20 * (ramp(4) - ramp(4, start=20))
     model = hung(kind, fr.Winch((0, 0, 0), capacity=20, speed=speed), segments=20)
     result = from_rest(model, 24, save_every=0.12, method=method)
     within(abs(result["line"].length[-1] - 0.2), 1e-7)
