@@ -15,7 +15,8 @@ from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.setup import prepare, state_of
 from femrigid.components import checks
 from femrigid.components.model import Model
-from femrigid.engine.stepper import METHODS, Frames, Stepper
+from femrigid.engine.choice import METHODS
+from femrigid.engine.stepper import Frames, Stepper
 from femrigid.errors import ModelError, SolverError
 from femrigid.results.files import PathLike, as_path, require_free
 from femrigid.results.result import Result

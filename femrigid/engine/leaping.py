@@ -89,7 +89,8 @@ class Leaper:
         leaps.change, leaps.kick, leaps.a_start = aligned(3, len(inner), 4)
         leaps.peaks, leaps.outputs = np.zeros((2, len(machine.outputs)))
         self._join(fusion, blocks)
-        self._kept = fusion
+        self._strands = runs  # only their addresses are in the tables
+        _ = explicit.advance.address  # compile now, while the caller is announcing it
 
     def advance(self) -> int:
         whole, system = self._machine.system, self._system

@@ -49,7 +49,11 @@ class March(Struct):
     rival: float  # what the other method would cost for each second of the run
     debt: float  # how far this one has fallen behind it of late
     credit: float  # the debt at which to switch; 0 for never
-    lag: float  # the seconds of the run in which the debt has built up
+    spell: float  # of explicit steps, after the next switch
+    explicit: int  # which is in use
+    stint: float  # seconds of the run since the last switch
+    explicit_time: float
+    whole_time: float
 
     moving: Ints  # the free points, then the free rotations
     # A group is the nodes of one component, or its rotation: first node, end, is a rotation.
@@ -179,7 +183,9 @@ def is_outrun(march: March, work: float, seconds: float) -> bool:
     """Note the work that these seconds of the run took. True once the rival is clearly cheaper."""
     # What a quiet spell saves may pay for a burst, but not for a storm.
     march.debt = max(-10 * march.credit, march.debt + work - march.rival * seconds)
-    march.lag = march.lag + seconds if march.debt > 0.0 else 0.0
+    march.stint += seconds
+    march.whole_time += seconds
+    march.explicit_time += seconds * march.explicit
     return 0.0 < march.credit < march.debt
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from femrigid._jit import announcing
-from femrigid.engine import implicit
+from femrigid.engine import choice, implicit
 from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances
-from femrigid.engine.leaping import Fusion, Leaper, cost
+from femrigid.engine.leaping import Leaper
 from femrigid.engine.machine import Machine
 from femrigid.engine.march import ARRIVED, PAUSED, SWITCH
 from femrigid.engine.newton import Stages
@@ -17,12 +17,10 @@ from femrigid.engine.structs import aligned
 from femrigid.engine.system import REWIRE
 from femrigid.errors import ModelError, SolverError
 
-METHODS = "auto", "implicit", "explicit"
 DEFAULT_TOLERANCE = 1e-6
 
 _SLICE = 0.2  # s of wall time between returns
 _BUFFER = 2**21  # bytes of frames between returns
-_PATIENCE = 1000  # Newton iterations that the implicit method may fall behind by
 _LOAD_TOLERANCE = 1e-2  # at the default tolerance
 
 
@@ -99,7 +97,17 @@ class Stepper:
         self._rewired()
         self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
         self._budget = max(1, 20_000 // count)
-        self._choose(method)
+        self._only_reason = choice.choose(machine, march, method)
+        if march.explicit and step:
+            self._check_explicit_step()
+
+    @property
+    def method(self) -> str:
+        return choice.summary(self.march, self._only_reason)[0]
+
+    @property
+    def reason(self) -> str:
+        return choice.summary(self.march, self._only_reason)[1]
 
     def restart(self) -> None:
         """Note a jump in the state or in a signal."""
@@ -127,7 +135,7 @@ class Stepper:
         march.budget = self._budget
         while (status := self._advance()) in (REWIRE, SWITCH):
             if status == SWITCH:
-                self._switch()
+                choice.switch(march)
             else:
                 self.machine.rewire()
                 self._rewired()
@@ -141,69 +149,21 @@ class Stepper:
 
     def _advance(self) -> int:
         machine, march = self.machine, self.march
-        if self.method == "implicit":
+        if not march.explicit:
             return implicit.advance(machine.system, march)
         if self._leaper is None or self._leaper[0] != march.rewirings:
-            self._leaper = march.rewirings, Leaper(machine, march, machine.layout.fuse(machine))
+            with announcing():
+                self._leaper = march.rewirings, Leaper(machine, march, machine.layout.fuse(machine))
         return self._leaper[1].advance()
 
-    def _choose(self, method: str) -> None:
-        """Take the method that was asked for, or else start implicit and watch the cost."""
-        machine, march = self.machine, self.march
-        self.method, self.reason = "implicit", "it was asked for"
-        if method == "implicit":
-            return
-        fusion = machine.layout.fuse(machine)
-        if method == "explicit":
-            self._go_explicit(fusion)
-        elif fusion.refusal:
-            self.reason = f"the explicit method cannot run {fusion.refusal}"
-        elif march.fixed_step:
-            self.reason = "the step is fixed, and this method is safe at any step"
-        elif not fusion.step < np.inf:
-            self.reason = "the model has no long tether, which is where the explicit method gains"
-        else:
-            march.rival = cost(machine, fusion) / (fusion.step * march.refinement)
-            unfused = sum(ns for batch, ns in fusion.costs.items() if batch in machine.batches)
-            march.cost = 150.0 + 35.0 * np.count_nonzero(machine.free) + unfused
-            march.credit = _PATIENCE * march.cost
-            self.reason = f"it cost less than explicit steps of {fusion.step:.2g} s would"
-
-    def _go_explicit(self, fusion: Fusion) -> None:
+    def _check_explicit_step(self) -> None:
         march = self.march
-        if fusion.refusal:
-            raise ModelError(
-                f"method is 'explicit', which cannot run {fusion.refusal}. Use method='auto'."
-            )
-        self.method, march.targets = "explicit", []
-        self.machine.assemble()
-        with announcing():
-            self._advance()
+        self._advance()  # with no target, this only settles and finds the limit
         if march.fixed_step > march.stable:
             raise ModelError(
                 f"step is {march.fixed_step:g} s, but the explicit method's limit for this model "
                 f"is {march.stable:.3g} s. Shorten it, leave it out, or use method='implicit'."
             )
-
-    def _switch(self) -> None:
-        """Each method is given up once at most, so that the run cannot dither."""
-        march, now = self.march, self.machine.system.time
-        if self.method == "implicit":
-            self.method = "explicit"
-            self.reason = f"from t = {now:.3g} s, when implicit steps had come to cost more"
-            march.rival = 2 * (march.rival + march.debt / max(march.lag, 1e-300))
-            march.debt, march.age = 0.0, 0
-            with announcing():
-                self._advance_nothing()
-        else:
-            self.method, march.credit = "implicit", 0.0
-            self.reason = f"the explicit method was tried up to t = {now:.3g} s, and cost more"
-        self.restart()
-
-    def _advance_nothing(self) -> None:
-        budget, self.march.budget = self.march.budget, 0
-        self._advance()
-        self.march.budget = budget
 
     def _rewired(self) -> None:
         self.march.rewirings += 1
