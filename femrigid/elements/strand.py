@@ -6,18 +6,27 @@ solved for as a change of each tension, which takes one scalar tridiagonal syste
 """
 
 import math
-from typing import Any, TypeAlias
 
 from femrigid._jit import inline, routine, select
+from femrigid.elements.lanes import (
+    Triple,
+    apply,
+    inner,
+    inverse,
+    minus,
+    plus,
+    spread,
+    times,
+    with_axis,
+)
 from femrigid.engine.leaping import Kernels, Run
 from femrigid.engine.structs import Compiled, FloatRows, VecRows
 from femrigid.engine.system import OK, System
+from femrigid.engine.tridiagonal import solve_tridiagonal
 from femrigid.engine.vectors import Vec, dot, eye, mat, splat, vec, vec4, zero
 from femrigid.generated.strand import pull
 from femrigid.generated.touch import floor_push
 from femrigid.generated.wet_segment import metre_force, shares
-
-Triple: TypeAlias = Any  # x, y and z, each in lanes
 
 # Rows of `Strand.lanes`. A vector takes three, and the inverse of a node's mass is kept as its
 # products with the directions of the segments behind and ahead.
@@ -93,31 +102,6 @@ def _all_ahead(s: Strand, row: int, k: int) -> Triple:
 
 
 @inline
-def _plus(u: Triple, factor: Vec, v: Triple) -> Triple:
-    return u[0] + factor * v[0], u[1] + factor * v[1], u[2] + factor * v[2]
-
-
-@inline
-def _times(factor: Vec, v: Triple) -> Triple:
-    return factor * v[0], factor * v[1], factor * v[2]
-
-
-@inline
-def _minus(u: Triple, v: Triple) -> Triple:
-    return u[0] - v[0], u[1] - v[1], u[2] - v[2]
-
-
-@inline
-def _inner(u: Triple, v: Triple) -> Vec:
-    return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
-
-
-@inline
-def _spread(v: Vec) -> Triple:
-    return splat(v[0]), splat(v[1]), splat(v[2])
-
-
-@inline
 def _read(s: Strand, row: int, i: int) -> Vec:
     return vec(s.flat[row, PAD + i], s.flat[row + 1, PAD + i], s.flat[row + 2, PAD + i])
 
@@ -174,9 +158,9 @@ def _gather(system: System, s: Strand) -> int:
 def _drift(system: System, s: Strand) -> int:
     half = splat(system.damping_weight)
     for k in range(1, _groups(s)):
-        middle = _plus(_get(s, V, k), half, _get(s, A, k))
-        _set(s, Q, k, _plus(_get(s, Q, k), half + half, middle))
-        _set(s, V, k, _plus(middle, half, _get(s, A, k)))
+        middle = plus(_get(s, V, k), times(half, _get(s, A, k)))
+        _set(s, Q, k, plus(_get(s, Q, k), times(half + half, middle)))
+        _set(s, V, k, plus(middle, times(half, _get(s, A, k))))
     if len(s.inner):
         _give(system, s)
     return OK
@@ -190,8 +174,8 @@ def _load_segments(system: System, s: Strand) -> None:
         * pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba)[5]
     )
     for k in range(1, _groups(s)):
-        chord = _minus(_get(s, Q, k), _all_behind(s, Q, k))
-        slip = _minus(_get(s, V, k), _all_behind(s, V, k))
+        chord = minus(_get(s, Q, k), _all_behind(s, Q, k))
+        slip = minus(_get(s, V, k), _all_behind(s, V, k))
         x, y, z, tension, trial, _ = pull(*(chord + slip + law))
         live = s.lanes[LIVE, k]
         _set(s, DIRECTION, k, (x, y, z))
@@ -200,10 +184,10 @@ def _load_segments(system: System, s: Strand) -> None:
 
 @inline
 def _load_water(system: System, s: Strand) -> None:
-    still, current, half = _spread(zero()), _spread(s.current[0, 0]), 0.5 * s.rest
+    still, current, half = spread(zero()), spread(s.current[0, 0]), 0.5 * s.rest
     constants = (
         *(splat(s.displaced), splat(s.normal_drag), splat(s.axial_drag)),
-        *(splat(s.normal_added), splat(s.axial_added), *_spread(system.gravity[0])),
+        *(splat(s.normal_added), splat(s.axial_added), *spread(system.gravity[0])),
     )
     for k in range(1, _groups(s)):
         depths = s.surface - _behind(s, Q + 2, k), s.surface - s.lanes[Q + 2, k]
@@ -217,10 +201,10 @@ def _load_water(system: System, s: Strand) -> None:
             _get(s, DIRECTION, k),
         )
         s.lanes[WET_BEHIND, k], s.lanes[WET_OWN, k] = behind, own
-        motion = _minus(current, _all_behind(s, V, k)) + still + _all_behind(s, A, k)
-        _set(s, WATER_BEHIND, k, _times(behind, metre_force(*(along + motion + constants))))
-        motion = _minus(current, _get(s, V, k)) + still + _get(s, A, k)
-        _set(s, WATER_OWN, k, _times(own, metre_force(*(along + motion + constants))))
+        motion = minus(current, _all_behind(s, V, k)) + still + _all_behind(s, A, k)
+        _set(s, WATER_BEHIND, k, times(behind, metre_force(*(along + motion + constants))))
+        motion = minus(current, _get(s, V, k)) + still + _get(s, A, k)
+        _set(s, WATER_OWN, k, times(own, metre_force(*(along + motion + constants))))
 
 
 @inline
@@ -232,35 +216,6 @@ def _take_extras(system: System, s: Strand) -> None:
             _write(s, EXTRA, i, system.force[s.first + i])
             _write(s, EXTRA_MASS, i, vec(block[0][0], block[1][1], block[2][2]))
             _write(s, EXTRA_MASS + 3, i, vec(block[1][0], block[2][0], block[2][1]))
-
-
-@inline
-def _with_axis(diagonal: Triple, off: Triple, factor: Vec, e: Triple) -> tuple[Triple, Triple]:
-    """A symmetric matrix plus factor · e eᵀ."""
-    x, y, z = _times(factor, e)
-    return _plus(diagonal, splat(1.0), (x * e[0], y * e[1], z * e[2])), (
-        off[0] + x * e[1],
-        off[1] + x * e[2],
-        off[2] + y * e[2],
-    )
-
-
-@inline
-def _apply(d: Triple, off: Triple, v: Triple) -> Triple:
-    return (
-        d[0] * v[0] + off[0] * v[1] + off[1] * v[2],
-        off[0] * v[0] + d[1] * v[1] + off[2] * v[2],
-        off[1] * v[0] + off[2] * v[1] + d[2] * v[2],
-    )
-
-
-@inline
-def _inverse(d: Triple, off: Triple) -> tuple[Triple, Triple]:
-    xy, xz, yz = off
-    diagonal = d[1] * d[2] - yz * yz, d[0] * d[2] - xz * xz, d[0] * d[1] - xy * xy
-    others = xz * yz - xy * d[2], xy * yz - xz * d[1], xy * xz - d[0] * yz
-    scale = 1.0 / (d[0] * diagonal[0] + xy * others[0] + xz * others[1] + 1e-300)
-    return _times(scale, diagonal), _times(scale, others)
 
 
 @inline
@@ -277,7 +232,7 @@ def _hand_over(system: System, s: Strand, end: int, force: Triple, d: Triple, of
 
 @inline
 def _load_nodes(system: System, s: Strand) -> None:
-    gravity, last = _spread(system.gravity[0] - system.reference[2]), _groups(s) - 1
+    gravity, last = spread(system.gravity[0] - system.reference[2]), _groups(s) - 1
     for k in range(1, last + 1):
         behind, ahead, length = (
             _get(s, DIRECTION, k),
@@ -285,50 +240,52 @@ def _load_nodes(system: System, s: Strand) -> None:
             s.lanes[LENGTH, k],
         )
         mass = s.density * length
-        force = _times(mass, _minus(gravity, _get(s, A, k)))
-        force = _plus(_plus(force, _ahead(s, TENSION, k), ahead), -s.lanes[TENSION, k], behind)
-        d, off = (mass, mass, mass), _spread(zero())
+        force = times(mass, minus(gravity, _get(s, A, k)))
+        force = minus(
+            plus(force, times(_ahead(s, TENSION, k), ahead)), times(s.lanes[TENSION, k], behind)
+        )
+        d, off = (mass, mass, mass), spread(zero())
         if s.diameter > 0.0:
-            water = _plus(_get(s, WATER_OWN, k), splat(1.0), _all_ahead(s, WATER_BEHIND, k))
-            force = _plus(force, splat(1.0), water)
+            water = plus(_get(s, WATER_OWN, k), _all_ahead(s, WATER_BEHIND, k))
+            force = plus(force, water)
             wet_behind, wet_ahead = s.lanes[WET_OWN, k], _ahead(s, WET_BEHIND, k)
             across, excess = (
                 mass + s.normal_added * (wet_behind + wet_ahead),
                 s.axial_added - s.normal_added,
             )
-            d, off = _with_axis((across, across, across), off, excess * wet_behind, behind)
-            d, off = _with_axis(d, off, excess * wet_ahead, ahead)
+            d, off = with_axis((across, across, across), off, excess * wet_behind, behind)
+            d, off = with_axis(d, off, excess * wet_ahead, ahead)
         if s.floor_stiffness > 0.0:
             depth, rate = s.floor - s.lanes[Q + 2, k], -s.lanes[V + 2, k]
             push = floor_push(length * s.floor_stiffness, length * s.floor_damping, depth, rate)
             force = force[0], force[1], force[2] + push[0]
             d = d[0], d[1], d[2] + system.damping_weight * select(depth, push[2], zero())
         if len(s.inner):
-            force = _plus(force, splat(1.0), _get(s, EXTRA, k))
-            d = _plus(d, splat(1.0), _get(s, EXTRA_MASS, k))
-            off = _plus(off, splat(1.0), _get(s, EXTRA_MASS + 3, k))
+            force = plus(force, _get(s, EXTRA, k))
+            d = plus(d, _get(s, EXTRA_MASS, k))
+            off = plus(off, _get(s, EXTRA_MASS + 3, k))
         for end in range(2):
             if k == (last if end else 1):
                 _hand_over(system, s, end, force, d, off)
 
-        inner = s.lanes[INNER, k]
+        own = s.lanes[INNER, k]
         if s.diameter > 0.0 or s.floor_stiffness > 0.0 or len(s.inner):
-            d, off = _inverse(d, off)
+            d, off = inverse(d, off)
         else:
             mobility = 1.0 / (mass + 1e-300)
             d = mobility, mobility, mobility
-        d, off = _times(inner, d), _times(inner, off)
-        change = _apply(d, off, force)
+        d, off = times(own, d), times(own, off)
+        change = apply(d, off, force)
         _set(s, CHANGE, k, change)
         if s.gain > 0.0:
-            by_behind, by_ahead = _apply(d, off, behind), _apply(d, off, ahead)
+            by_behind, by_ahead = apply(d, off, behind), apply(d, off, ahead)
             _set(s, BY_BEHIND, k, by_behind)
             _set(s, BY_AHEAD, k, by_ahead)
-            s.lanes[OWN_MOBILITY, k] = _inner(behind, by_behind)
-            s.lanes[NEXT_MOBILITY, k] = _inner(ahead, by_ahead)
-            s.lanes[COUPLING, k] = _inner(behind, by_ahead)
-            s.lanes[OWN_CHANGE, k] = _inner(behind, change)
-            s.lanes[NEXT_CHANGE, k] = _inner(ahead, change)
+            s.lanes[OWN_MOBILITY, k] = inner(behind, by_behind)
+            s.lanes[NEXT_MOBILITY, k] = inner(ahead, by_ahead)
+            s.lanes[COUPLING, k] = inner(behind, by_ahead)
+            s.lanes[OWN_CHANGE, k] = inner(behind, change)
+            s.lanes[NEXT_CHANGE, k] = inner(ahead, change)
 
 
 @Compiled
@@ -371,7 +328,7 @@ def _solve_damping(system: System, s: Strand) -> None:
 
 @inline
 def _sweep(s: Strand) -> None:
-    """Thomas's algorithm, for one guess of which segments are taut. The others lose all tension."""
+    """Solve for one guess of which segments are taut. The others lose all tension."""
     lanes, flat, compliance = s.lanes, s.flat, 1.0 / s.gain
     for k in range(1, _groups(s)):
         taut, tension = lanes[TAUT, k] - 0.5, lanes[TENSION, k]
@@ -380,14 +337,7 @@ def _sweep(s: Strand) -> None:
         lanes[PIVOT, k] = select(taut, pivot, 1e100)
         wanted = stretch + compliance * (lanes[TRIAL, k] - tension)
         lanes[MORE_TENSION, k] = select(taut, wanted, -1e100 * tension)
-    inverse = more = 0.0
-    for i in range(PAD + 1, PAD + s.segments + 1):
-        coupling = flat[COUPLING, i - 1]
-        flat[PIVOT, i] = inverse = 1.0 / (flat[PIVOT, i] - (coupling * coupling) * inverse)
-        flat[MORE_TENSION, i] = more = (flat[MORE_TENSION, i] + coupling * more) * inverse
-    for i in range(PAD + s.segments - 1, PAD, -1):
-        more = flat[MORE_TENSION, i] + (flat[COUPLING, i] * flat[PIVOT, i]) * more
-        flat[MORE_TENSION, i] = more
+    solve_tridiagonal(flat[PIVOT], flat[COUPLING], flat[MORE_TENSION], PAD + 1, PAD + s.segments)
 
 
 @inline
@@ -417,12 +367,12 @@ def _correct(system: System, s: Strand) -> int:
         change = _get(s, CHANGE, k)
         if s.gain > 0.0:
             more = s.lanes[MORE_TENSION, k]
-            change = _plus(change, _ahead(s, MORE_TENSION, k), _get(s, BY_AHEAD, k))
-            change = _plus(change, -more, _get(s, BY_BEHIND, k))
+            change = plus(change, times(_ahead(s, MORE_TENSION, k), _get(s, BY_AHEAD, k)))
+            change = minus(change, times(more, _get(s, BY_BEHIND, k)))
             s.lanes[TENSION, k] += more
-        _set(s, A, k, _plus(_get(s, A, k), splat(1.0), change))
-        _set(s, V, k, _plus(_get(s, V, k), half, change))
-        s.lanes[ROUGHNESS, k] = max(s.lanes[ROUGHNESS, k], _inner(change, change))
+        _set(s, A, k, plus(_get(s, A, k), change))
+        _set(s, V, k, plus(_get(s, V, k), times(half, change)))
+        s.lanes[ROUGHNESS, k] = max(s.lanes[ROUGHNESS, k], inner(change, change))
     if len(s.inner) and len(system.checks):
         _give(system, s)  # for the second correction
     outputs, tensions = s.outputs[0], s.flat[TENSION]

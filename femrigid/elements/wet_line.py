@@ -7,6 +7,7 @@ import numpy as np
 
 from femrigid._jit import inline, routine
 from femrigid.elements.flow import ACCELERATION, LEVEL, NOW, VELOCITY, Immersed
+from femrigid.elements.lanes import spread
 from femrigid.engine.structs import Compiled, IntRows, VecRows, Vecs, aligned
 from femrigid.engine.system import OK, Element, System
 from femrigid.engine.vectors import Mat, Vec, mat, outer, splat, vec, vec4, zero
@@ -49,11 +50,6 @@ def _transposed(a: Vec, b: Vec, c: Vec, d: Vec) -> Lanes:
         vec4(a[2], b[2], c[2], d[2]),
         vec4(a[3], b[3], c[3], d[3]),
     )
-
-
-@inline
-def _spread(v: Vec) -> Lanes:
-    return splat(v[0]), splat(v[1]), splat(v[2])
 
 
 @inline
@@ -106,7 +102,7 @@ def _section(batch: WetLines, group: int) -> Lanes:
 def _motion(system: System, batch: WetLines, group: int, end: int) -> Lanes:
     """The water's velocity past an end, the water's acceleration, and the end's own."""
     if batch.uniform:
-        u, gain = _spread(batch.current[0]), _spread(zero())
+        u, gain = spread(batch.current[0]), spread(zero())
     else:
         u, gain = _sampled(batch, group, end, NOW)[:3], _sampled(batch, group, end, NOW + 1)[:3]
     nodes = _four(batch.nodes, group, end)
@@ -178,7 +174,7 @@ def _add_wetting(
 
 @Compiled
 def _load(system: System, batch: WetLines) -> int:
-    gravity = _spread(system.gravity[0])
+    gravity = spread(system.gravity[0])
     for group in range(len(batch.sections)):
         direction, inverse, wetting = _shape(system, batch, group)
         first, second, rest, diameter = wetting

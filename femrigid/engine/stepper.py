@@ -50,7 +50,8 @@ class Frames(NamedTuple):
     def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
         reference = self.reference[:, order, :3]
         if not reference.any():
-            return relative
+            # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
+            return relative.view("V24").copy().view(float)
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
 
     @classmethod

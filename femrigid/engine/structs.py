@@ -6,6 +6,7 @@ costs a few nanoseconds, and the kernel compiles quickly.
 """
 
 import ctypes
+import math
 import operator
 from collections.abc import Callable
 from functools import cached_property
@@ -68,7 +69,7 @@ _ITEM_SHAPES = {REAL: (), INDEX: (), VEC: (4,), MAT: (3, 4)}
 
 def aligned(*shape: int) -> np.ndarray:
     """Zeros that start on a cache line, so that no `Vec` straddles two."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     room = np.zeros(size + 8)
     start = -room.ctypes.data % 64 // 8
     return room[start : start + size].reshape(shape)
