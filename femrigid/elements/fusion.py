@@ -7,7 +7,7 @@ import numpy as np
 
 from femrigid.elements import strand as layout
 from femrigid.elements.easing import forgiven
-from femrigid.elements.floor import FloorBatch
+from femrigid.elements.floor import FLOOR
 from femrigid.elements.flow import Probes
 from femrigid.elements.hull import Hull
 from femrigid.elements.lines import SEGMENT
@@ -35,10 +35,10 @@ def fuse(machine: Machine) -> Fusion:
     for k, strand in enumerate(strands):
         owners[strand.first : strand.first + strand.segments] = k
 
-    for batch in batches:
+    for batch, (element, _) in batches.items():
         if isinstance(batch, WetLines):
             fusion.fused += _add_water(batch, strands, owners)
-        elif isinstance(batch, FloorBatch):
+        elif element is FLOOR:
             fusion.fused += _add_floor(machine, batch, strands, owners)
     for strand in strands:
         fusion.strands.append((strand, strand.density * strand.rest, strand.ba > 0))

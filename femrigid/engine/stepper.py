@@ -8,6 +8,7 @@ import numpy as np
 
 from femrigid._jit import announcing
 from femrigid.engine import choice, implicit
+from femrigid.engine.diagnosis import diagnose
 from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances
 from femrigid.engine.leaping import Leaper
 from femrigid.engine.machine import Machine
@@ -69,11 +70,17 @@ class Stepper:
     """Advances a machine in time. `step` in s fixes the step; `tolerance` is relative."""
 
     def __init__(
-        self, machine: Machine, method: str, step: float | None, tolerance: float | None
+        self,
+        machine: Machine,
+        method: str,
+        step: float | None,
+        tolerance: float | None,
+        tableau: np.ndarray | None = None,
     ) -> None:
         self.machine = machine
         self._leaper: tuple[int, Leaper] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
+        tableau = _TABLEAU if tableau is None else tableau
         count, outputs = len(machine.kinds), len(machine.outputs)
         self.march = march = Stages(
             tolerance=tolerance,
@@ -84,7 +91,7 @@ class Stepper:
             unsettled=True,
             refinement=min(1.0, tolerance / DEFAULT_TOLERANCE) ** (1 / 3),
             strictness=(DEFAULT_TOLERANCE / tolerance) ** 0.5 / 6,
-            tableau=_TABLEAU,
+            tableau=tableau,
             outputs=machine.outputs,
             peaks=np.full(outputs, -np.inf),
             q_initial=machine.system.q.copy(),
@@ -92,8 +99,8 @@ class Stepper:
         march.base_shift, march.base_velocity, march.correction, march.previous = aligned(
             4, count, 4
         )
-        march.rates, march.accelerations = aligned(2, _TABLEAU.shape[1], count, 4)
-        march.stage_outputs = np.zeros((_TABLEAU.shape[1], outputs))
+        march.rates, march.accelerations = aligned(2, tableau.shape[1], count, 4)
+        march.stage_outputs = np.zeros((tableau.shape[1], outputs))
         self._set_groups()
         self._rewired()
         self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
@@ -129,7 +136,7 @@ class Stepper:
             yield self._frames(times[: march.frame])
             times = times[march.frame :]
             if status not in (ARRIVED, PAUSED):
-                raise SolverError(self._diagnose())
+                raise SolverError(diagnose(self.machine, march))
 
     def _slice(self) -> int:
         march, began = self.march, time.perf_counter()
@@ -204,45 +211,6 @@ class Stepper:
                 nodes = (part.gauged[0], part.gauged[-1] + 1) if len(part.gauged) else (0, 0)
                 gauges.append((part.outputs.start, part.outputs.stop, part.width, *nodes))
         march.gauges, march.gauge_peaks = np.reshape(gauges, (-1, 5)), np.zeros(len(gauges))
-
-    def _diagnose(self) -> str:
-        """Say where and why the run stopped."""
-        machine, system, march = self.machine, self.machine.system, self.march
-        opening = f"The run cannot go on at t = {system.time:.9g} s"
-        now = system.time
-        with np.errstate(all="ignore"):
-            # The fault may lie just ahead, where the last attempts went.
-            for ahead in 0.0, 64 * march.proposal:
-                start = system.q.copy()
-                system.time = now + ahead
-                machine.move(ahead * system.v)
-                machine.place()
-                element = machine.non_finite_element()
-                system.time, system.q[:] = now, start
-                if element:
-                    return (
-                        f"{opening}: the force of {element} is not finite. "
-                        "Check its signals and parameters at that time."
-                    )
-            misses = np.nan_to_num(march.correction, nan=np.inf) ** 2
-            misses = misses.sum(axis=1) * system.precision * machine.coordinates
-            gaps = machine.assemble()[system.soft[:, 0]] ** 2
-            misses[system.soft[:, 0]] = gaps.sum(axis=1) * system.precision[system.soft[:, 0]]
-        node = int(np.nan_to_num(misses).argmax())
-        return (
-            f"{opening}: no step is short enough for {machine.owner(node)}"
-            f"{self._acting_on(node)}. Look for a force that grows without limit, or for "
-            "constraints that cannot all hold."
-        )
-
-    def _acting_on(self, node: int) -> str:
-        followers = self.machine.system.followers
-        near = np.append(followers[(followers[:, 1:] == node).any(axis=1), 0], node)
-        owners = {
-            part.owner for part in self.machine.instances() if np.isin(part.nodes, near).any()
-        }
-        owners.discard(self.machine.owner(node))
-        return f", under {', '.join(sorted(owners)[:6])}" if owners else ""
 
 
 _TABLEAU = implicit.tableau()
