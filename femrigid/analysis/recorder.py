@@ -28,6 +28,7 @@ class Recorder:
         self._scene, self._stepper = scene, stepper
         self.first = self.count = 0
         self._columns = {key: x[:0] for key, x in self._read(Frames.now(scene.machine)).items()}
+        self.field_count = len(self._columns)
         self.frame_bytes = sum(8 * int(np.prod(x.shape[1:])) for x in self._columns.values())
 
     def reserve(self, frames: float) -> None:

@@ -19,6 +19,7 @@ from femrigid.results.writer import Writer, save
 
 _PERIOD = 0.7  # s of wall time between commits; a slice and a commit come on top
 _PENDING = 2**20  # bytes of frames that are worth a commit sooner
+_PENDING_A_FIELD = 2**14  # each field costs a commit as much as this many bytes do
 # A large model's checkpoint takes long to write, so it is written less often than its frames.
 _CHECKPOINT_RATE = 4e6  # bytes for each second of the run
 
@@ -45,8 +46,9 @@ class Stream:
         self._checkpoints = Checkpoints(stepper)
         self._setup = {**setup, "engine": self._checkpoints.signature()}
         self.resumable, self.carry = True, 0.0
-        self._committed = self._checkpoint_due = monotonic()
+        self._commit_due = self._checkpoint_due = monotonic()
         self.last_frame = stepper.machine.system.time  # s: the last before the checkpoint
+        self._most_pending = max(_PENDING, _PENDING_A_FIELD * recorder.field_count)
         self._repeats = False
         self._written: tuple[int, float, bool] | None = None
 
@@ -98,7 +100,7 @@ class Stream:
         """Commit, if it is time."""
         recorder = self._recorder
         pending = (recorder.count - recorder.first) * recorder.frame_bytes
-        if pending >= _PENDING or monotonic() >= self._committed + _PERIOD or not self._written:
+        if pending >= self._most_pending or monotonic() >= self._commit_due or not self._written:
             self._commit(monotonic() >= self._checkpoint_due, complete=False)
 
     def result(self) -> Result:
@@ -126,7 +128,7 @@ class Stream:
             self._checkpoint_due = monotonic() + max(0.5 * _PERIOD, len(state) / _CHECKPOINT_RATE)
         elif written == self._written:
             return
-        self._committed, part = monotonic(), recorder.result()
+        began, part = monotonic(), recorder.result()
         with undisturbed():
             try:
                 self._writer.put(
@@ -140,6 +142,8 @@ class Stream:
                 raise self._give_up(part, error) from error
             recorder.skip_to(recorder.count)
             self._written = written
+        # Even a model with thousands of fields spends most of its time on steps.
+        self._commit_due = monotonic() + max(_PERIOD, 2 * (monotonic() - began))
 
     def _give_up(self, part: Result, error: OSError) -> CannotStore:
         """Store as many frames as still fit, and close the file."""

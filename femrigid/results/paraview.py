@@ -50,7 +50,7 @@ def _write_pieces(result: Result, folder: Path, frames: range) -> Iterator[str]:
                     continue
                 piece = f"{_PIECES}/{part}_{count:06}.vtu"
                 meshio.vtu.write(folder / piece, mesh)
-                if not record.fields and not len(record.constants.get("waves", ())):
+                if record.kind in ("floor", "obstacle"):
                     fixed[name] = piece
             label = quoteattr(_NOT_XML.sub(lambda match: ascii(match[0])[1:-1], name))
             place = f'timestep="{state.time!r}" part="{part}"'

@@ -61,16 +61,17 @@ class Result(Records):
         share = 0.0 if before == after else (t - times[before]) / (times[after] - times[before])
 
         def between(values: Any, name: str = "") -> Any:
-            first, last = values[before : after + 1][[0, -1]]
+            first, last = values[0], values[-1]
             if name == "orientation" and share:
                 return slerp(first, last, share)
             return first + share * (last - first)
 
+        pair = self._excerpt(slice(before, after + 1))
         records = {
             name: Record(r.kind, {key: between(x, key) for key, x in r.fields.items()}, r.constants)
-            for name, r in self.records.items()
+            for name, r in pair.records.items()
         }
-        return State(float(t), records, Energy(*map(between, self.energy)), self._names)
+        return State(float(t), records, Energy(*map(between, pair.energy)), self._names)
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Draw the shapes over time, the tension and the energy, and return the figure.

@@ -1,6 +1,7 @@
 """The layout of a result file, as docs/file-format.md promises it."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from femrigid.results.files import escaped
@@ -14,8 +15,10 @@ VERSION = 1
 _UNITS = {
     "s": "time ramp",
     "m": "position center_of_mass nodes length diameter radius vertices surface height "
-    "relative_position relative_center_of_mass relative_nodes",
+    "relative_position relative_center_of_mass relative_nodes "
+    "capacity segment_length overlap offset",
     "m/s": "velocity velocities speed",
+    "rad": "angle",
     "rad/s": "angular_velocity",
     "N": "tension peak_tension force forces start_force end_force",
     "N m": "torque",
@@ -26,6 +29,7 @@ _UNITS = {
 UNITS = {name: unit for unit, names in _UNITS.items() for name in names.split()}
 
 
+@lru_cache(2**16)
 def link(name: str) -> str:
     """A name as one step of an HDF5 path."""
     return escaped(name, r"/|\A\.+\Z")

@@ -35,13 +35,18 @@ def width(field: Any) -> int:
     return int(np.prod(field.shape[1:]))
 
 
+def _frames_at_once(result: "Result") -> int:
+    widths = [width(field) for r in result.records.values() for field in r.fields.values()]
+    # Each field of a file takes a while to find, so with many, more is read at a time.
+    return max(1, max(_BLOCK, 4096 * len(widths)) // (sum(widths) + 4))
+
+
 def excerpts(result: "Result", frames: range | None = None) -> Iterator[tuple[int, "Result"]]:
     """All frames, or some, as results that fit in memory, each with the count before it."""
     frames = range(len(result.time)) if frames is None else frames
-    size = sum(width(field) for r in result.records.values() for field in r.fields.values())
-    for block in blocks(len(frames), size + 4):
-        some = frames[block]
-        yield block.start, result._excerpt(slice(some.start, some.stop, some.step))
+    for first in range(0, len(frames), step := _frames_at_once(result)):
+        some = frames[first : first + step]
+        yield first, result._excerpt(slice(some.start, some.stop, some.step))
 
 
 def states(result: "Result", frames: range) -> Iterator[State]:
@@ -101,7 +106,8 @@ def tension_range(states: list[State]) -> tuple[float, float]:
 
 def snapshots(result: "Result", count: int) -> list[State]:
     """States at even times from the first frame to the last."""
-    time = _times(result)
+    if len(time := _times(result)) <= _frames_at_once(result):
+        result = result._excerpt(slice(None))
     return [result.at(t) for t in np.linspace(time[0], time[-1], count if len(time) > 1 else 1)]
 
 

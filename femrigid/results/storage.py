@@ -4,18 +4,20 @@ import os
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
+import h5py
 import numpy as np
 
 from femrigid.errors import FemrigidError, ModelError
 from femrigid.results import schema
 from femrigid.results.files import NotThere, PathLike, as_path, unescaped
 from femrigid.results.journal import Overlay, undisturbed
+from femrigid.results.locks import gate
 from femrigid.results.result import Result, Stats
 from femrigid.results.series import blocks, width
 from femrigid.results.state import Energy, Record, Records
@@ -23,7 +25,7 @@ from femrigid.results.state import Energy, Record, Records
 Value = TypeVar("Value")
 
 _MOST_HELD = 64  # open files; a process may have as few as 256
-_TRIES = 100
+_TRIES = 30
 
 
 def load_result(path: PathLike) -> Result:
@@ -58,10 +60,10 @@ class Source:
 
     def read(self, task: Callable[[Any], Value]) -> Value:
         """What a task makes of the open HDF5 file, as one commit left it."""
-        import h5py
-
         for attempt in range(_TRIES):
-            with undisturbed(), self._descriptor() as descriptor:
+            # Most reads fit between two commits. For the others, the run waits.
+            alone = gate(self._path, shared=False) if attempt > 1 else nullcontext()
+            with alone, undisturbed(), self._descriptor() as descriptor:
                 before = _stamp(descriptor)
                 try:
                     with h5py.File(Overlay(descriptor), "r", rdcc_nbytes=0) as file:
@@ -77,7 +79,7 @@ class Source:
                 except Exception as error:
                     if _stamp(descriptor) == before:
                         raise self._unreadable(error) from error
-            time.sleep(0.001 * attempt)
+            time.sleep(0.002 * attempt)
         raise self.refuse("changes too fast to be read. Try again when its run has ended.")
 
     def refuse(self, problem: str) -> ModelError:
@@ -156,6 +158,18 @@ class StoredArray:
     def __repr__(self) -> str:
         return f"<stored array of shape {self.shape}>"
 
+    def take(self, file: Any, frames: range) -> np.ndarray:
+        """Rising frames from the open file, by h5py's low-level calls, which are quicker."""
+        found, rank = np.empty((len(frames), *self.shape[1:]), self.dtype), len(self.shape) - 1
+        if found.size:
+            dataset = h5py.h5d.open(file.id, self._key.encode())
+            place = dataset.get_space()
+            place.select_hyperslab(
+                (frames[0], *[0] * rank), found.shape, (frames.step, *[1] * rank)
+            )
+            dataset.read(h5py.h5s.create_simple(found.shape), place, found)
+        return found
+
     def _rows(self, frames: range, rest: list[Any]) -> np.ndarray:
         if frames.step < 0:
             return self._rows(frames[::-1], rest)[::-1]
@@ -163,9 +177,7 @@ class StoredArray:
         found = np.empty((len(frames), *np.empty((0, *self.shape[1:]))[cut].shape[1:]), self.dtype)
         # Each read is short, so that it fits between two commits of a run that is going on.
         for block in blocks(len(frames), width(self)):
-            some = frames[block]
-            rows = slice(some[0], some[-1] + 1, some.step)
-            found[block] = self._source.read(lambda file, rows=rows: file[self._key][rows])[cut]  # type: ignore[misc]
+            found[block] = self._source.read(partial(self.take, frames=frames[block]))[cut]
         return found
 
 
@@ -191,6 +203,21 @@ class StoredResult(Result):
 
     def __repr__(self) -> str:
         return self._summary(len(self._time))
+
+    def _excerpt(self, frames: slice) -> Result:
+        some = range(len(self._time))[frames]
+
+        def read(file: Any) -> Result:
+            records = {
+                name: Record(
+                    r.kind, {k: x.take(file, some) for k, x in r.fields.items()}, r.constants
+                )
+                for name, r in self.records.items()
+            }
+            energy = Energy(*(values.take(file, some) for values in self._energy))
+            return Result(self._time.take(file, some), records, energy, self.stats, self._names)
+
+        return self.source.read(read)
 
     def _survey(self, file: Any) -> dict[str, Record]:
         def stored(dataset: Any) -> StoredArray:

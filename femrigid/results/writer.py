@@ -1,10 +1,9 @@
 """Write result files: whole, or frame by frame while a run goes on."""
 
 import os
-import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,11 +16,13 @@ from femrigid.errors import ModelError
 from femrigid.results import schema
 from femrigid.results.files import replacing
 from femrigid.results.journal import transaction, undisturbed
+from femrigid.results.locks import gate, try_lock
 from femrigid.results.result import Result
 from femrigid.results.series import excerpts, width
 
 # The chunks that one frame falls into hold about this many numbers in all.
 _CHUNKS = 2**15
+_LEAST_CHUNK = 256  # numbers, on average
 _LONGEST_CHUNK = 1024  # frames
 
 
@@ -29,11 +30,12 @@ class Writer:
     """The one process that may change a result file, until `close`."""
 
     def __init__(self, path: Path) -> None:
+        self._path = path.absolute()
         self._descriptor = os.open(path, os.O_RDWR | getattr(os, "O_BINARY", 0))
         self.close = weakref.finalize(self, os.close, self._descriptor)
         self.close.atexit = False  # a run's last frames are written at exit
         self._constants: dict[str, Any] = {}
-        if _in_use(self._descriptor):
+        if not try_lock(self._descriptor, shared=False):
             self.close()
             raise _busy(path)
 
@@ -66,6 +68,7 @@ class Writer:
     @contextmanager
     def _changing(self, mode: str) -> Iterator[h5py.File]:
         with (
+            gate(self._path, shared=True),
             undisturbed(),
             transaction(self._descriptor) as overlay,
             # Without a cache of chunks, HDF5 writes only the frames that are new.
@@ -80,7 +83,7 @@ def save(
     """Write a new file. With `setup` it is the empty start of a run of about `frames` frames."""
     if overwrite and path.is_file():
         with path.open("rb") as old:
-            if _in_use(old.fileno(), shared=True):
+            if not try_lock(old.fileno(), shared=True):
                 raise _busy(path)
     with replacing(path, bool(overwrite)) as draft:
         draft.touch()
@@ -105,7 +108,7 @@ def _lay_out(file: h5py.File, result: Result, frames: int, setup: str | None) ->
         for part in "fields", "constants":
             group.create_group(part, track_order=True)
     series = dict(schema.series(result))
-    rows = _CHUNKS // sum(map(width, series.values()))
+    rows = max(_CHUNKS, _LEAST_CHUNK * len(series)) // sum(map(width, series.values()))
     rows = max(1, min(rows, frames, _LONGEST_CHUNK))
     for key, values in series.items():
         shape = values.shape[1:]
@@ -138,21 +141,6 @@ def _note(file: h5py.File, result: Result, complete: bool) -> None:
         for key, value in notes.items():
             if group.attrs.get(key) != value:
                 group.attrs.modify(key, value)
-
-
-def _in_use(descriptor: int, shared: bool = False) -> bool:
-    """Take the lock that HDF5 itself takes, and tell if another has it."""
-    if sys.platform != "win32":
-        import fcntl
-
-        with suppress(OSError):  # some network disks have no locks
-            try:
-                fcntl.flock(
-                    descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB
-                )
-            except BlockingIOError:
-                return True
-    return False
 
 
 def _busy(path: Path) -> ModelError:

@@ -5,7 +5,9 @@ import sys
 import time
 
 import femrigid as fr
+from benchmarks.wet_models import surging_mooring
 from femrigid.analysis import stream
+from tests.results import made
 
 
 def hoist(kind=fr.Tether):
@@ -21,22 +23,40 @@ def hoist(kind=fr.Tether):
     return model
 
 
+def heap():
+    """A rope drops over a bar and onto itself, and a box lands beside a ball."""
+    model = fr.Model()
+    model.add(fr.Floor(0, friction=0.4))
+    cable = fr.Cable(1e4, 0.2, axial_damping=5, diameter=0.03)
+    path = [(0, 0, 0.1), (0.05, 0.02, 0.6), (0.7, 0, 0.6), (0.1, 0.05, 0.9)]
+    rope = fr.Tether(cable, path[0], path=path, segments=30)
+    box = fr.RigidBody.from_mesh(fr.Mesh.box(0.2), mass=2, position=(1, 1, 0.5))
+    ball = fr.PointMass(1, (1.03, 1.12, 0.1), radius=0.1)
+    bar = fr.Obstacle.cylinder(0.1, (0.4, -1, 0.3), (0.4, 1, 0.3))
+    for pair in (rope, rope), (rope, bar), (box, ball):
+        model.add(fr.Contact(*pair, friction=0.3))
+    return model
+
+
 RUNS = {
+    "heap": lambda **options: fr.simulate(heap(), 0.8, save_every=0.005, **options),
+    "explicit": lambda **options: fr.simulate(made.pendulum(), 1, method="explicit", **options),
+    "mooring": lambda **options: fr.simulate(surging_mooring(20), 60, **options),
     "hoist": lambda **options: fr.simulate(hoist(), 6, save_every=0.005, **options),
     "chain": lambda **options: fr.simulate(hoist(fr.LinkChain), 2, save_every=0.05, **options),
 }
 
 
-def hurry():
-    """Commit after every few steps, so that a kill often lands in a commit."""
+def hurry(limit=1000):
+    """Commit every few steps, so that a kill often lands in a commit. Wait at `limit` frames."""
     offer = stream.Stream.offer
 
     def offer_slowly(self):
-        self._stepper._budget, self._checkpoint_due = 15, 0
+        self._stepper._budget, self._commit_due, self._checkpoint_due = 40, 0, 0
         offer(self)
-        time.sleep(0.005)
+        time.sleep(0.005 if self._recorder.count < limit else 60)
 
-    stream._PERIOD, stream.Stream.offer = 0, offer_slowly
+    stream.Stream.offer = offer_slowly
 
 
 def main():

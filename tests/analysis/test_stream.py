@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -57,18 +58,20 @@ def test_a_streamed_run_is_the_run_in_memory(tmp_path):
 
 
 @posix
-def test_a_run_killed_at_random_moments_resumes_to_the_same_answer(tmp_path):
-    whole, path, chance = RUNS["hoist"](), tmp_path / "run.h5", random.Random(1)
-    stored = 0
-    for share in sorted(chance.uniform(0, 0.7) for _ in range(4)):
-        with child("hoist", path, "hurry()") as process:
-            wait_for(max(stored + 1, share * len(whole.time)), path, process)
+@pytest.mark.parametrize(("name", "kills"), [("hoist", 3), ("heap", 2)])
+def test_a_run_killed_at_random_moments_resumes_to_the_same_answer(name, kills, tmp_path):
+    whole, path, chance = RUNS[name](), tmp_path / "run.h5", random.Random(1)
+    stretch = 0.9 * len(whole.time) / kills
+    for kill in range(kills):
+        goal = (kill + chance.uniform(0.3, 0.8)) * stretch
+        with child(name, path, f"hurry({(kill + 1) * stretch})") as process:
+            wait_for(goal, path, process)
             time.sleep(chance.uniform(0, 0.03))
             process.kill()
         assert_starts(found := fr.load_result(path), whole)
-        assert len(found.time) > stored
-        stored = len(found.time)
-    made.assert_same(RUNS["hoist"](output=path, resume=True), whole)
+        assert len(found.time) >= goal
+        copy = shutil.copy(path, tmp_path / f"{kill}.h5")
+        made.assert_same(RUNS[name](output=copy, resume=True), whole)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -112,6 +115,20 @@ def test_ctrl_c_leaves_a_file_that_plain_h5py_reads(tmp_path):
     with h5py.File(path) as file:
         assert len(file["components/line/fields/nodes"]) == len(file["time"]) >= 10
     made.assert_same(RUNS["hoist"](output=path, resume=True), RUNS["hoist"]())
+
+
+@posix
+def test_a_slow_reader_sees_one_commit_of_a_busy_run(tmp_path):
+    def slowly(file):
+        frames = len(file["time"])
+        time.sleep(0.3)
+        return frames, len(file["components/line/fields/tension"]), file.attrs["complete"]
+
+    with child("hoist", path := tmp_path / "run.h5", "hurry()") as process:
+        wait_for(10, path, process)
+        frames, rows, complete = fr.load_result(path).source.read(slowly)
+        process.kill()
+    assert frames == rows and not complete
 
 
 @posix
