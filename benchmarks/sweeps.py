@@ -1,0 +1,56 @@
+"""A sweep of 32 sea states on two cores, beside a plain loop on one; and a stream's memory.
+
+The sweep's times are wall times, with the workers' start included, so it needs two idle cores.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import femrigid as fr
+from benchmarks.measure import Row, show
+from examples.sea_states import SEAS, peak_tension
+
+DURATION = 1800  # s of each sea
+
+_STREAM = """
+import resource, sys
+import femrigid as fr
+from benchmarks.models import tethered_box
+fr.simulate(tethered_box(20), 5, save_every=5 / int(sys.argv[1]), output=sys.argv[2])
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
+
+
+def rows() -> list[Row]:
+    case = partial(peak_tension, duration=DURATION)
+    peak_tension(SEAS[0], duration=1)  # compiles
+    began = time.perf_counter()
+    swept = fr.sweep(case, SEAS, workers=2)
+    between = time.perf_counter()
+    looped = [case(sea) for sea in SEAS]
+    seconds = between - began, time.perf_counter() - between
+    error = float(abs(np.divide(swept, looped) - 1).max())
+    work = f"sweep of {len(SEAS)} sea states, two cores"
+    return [Row(work, "a loop on one core", *seconds, error, 0, 0, 1.7, "wall time")]
+
+
+def peak_memory(frames: int) -> tuple[int, int]:
+    """The peak resident size of a process that streams so many frames, and the file's bytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "run.h5")
+        command = [sys.executable, "-c", _STREAM, str(frames), str(path)]
+        peak = int(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
+        return peak, path.stat().st_size
+
+
+if __name__ == "__main__":
+    peak_memory(10)  # compiles
+    (few, _), (many, size) = peak_memory(10_000), peak_memory(100_000)
+    print(f"100,000 frames ({size / 1e6:.0f} MB) take {many / few:.3f}× the memory of 10,000.\n")
+    show(rows())
