@@ -79,8 +79,13 @@ def tension_chart(axes: Axes, result: "Result") -> None:
 def energy_chart(axes: Axes, result: "Result") -> None:
     # The level of potential energy is arbitrary, and would flatten every curve.
     energy, start = result.energy, result.energy.potential[0]
-    parts = {"kinetic": energy.kinetic, "potential − start": energy.potential - start}
-    parts["sum"] = energy.total - start
+    # So would the kinetic energy of an orbit or a steady tow.
+    steady = energy.kinetic[0] * (energy.kinetic[0] > 10 * np.ptp(energy.kinetic))
+    parts = {
+        "kinetic − start" if steady else "kinetic": energy.kinetic - steady,
+        "potential − start": energy.potential - start,
+        "sum": energy.total - start - steady,
+    }
     if np.any(energy.work):
         parts["winch work"] = energy.work
     curves = [series.curve(name, result.time, values) for name, values in parts.items()]

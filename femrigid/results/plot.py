@@ -65,6 +65,7 @@ def _draw(figure: Figure, result: "Result", states: list[State]) -> None:
         for k in range(3):
             state = states[k * (len(states) - 1) // 2]
             axes = figure.add_axes((left + k * 0.122, 0.7, 0.116, 0.215))
-            stage.CloseUp(axes, state, subject, _SHARPNESS).follow(state, paint)
-            axes.text(0.95, 0.06, f"{state.time:.4g} s", transform=axes.transAxes, ha="right")
+            close_up = stage.CloseUp(axes, state, subject, _SHARPNESS)
+            close_up.follow(state, paint)
+            close_up.label(f"{state.time:.5g} s", 0.95, "right")
             axes.set_title(axes.get_title("left") if k == 0 else "", parse_math=False)

@@ -16,7 +16,7 @@ from femrigid.results.raster import Camera, Raster
 from femrigid.results.state import State
 
 OBLIQUE = Camera(-62, 20)
-# A motion thinner than this share of its size is shown from the side.
+# A motion thinner than this share of its size is shown face on.
 _FLAT = 0.3
 # A body smaller than this share of the scene gets a close-up.
 _SMALL = 0.2
@@ -33,7 +33,7 @@ class View:
         self._point = sharpness * axes.figure.dpi / 72  # pixels
         outline = camera.project(box[CORNERS, range(3)])
         self.scale = float((self.pixels / np.ptp(outline, axis=0)).min())
-        if camera.elevation:
+        if camera is OBLIQUE:
             self.scale *= 0.88  # room for the labels of the grid
         middle, half = outline.mean(axis=0), np.divide(self.pixels, 2 * self.scale)
         left, right, low, high = self.limits = np.column_stack([middle - half, middle + half]).flat[
@@ -53,7 +53,8 @@ class View:
     def show(self, states: list[State], origins: np.ndarray, paint: Paint) -> None:
         """Draw states over one another, each less its origin."""
         raster = Raster(self.camera, self.box.mean(axis=0), self.scale, self.pixels)
-        for state, origin in zip(states, origins, strict=True):
+        # The last goes first, to win where a body has not moved.
+        for state, origin in zip(states[::-1], origins[::-1], strict=True):
             self._draw(raster, state, origin, paint, ghost=state is not states[-1])
         self._image.set_data(raster.image())
         for _, water in of_kind(states[-1], "water"):
@@ -82,7 +83,7 @@ class View:
             raster.ball(centre - origin, radius, colour)
 
     def _draw_water(self, water: Any, time: float, origin: np.ndarray) -> None:
-        if self.camera.elevation:
+        if self.camera is OBLIQUE:
             points = geometry.sheet(self.box, 49).vertices.reshape(49, 49, 3)
             rows = np.concatenate([points[::6], points.swapaxes(0, 1)[::6]])
         else:
@@ -92,7 +93,7 @@ class View:
         x, y, _ = (rows + origin).T
         rows[..., 2] = geometry.elevation(water, x, y, time).T - origin[2]
         lines = self.camera.project(rows)
-        if self.camera.elevation:
+        if self.camera is OBLIQUE:
             outline = np.concatenate([lines[0], lines[-1], lines[8, ::-1], lines[9, ::-1]])
         else:
             left, right, low, _ = self.limits
@@ -102,19 +103,24 @@ class View:
 
 
 class Overview(View):
-    """The whole scene: from the side if the motion is flat, else from above, over a grid."""
+    """The whole scene: face on if the motion is flat, else at a slant, over a grid."""
 
     def __init__(self, axes: Axes, first: State, framing: Framing, sharpness: float = 1) -> None:
         box = framing.box
-        x, y, _ = (box[1] - box[0]) / geometry.span(box)
-        camera = OBLIQUE if min(x, y) > _FLAT else Camera(-90 if x >= 0.9 * y else 0, 0)
+        x, y, z = (box[1] - box[0]) / geometry.span(box)
+        if min(x, y) <= _FLAT:
+            camera, shown = (Camera(-90, 0), "xz") if x >= 0.9 * y else (Camera(0, 0), "yz")
+        elif z <= _FLAT / 2 and not any(of_kind(first, "water", "floor")):
+            camera, shown = Camera(-90, 90), "xy"
+        else:
+            camera, shown = OBLIQUE, "xyz"
         super().__init__(axes, camera, box, sharpness)
         self._suffix = " from the centre, m" if framing.follows else ", m"
         floors = [floor.height for _, floor in of_kind(first, "floor")]
-        if camera.elevation:
+        if camera is OBLIQUE:
             self._add_grid([height for height in floors if box[0, 2] <= height <= box[1, 2]])
             return
-        axes.set(xlabel="xy"[camera.azimuth == 0] + self._suffix, ylabel="z" + self._suffix)
+        axes.set(xlabel=shown[0] + self._suffix, ylabel=shown[1] + self._suffix)
         for height in floors:
             ground = min(height, self.limits[2]), height
             band = axes.axhspan(*ground, facecolor=style.FLOOR, edgecolor=style.SEABED, zorder=0.4)
@@ -167,10 +173,14 @@ class CloseUp(View):
         bar = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, min(right - left, high - low))[1]
         x, y = left + 0.05 * (right - left), low + 0.06 * (high - low)
         self.artists += axes.plot([x, x + bar], [y, y], color=style.INK, lw=1.2, zorder=4)
+        self.label(f"{bar:g} m", 0.05 + bar / 2 / (right - left), "center")
+
+    def label(self, text: str, across: float, alignment: str) -> None:
+        """Write near the bottom, at this share of the width."""
+        ground = {"facecolor": style.PANEL, "linewidth": 0, "alpha": 0.75, "pad": 1}
+        options: Any = {"ha": alignment, "bbox": ground, "zorder": 3.5, "xycoords": "axes fraction"}
         self.artists.append(
-            axes.annotate(
-                f"{bar:g} m", (x + bar / 2, y), (0, 4), textcoords="offset points", ha="center"
-            )
+            self.axes.annotate(text, (across, 0.06), (0, 4), textcoords="offset points", **options)
         )
 
     def follow(self, state: State, paint: Paint) -> None:

@@ -91,9 +91,11 @@ function meshTrace(parts, place) {
   };
 }
 
-function sceneryTrace(part, frame) {
+function sceneryTrace(part, frame, size) {
   const count = part.vertices.length / 3;
-  const trace = meshTrace([part], () => (x, y, z, n) => [x, y, part.heights[frame * count + n] ?? z]);
+  // A floor at its true height would hide the lines that lie on it.
+  const sink = part.kind === "floor" ? size / 250 : 0;
+  const trace = meshTrace([part], () => (x, y, z, n) => [x, y, part.heights[frame * count + n] ?? z - sink]);
   if (part.kind === "obstacle") return { ...trace, name: part.kind };
   const look = part.kind === "water" ? { opacity: 0.4, cmin: 0, cmax: 0.9 } : {};
   return { ...trace, name: part.kind, hoverinfo: "skip", ...look };
@@ -131,13 +133,13 @@ function drawScene(frame) {
     dotsTrace(frame, size),
     ...[...new Set(solids.map((mover) => mover.colour))].map((colour) =>
       meshTrace(solids.filter((mover) => mover.colour === colour), (mover) => placement(mover, frame))),
-    ...run.scenery.map((part) => sceneryTrace(part, frame)),
+    ...run.scenery.map((part) => sceneryTrace(part, frame, size)),
   ];
   // plotly.js reports no move of the camera by touch, so ask the scene where it is.
   const camera = scene._fullLayout?.scene?._scene?.getCamera?.() ?? firstCamera;
   const view = { camera, dragmode: "turntable", aspectmode: "manual", aspectratio: {} };
   ["x", "y", "z"].forEach((axis, k) => {
-    view.aspectratio[axis] = (1.25 * sides[k]) / diagonal;
+    view.aspectratio[axis] = sides[k] * Math.min(1.3 / diagonal, 0.92 / sides[2]);
     view[`${axis}axis`] = {
       title: { text: run.axes[k] }, range: [low[k], high[k]], gridcolor: "#cdd5de",
       nticks: Math.max(3, Math.round((7 * sides[k]) / size)), tickfont: { size: 11, color: "#66727f" },
