@@ -27,18 +27,18 @@ from femrigid.engine.vectors import dot, zero
 _LARGEST_TURN = 0.7
 # The estimate is of second order, as the method is under constraints. Without them it does better.
 _UNCONSTRAINED = 0.2
+# After a step that took more Newton iterations than the first, the next so many count as rough.
+_LABOUR, _ROUGH_STEPS = 20, 30
 # Near a singular position, firm constraints would amplify rounding into the next step's start.
 _SUPPLE = 1e-6
 
 
-def tableau() -> np.ndarray:
+def tableau(gamma: float) -> np.ndarray:
     """Butcher's matrix, the stage times, and the weights of the two error estimates.
 
-    The method is Kennedy and Carpenter's ESDIRK3(2)5L[2]SA, solved from its conditions: every
-    stage has order 2 and the last has order 3, and from the third on, each damps out infinitely
-    stiff modes.
+    Every stage has order 2 and the last has order 3, and from the third on, each damps out
+    infinitely stiff modes. With the diagonal 9/40 this is Kennedy and Carpenter's ESDIRK3(2)5L[2]SA.
     """
-    gamma = 9 / 40
     times = np.array([0, 2 * gamma, (2 + math.sqrt(2)) * gamma, 3 / 5, 1])
     stiff = np.array([1.0, -1, 0, 0, 0])  # each stage's value for an infinitely stiff mode
     moments = np.array([times**0, times, times**2 / 2])
@@ -86,7 +86,12 @@ def _approach(system: System, stages: Stages) -> int:
     if reach < 4e-15 * max(abs(start), abs(system.stop)):
         return STALLED
 
+    _choose_tableau(stages)
+    iterations = stages.iterations
     error = _attempt(system, stages, step, system.stop if count == 1.0 else start + step)
+    if error == math.inf or stages.iterations - iterations > _LABOUR:
+        stages.roughness = _ROUGH_STEPS
+    laboured = stages.roughness > _ROUGH_STEPS - 8
     growth = 0.9 / max(error, 1e-6) ** (1 / 3)
     if error > 1.0:
         _undo(system, stages, start)
@@ -100,10 +105,25 @@ def _approach(system: System, stages: Stages) -> int:
         stages.proposal = step * growth
     elif growth > 1.15:
         # A step that a frame cut short says nothing against the longer one.
-        stages.proposal = max(stages.proposal, step * min(growth, 3.0))
+        stages.proposal = max(stages.proposal, step * min(growth, 1.3 if laboured else 3.0))
     stages.steps += 1
     _note_peaks(stages)
     return arrive(system, stages, count == 1.0)
+
+
+@inline
+def _choose_tableau(stages: Stages) -> None:
+    """Take the damped method where Newton's has laboured of late, or nothing controls the error.
+
+    The other hardly damps anything. Where a stiff line slackens and snaps within a step, it gains
+    energy.
+    """
+    rows = len(stages.tableau)
+    first = rows if stages.roughness > 0 or stages.fixed_step else 0
+    stages.roughness = max(0, stages.roughness - 1)
+    for i in range(rows):
+        for j in range(len(stages.rates)):
+            stages.tableau[i, j] = stages.tableaus[first + i, j]
 
 
 @inline

@@ -21,6 +21,8 @@ _CONVERGED = 0.1
 NEGLIGIBLE = 1e-3
 # An old tangent serves while each correction is at most this share of the one before.
 _FAST_RATE = 0.03
+# A line that comes taut does so one segment in each iteration. A shorter step would cost more.
+_PATIENCE = 100
 _FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, and recovers
 
 
@@ -28,6 +30,8 @@ class Stages(March):
     """The work arrays of the implicit method."""
 
     tableau: FloatRows  # Butcher's matrix, then rows of stage times and of two error weights
+    tableaus: FloatRows  # one for smooth motion, above one for rough
+    roughness: int  # steps left of the second
     base_shift: Vecs
     base_velocity: Vecs
     rates: VecRows  # of the shift, by stage
@@ -36,7 +40,6 @@ class Stages(March):
     previous: Vecs  # the last correction that was applied
     factored_weight: float  # w of the factors in the matrix; 0 if there are none
     cost: float  # of an iteration
-    patience: int  # iterations allowed
 
 
 @routine
@@ -70,7 +73,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
     system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
     last, push, share = math.inf, 0.0, 1.0
     place(system, stages, weight, rates)
-    for iteration in range(stages.patience):
+    for iteration in range(_PATIENCE):
         fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
         system.linearize = fresh
         if not assemble(system):
@@ -145,7 +148,8 @@ def _soft_gap(system: System) -> float:
 def _balanced(system: System, stages: Stages, size: float) -> bool:
     """Whether no gauged load could be off by its tolerance."""
     force = system.force
-    if size < NEGLIGIBLE:
+    # A loose tolerance must not leave a stiff line stretched: that would feed it energy.
+    if size < NEGLIGIBLE * min(1.0, 1e-5 / stages.tolerance):
         return True
     for g in range(len(stages.gauges)):
         allowed = 0.3 * stages.load_tolerance * stages.gauge_peaks[g]

@@ -80,18 +80,18 @@ class Stepper:
         self.machine = machine
         self._leaper: tuple[int, Leaper] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
-        tableau = _TABLEAU if tableau is None else tableau
+        smooth, rough = _TABLEAUS if tableau is None else (tableau, tableau)
         count, outputs = len(machine.kinds), len(machine.outputs)
         self.march = march = Stages(
             tolerance=tolerance,
             load_tolerance=_LOAD_TOLERANCE * (tolerance / DEFAULT_TOLERANCE) ** (2 / 3),
             fixed_step=step or 0.0,
             proposal=step or 0.0,
-            patience=40 if step else 12,
             unsettled=True,
             refinement=min(1.0, tolerance / DEFAULT_TOLERANCE) ** (1 / 3),
             strictness=(DEFAULT_TOLERANCE / tolerance) ** 0.5 / 6,
-            tableau=tableau,
+            tableau=smooth.copy(),
+            tableaus=np.vstack([smooth, rough]),
             outputs=machine.outputs,
             peaks=np.full(outputs, -np.inf),
             q_initial=machine.system.q.copy(),
@@ -99,8 +99,8 @@ class Stepper:
         march.base_shift, march.base_velocity, march.correction, march.previous = aligned(
             4, count, 4
         )
-        march.rates, march.accelerations = aligned(2, tableau.shape[1], count, 4)
-        march.stage_outputs = np.zeros((tableau.shape[1], outputs))
+        march.rates, march.accelerations = aligned(2, smooth.shape[1], count, 4)
+        march.stage_outputs = np.zeros((smooth.shape[1], outputs))
         self._set_groups()
         self._rewired()
         self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
@@ -213,4 +213,4 @@ class Stepper:
         march.gauges, march.gauge_peaks = np.reshape(gauges, (-1, 5)), np.zeros(len(gauges))
 
 
-_TABLEAU = implicit.tableau()
+_TABLEAUS = implicit.tableau(9 / 40), implicit.tableau(0.28)

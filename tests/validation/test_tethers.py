@@ -17,6 +17,21 @@ def test_falling_tether_follows_the_reference_and_gains_no_energy(method, within
     within(-change.min(), 0.02)
 
 
+@pytest.mark.parametrize("step", [0.05, 0.2])
+def test_falling_tether_gains_no_energy_in_long_steps(step):
+    energy = fr.simulate(models.falling_tether(), 100, step=step).energy
+    assert (energy.total - energy.total[0]).max() < 1e-3 * energy.kinetic.max()
+
+
+@pytest.mark.parametrize("tolerance", [None, 1e-4])
+def test_a_light_stiff_line_that_starts_slack_gains_no_energy(tolerance):
+    path = [(-1, 0, 0), (0, 0, 0.3), (0.3, 0, 0.3), (0.3, 0, -1)]
+    model, bob = fr.Model(), fr.PointMass(5, path[-1])
+    model.add(fr.Tether(fr.Cable(1e6, 1e-3), path[0], bob, path=path, segments=100))
+    energy = fr.simulate(model, 0.1, method="implicit", tolerance=tolerance).energy
+    assert (energy.total - energy.total[0]).max() < 1e-3 * energy.kinetic.max()
+
+
 @pytest.mark.parametrize("segments", [20, 200])
 @pytest.mark.parametrize(("tolerance", "duration", "allowed"), [(None, 3, 1e-2), (TIGHT, 5, 1e-3)])
 def test_tethered_box_follows_the_reference(segments, tolerance, duration, allowed, method, within):
