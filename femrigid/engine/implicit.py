@@ -37,7 +37,7 @@ def tableau(gamma: float) -> np.ndarray:
     """Butcher's matrix, the stage times, and the weights of the two error estimates.
 
     Every stage has order 2 and the last has order 3, and from the third on, each damps out
-    infinitely stiff modes. With the diagonal 9/40 this is Kennedy and Carpenter's ESDIRK3(2)5L[2]SA.
+    infinitely stiff modes. The diagonal 9/40 gives Kennedy and Carpenter's ESDIRK3(2)5L[2]SA.
     """
     times = np.array([0, 2 * gamma, (2 + math.sqrt(2)) * gamma, 3 / 5, 1])
     stiff = np.array([1.0, -1, 0, 0, 0])  # each stage's value for an infinitely stiff mode

@@ -110,6 +110,9 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         if close and _balanced(system, stages, size):
             # The first correction from old factors may be far too small, as when a line slackens.
             if fresh or iteration > 0:
+                if iteration >= _FULL_STEPS:
+                    # Pieces are slackening or touching: old factors would mislead the next stage.
+                    stages.factored_weight = 0.0
                 return True
         elif size > _FAST_RATE * last or size < 0.01 * gap:
             stages.factored_weight = 0.0
