@@ -1,0 +1,72 @@
+"""Write reference.md from the docstrings of the public names."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import femrigid as fr
+from femrigid.analysis.assembly import Assembly
+from femrigid.fem.properties import MassProperties
+from femrigid.results.modes import Modes
+from femrigid.results.result import Stats
+from femrigid.results.state import Energy
+
+PAGE = Path(__file__).with_name("reference.md")
+
+_VALUES = {"WORLD": "The fixed world, as a body for joints.", "t": "The time in s, a SymPy symbol."}
+# Users get these from an analysis, and never build them.
+_RETURNED = fr.Result, fr.State, Energy, Stats, Modes, Assembly, MassProperties
+
+
+def text() -> str:
+    parts = ["# Reference", "`make generate` writes this page from the docstrings."]
+    for module in fr, fr.fem, fr.spatial, fr.symbolic:
+        parts.append(f"## {module.__name__}")
+        for name in sorted(module.__all__, key=str.lower):
+            item = getattr(module, name)
+            if module is fr and name in _VALUES:
+                parts += [f"### {name}", _VALUES[name]]
+            elif not inspect.ismodule(item) and item not in _RETURNED:
+                parts += _entry(name, item, called=True)
+    parts.append("## What analyses return")
+    for kind in _RETURNED:
+        parts += _entry(kind.__name__, kind, called=False)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _entry(name: str, item: Any, called: bool) -> Iterator[str]:
+    yield f"### {name}"
+    if called and not (inspect.isclass(item) and issubclass(item, Exception)):
+        yield f"`{name}{_signature(item)}`"
+    yield _prose(item)
+    for owner in item.__mro__ if inspect.isclass(item) else ():
+        for key, member in vars(owner).items() if owner.__module__.startswith("femrigid") else ():
+            if key[0] == "_" or key == "label" or inspect.getattr_static(item, key) is not member:
+                continue
+            if inspect.isfunction(member) or isinstance(member, classmethod):
+                yield f"#### `{name}.{key}{_signature(getattr(item, key))}`"
+                yield _prose(getattr(item, key))
+            elif hasattr(member, "fget") or hasattr(member, "func"):
+                yield f"#### `{name}.{key}`"
+                yield _prose(member)
+
+
+def _signature(item: Any) -> str:
+    parameters = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in inspect.signature(item).parameters.values()
+        if parameter.name != "self"
+    ]
+    return str(inspect.Signature(parameters))
+
+
+def _prose(item: Any) -> str:
+    """A docstring as Markdown: each `name : meaning` becomes an item of a list."""
+    doc = re.sub(r"^(\w+)\n-+$", r"**\1**\n", inspect.getdoc(item) or "", flags=re.MULTILINE)
+    return re.sub(r"^([\w, *]+) : ", r"- `\1`: ", doc, flags=re.MULTILINE)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(text(), "utf-8", newline="\n")
