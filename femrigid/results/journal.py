@@ -11,7 +11,7 @@ import signal
 import struct
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -141,13 +141,11 @@ def transaction(descriptor: int) -> Iterator[Overlay]:
 
 
 @contextmanager
-def undisturbed() -> Iterator[None]:
-    """Hold back Ctrl-C and a polite kill until the block ends."""
+def undisturbed(held: Iterable[int] = (signal.SIGINT, signal.SIGTERM)) -> Iterator[None]:
+    """Hold back signals until the block ends: by default, Ctrl-C and a polite kill."""
     caught: list[int] = []
     allowed = threading.current_thread() is threading.main_thread()
-    numbers = [
-        n for n in (signal.SIGINT, signal.SIGTERM) if allowed and signal.getsignal(n) is not None
-    ]
+    numbers = [n for n in held if allowed and signal.getsignal(n) is not None]
     handlers = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in numbers}
     try:
         yield

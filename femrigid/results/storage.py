@@ -1,6 +1,8 @@
 """Read result files, each array only when it is asked for."""
 
 import os
+import signal
+import struct
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping
@@ -63,10 +65,10 @@ class Source:
         for attempt in range(_TRIES):
             # Most reads fit between two commits. For the others, the run waits.
             alone = gate(self._path, shared=False) if attempt > 1 else nullcontext()
-            with alone, undisturbed(), self._descriptor() as descriptor:
+            with alone, undisturbed([signal.SIGINT]), self._descriptor() as descriptor:
                 before = _stamp(descriptor)
                 try:
-                    with h5py.File(Overlay(descriptor), "r", rdcc_nbytes=0) as file:
+                    with h5py.File(_Checked(descriptor), "r", rdcc_nbytes=0) as file:
                         if self._id not in (None, file.attrs.get("id", "")):
                             raise self.refuse(
                                 "has been replaced since it was loaded. Load it again."
@@ -118,6 +120,20 @@ class Source:
 
 
 _GIVE = "Give a file that simulate(output=...) or Result.save wrote."
+
+
+class _Checked(Overlay):
+    """Refuses a heap of text with a run of zeros in it, on which HDF5 would loop for ever."""
+
+    def readinto(self, buffer: Any) -> int:
+        count, content = super().readinto(buffer), memoryview(buffer).cast("B")
+        place = 16 if content[:5] == b"GCOL\x01" else count
+        while place + 16 <= count:
+            index, size = struct.unpack_from("<H6xQ", content, place)
+            if index == size == 0:
+                raise OSError("its text is overwritten with zeros")
+            place += 16 + -(-size // 8) * 8 if index else size
+        return count
 
 
 def _stamp(descriptor: int) -> tuple[int, int]:

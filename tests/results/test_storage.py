@@ -121,6 +121,13 @@ def test_save_replaces_a_file_only_when_asked(path):
     )
 
 
+def blank_text(path):
+    content = bytearray(path.read_bytes())
+    start = content.index(b"GCOL") + 16
+    content[start : start + 512] = bytes(512)
+    path.write_bytes(content)
+
+
 def edited(change):
     def spoil(path):
         with h5py.File(path, "r+") as file:
@@ -137,6 +144,7 @@ def edited(change):
         (edited(lambda file: file.pop("energy")), "damaged"),
         (edited(lambda file: file["components/box/fields/position"].resize(2, 0)), "has 2 frames"),
         (lambda path: path.write_text("time,tension\n0,1\n"), "not a femrigid result"),
+        (blank_text, "damaged"),
         (lambda path: path.write_bytes(b""), "not a femrigid result"),
         (lambda path: path.write_bytes(path.read_bytes()[:9000]), "cut short"),
     ],
