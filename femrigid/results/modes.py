@@ -1,12 +1,13 @@
 """Natural frequencies and their shapes."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from femrigid.components import checks
 from femrigid.errors import ModelError
+from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.state import Record, Records, State
 from femrigid.spatial import exponential_map, rotation_matrix
 
@@ -36,19 +37,28 @@ class Modes(Records):
     def __repr__(self) -> str:
         return f"<Modes at {np.array2string(self.frequencies, precision=4, threshold=12)} Hz>"
 
-    def plot(self, path: str | os.PathLike[str] | None = None, *, count: int = 6) -> Any:
-        """Draw the first `count` shapes over the equilibrium. Returns the matplotlib figure."""
-        from matplotlib import pyplot as plt
+    def plot(self, path: PathLike | None = None, *, count: int = 6) -> Any:
+        """Draw the first `count` shapes over the equilibrium. Returns the matplotlib figure.
 
-        shown = min(count, len(self.frequencies))
+        With `path` (.png, .pdf, .svg) it is written there; without, `pyplot.show()` shows it.
+        """
+        from matplotlib import pyplot as plt
+        from matplotlib.figure import Figure
+
+        path = None if path is None else as_path(path, "Modes.plot: path")
+        if path and path.suffix.lower() not in (".png", ".pdf", ".svg", ".jpg", ".jpeg", ".eps"):
+            raise checks.refuse("Modes.plot: path", str(path), "End it in .png, .pdf or .svg.")
+        shown = min(checks.count(count, "Modes.plot: count"), len(self.frequencies))
         if shown < 1:
-            raise ModelError(f"Modes.plot: there are {shown} modes to draw. Ask for 1 or more.")
+            raise ModelError("Modes.plot: the model has 0 modes to draw.")
         still = self._curves(0, 0.0)
         points = np.concatenate(still)
         size = np.ptp(points, axis=0).max() or 1.0
         columns = min(shown, 3)
         rows = -(-shown // columns)
-        figure = plt.figure(figsize=(4 * columns, 3.8 * rows), layout="constrained")
+        figure = (Figure if path else plt.figure)(
+            figsize=(4 * columns, 3.8 * rows), layout="constrained"
+        )
         for k in range(shown):
             axes = figure.add_subplot(rows, columns, k + 1, projection="3d")
             for curves, colour in (still, "0.7"), (self._curves(k, self._gain(k, size)), "C0"):
@@ -62,8 +72,8 @@ class Modes(Records):
             axes.set_box_aspect((1, 1, 1), zoom=0.85)
             axes.set_title(f"Mode {k + 1}: {self.frequencies[k]:.4g} Hz")
         if path is not None:
-            figure.savefig(path, dpi=110)
-            plt.close(figure)
+            with replacing(path) as draft:
+                figure.savefig(draft, dpi=110, format=path.suffix[1:].lower())
         return figure
 
     def _gain(self, mode: int, size: float) -> float:
@@ -76,11 +86,11 @@ class Modes(Records):
         return 1 / max(moves)
 
     def _curves(self, mode: int, gain: float) -> list[np.ndarray]:
-        """Lines as they are, points as dots, and bodies as the edges of a box round them."""
+        """Lines and springs as they are, points as dots, and bodies as the edges of a box."""
         curves = []
         for name, shape in self.records.items():
             rest = self.equilibrium[name]
-            if rest.kind == "line":
+            if "nodes" in shape.fields:
                 curves.append(rest.nodes + gain * shape.nodes[mode])
                 continue
             position = rest.position + gain * shape.position[mode]

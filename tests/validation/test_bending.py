@@ -16,7 +16,7 @@ def beam(kind, tension, gravity=(0, 0, 0)):
     return model, model.add(kind(cable, (0, 0, 0), slide.point(), segments=100))
 
 
-@pytest.mark.parametrize("kind", [fr.Tether])
+@pytest.mark.parametrize("kind", [fr.Tether, fr.LinkChain])
 @pytest.mark.parametrize("tension", [4, 400, 4e4])
 def test_tensioned_beam_has_the_frequencies_of_bending_and_tension(kind, tension, within):
     k = np.repeat([1, 2, 3], 2) * np.pi / LENGTH
