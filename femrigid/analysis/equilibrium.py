@@ -8,6 +8,9 @@ from femrigid.analysis.softening import Softening
 from femrigid.components import checks
 from femrigid.components.model import Model
 from femrigid.components.scene import Regime, Scene
+from femrigid.elements.joints import ROD
+from femrigid.elements.lines import LINK
+from femrigid.engine.layout import POINT
 from femrigid.engine.statics import Escape, Search
 from femrigid.errors import SolverError
 from femrigid.results.state import State
@@ -45,7 +48,8 @@ def _settle(model: Model, regime: Regime) -> tuple[Scene, float]:
     if not machine.coordinates.any():
         return scene, 0.0
     with announcing(), np.errstate(all="ignore"):
-        search = Search(machine)
+        batches = scene.layout.batches.items()
+        search = Search(machine, [batch for batch, (kind, _) in batches if kind in (LINK, ROD)])
         try:
             found = _find(search, softening)
         except Escape:
@@ -63,31 +67,58 @@ def _settle(model: Model, regime: Regime) -> tuple[Scene, float]:
             f"stay out of balance, by {imbalance.max():.2g} of the largest force. Check that "
             "something resists every load on it."
         )
+    if machine.system.loops:
+        _note_locking(search)
     return scene, float(imbalance.max())
+
+
+def _note_locking(search: Search) -> None:
+    """Rigid parts in a straight line carry a load across it only with an infinite force."""
+    machine, system = search.machine, search.machine.system
+    forces = abs(machine.assemble()).max(axis=1) * (machine.kinds == POINT)
+    held, system.a[system.multipliers] = system.a[system.multipliers], 0.0
+    loads = (abs(machine.assemble()).max(axis=1) / search.arms)[machine.coordinates].sum()
+    system.a[system.multipliers] = held
+    followers = system.followers[:, 0]
+    if forces.max() > 1e4 * max(loads, search.weight):
+        checks.notice(
+            f"{machine.owner(followers[forces[followers].argmax()])} carries {forces.max():.3g} N, "
+            f"though all loads together are {loads:.3g} N. Rigid parts that are pulled straight "
+            "have no finite answer: give them some slack, or use a Tether or a Spring."
+        )
 
 
 def _find(search: Search, softening: Softening) -> bool:
     if len(search.machine.system.checks):
         # Only motion in time is sure to stop at an obstacle.
-        search.relax(400)
+        softening.relax(search, 400)
         search.stride = 1e-3
     else:
         softening.approach(search)
     rng = np.random.default_rng(0)
     for _ in range(6):
-        if not _converge(search):
+        if not _converge(search, softening):
             return False
         if not search.topple(rng):
             return True
-    found = _converge(search)
+    found = _converge(search, softening)
     checks.notice("The equilibrium may be unstable: a small disturbance could grow.")
     return found
 
 
-def _converge(search: Search) -> bool:
-    if search.run(100) or search.run(200, careful=False):
+def _converge(search: Search, softening: Softening) -> bool:
+    if not _balance(search, softening):
+        return False
+    if not search.machine.system.loops:
         return True
-    search.relax(200)
+    search.unstress(softening.links)
+    return _balance(search, softening)
+
+
+def _balance(search: Search, softening: Softening) -> bool:
+    if search.run(100) or search.dash(200):
+        return True
+    softening.relax(search, 200, work=3e7)
     return search.run(600)
 
 

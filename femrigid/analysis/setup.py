@@ -5,10 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from femrigid._jit import announcing
+from femrigid.analysis.redundancy import share_loads
 from femrigid.components import checks
 from femrigid.components.base import Component
 from femrigid.components.model import Model
 from femrigid.components.scene import Regime, Scene
+from femrigid.engine.layout import ROTATION
 from femrigid.engine.machine import Machine
 from femrigid.engine.stepper import Frames
 from femrigid.engine.system import VELOCITY
@@ -30,6 +32,7 @@ def prepare(
         scene = Scene(
             model, *((start.time, _match(model, start)) if start else (0.0, {})), regime, extend
         )
+        share_loads(scene)
         _check_forces(scene.machine)
         if len(scene.machine.system.multipliers):
             _close_constraints(scene.machine, quiet=start is not None)
@@ -107,20 +110,20 @@ def _owners(machine: Machine, chosen: np.ndarray) -> str:
 
 def _close_constraints(machine: Machine, quiet: bool) -> None:
     """Move the nodes onto the constraints, by the least motion weighted with mass."""
-    first = None
-    for _ in range(60):
-        force = machine.assemble(mass=1.0)
-        misses = _misses(machine, force)
-        first = misses if first is None else first
+    first = last = misses = _misses(machine, force := machine.assemble(mass=1.0))
+    stride = 1 / 3  # of a node's size; it grows while whole strides lead the right way
+    for _ in range(80):
         if not misses.max() > 1e-12:
             break
         machine.factor()
         shift = machine.solve(force * ~machine.coordinates[:, None])
-        largest = (abs(shift).max(axis=1) / machine.sizes())[machine.coordinates].max(initial=0)
-        if not np.isfinite(largest):
+        moves = abs(shift).max(axis=1) / machine.sizes() * machine.coordinates
+        if not np.isfinite(moves).all():
             break
-        machine.move(shift / max(1.0, 3 * largest))
-    assert first is not None
+        turn = moves[machine.kinds == ROTATION].max()
+        machine.move(shift / max(1.0, moves.max() / stride, 3 * turn))
+        last, misses = misses, _misses(machine, force := machine.assemble(mass=1.0))
+        stride = 2 * stride if misses.max() < last.max() < np.inf else 1 / 3
     if not misses.max() < 1e-8:
         involved = ~(misses < 1e-3 * misses.max()) | (first > 1e-8)
         raise ModelError(
@@ -139,10 +142,31 @@ def _note_broken_velocities(machine: Machine, quiet: bool) -> None:
     """The stepper projects the velocities; the user should know when that changes them."""
     system = machine.system
     misses = _misses(machine, machine.assemble(mass=1.0, level=VELOCITY))
-    pace = (abs(system.v).max(axis=1) / machine.sizes()).max()
-    broken = misses > (1e-2 if quiet else 1e-6) * pace
+    sizes = machine.sizes()
+    pace = (abs(system.v).max(axis=1) / sizes).max()
+    # 1/s: what is left of the velocities of a model that stands still.
+    tremor = 1e-8 + 1e-6 * np.sqrt(np.linalg.norm(system.gravity) / sizes.max())
+    broken = misses > (1e-2 * pace + tremor if quiet else 1e-6 * pace)
     if broken.any():
+        _check_rates(machine, misses.max())
         checks.notice(
             f"The starting velocities break {_owners(machine, broken)}. They were projected onto "
             "the constraints, as by an impulse."
         )
+
+
+def _check_rates(machine: Machine, before: float) -> None:
+    """Refuse drives whose speeds no motion can satisfy."""
+    system, moving = machine.system, machine.coordinates[:, None]
+    given, force = system.v.copy(), machine.assemble(mass=1.0, level=VELOCITY)
+    for _ in range(20):
+        machine.factor()
+        system.v += machine.solve(force * ~moving) * moving
+        misses = _misses(machine, force := machine.assemble(mass=1.0, level=VELOCITY))
+        if misses.max() < 1e-3 * before:
+            system.v[:] = given
+            return
+    raise ModelError(
+        f"The constraints of {_owners(machine, ~(misses < 1e-3 * misses.max()))} contradict each "
+        "other: no motion has the speeds that drive them. Check their signals, or remove one."
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from femrigid.components.lines import Line, LinkChain
 from femrigid.components.scene import Scene
 from femrigid.elements.lines import SEGMENT
-from femrigid.elements.stays import STAY
+from femrigid.elements.stays import BRACE, STAY
 from femrigid.engine.layout import Instances
 from femrigid.engine.statics import Escape, Search
 
@@ -53,6 +53,7 @@ class Softening:
             elif isinstance(line, LinkChain):
                 springs = layout.add(SEGMENT, parts.pairs, (parts.rest, 0, 0, 0))
                 links = parts.segments.nodes[:, 2]
+                layout.add(BRACE, parts.segments.nodes)
             # A slack line then moves as a whole, rather than one more node at each iteration.
             rests = np.take(layout.signals, parts.rests)
             inertia = 0.1 * line.cable.mass_per_length * rests.sum() ** 2 / parts.rest
@@ -86,12 +87,28 @@ class Softening:
                 machine.free[line.links] = free[line.links]
             line.ea[:] = line.true if line.links is None else 0.0
         machine.free[self._drums] = free[self._drums]
+        if any(line.links is not None for line in self._lines):
+            search.shift = max(search.shift, 1e-2 * search.scale)
         machine.wire()
+
+    @property
+    def links(self) -> list[int]:
+        """The multipliers of all chains, which start with the tensions that springs would have."""
+        return [node for line in self._lines if line.links is not None for node in line.links]
 
     def remove(self) -> None:
         """Leave the true mass matrix."""
         for line in self._lines:
             line.stays.batch.parameters[:] = 0.0
+
+    def relax(self, search: Search, rounds: int, work: float = np.inf) -> None:
+        """Let the model move in time. With the stays, Newton's method would stop far too soon."""
+        stays = [line.stays.batch.parameters for line in self._lines[:1]]
+        kept = [parameters.copy() for parameters in stays]
+        self.remove()
+        search.relax(rounds, work)
+        for parameters, values in zip(stays, kept, strict=True):
+            parameters[:] = values
 
     def _stiffen(self, search: Search) -> None:
         machine = search.machine
@@ -100,7 +117,8 @@ class Softening:
         if not loads.any():
             return
         self._cap([loads.sum() / _FIRST_STRAIN] * len(self._lines))
-        search.run(30, 1e-2)
+        # Slack may have to travel along a line, one node in every few iterations.
+        search.run(100 + min(2 * max(len(line.nodes) for line in self._lines), 2000), 1e-2)
         # Now that it is known which line carries what, give each the same strain.
         machine.assemble()
         carried = [max(line.tension.max(), loads[line.nodes].sum()) for line in self._lines]
@@ -110,8 +128,11 @@ class Softening:
             self._cap([load / strain for load in carried])
             if all(self._is_stiff(line) for line in self._lines):
                 break
-            search.run(60, 0.03 * strain)
+            search.run(100, 0.03 * strain)
             strain /= _STIFFENING
+        if machine.system.loops and any(line.links is not None for line in self._lines):
+            # Taut chains side by side keep the shares of the load that they have now.
+            search.run(20, 1e-4 * strain)
 
     def _is_stiff(self, line: _Line) -> bool:
         if line.links is None:

@@ -2,7 +2,7 @@
 
 from femrigid.engine.structs import Compiled
 from femrigid.engine.system import OK, Batch, Element, System
-from femrigid.engine.vectors import eye
+from femrigid.engine.vectors import dot, eye, outer
 
 
 @Compiled
@@ -19,3 +19,24 @@ def _stiffen(system: System, batch: Batch) -> int:
 
 # Nodes: two points. Parameters: an inertia in kg, against their relative motion.
 STAY = Element("stay", load=_stiffen)
+
+
+@Compiled
+def _brace(system: System, batch: Batch) -> int:
+    blocks = system.matrix.blocks
+    for i in range(batch.count if system.linearize else 0):
+        nodes, slots = batch.nodes[i], batch.slots[i]
+        chord = system.q[nodes[1]] - system.q[nodes[0]]
+        stiffness = system.stiffness_weight * abs(system.a[nodes[2]][0])
+        block = outer(chord * (stiffness / (dot(chord, chord) ** 1.5 + 1e-300)), chord)
+        blocks[slots[0]] += block
+        blocks[slots[1]] -= block
+        blocks[slots[3]] -= block
+        blocks[slots[4]] += block
+    return OK
+
+
+# Makes a rigid link as stiff along itself as its tension makes it across. No allowed motion feels
+# that, but without it the pivots along a light chain drown in rounding.
+# Nodes: two points, and the link's multiplier.
+BRACE = Element("brace", load=_brace)

@@ -5,6 +5,7 @@ becomes Newton's. The signs of the pivots tell when μ is too small to lead down
 does not end on a summit.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -12,11 +13,14 @@ import numpy as np
 from femrigid.engine.layout import POINT, ROTATION
 from femrigid.engine.machine import Machine
 from femrigid.engine.stepper import Frames, Stepper
-from femrigid.engine.system import REWIRE
+from femrigid.engine.system import FIRM, REWIRE, Batch
 from femrigid.errors import SolverError
 
 _LARGEST_TURN = 0.5  # rad in a step
 _ESCAPED = 1e7  # times the model's size: nothing holds what has gone so far
+_NO_LOAD = 1e-20  # m/s²
+# As `implicit.tableau`. It damps all ringing, and the path need not be exact.
+_BACKWARD_EULER = np.array([[0, 0], [0, 1], [0, 1], [-1e-3, 1e-3], [0, 0]])
 
 
 class Escape(Exception):
@@ -32,9 +36,14 @@ def negative_eigenvalues(machine: Machine, shift: float) -> int:
 
 
 class Search:
-    """The search on one machine, whose velocities and accelerations are zero."""
+    """The search on one machine, whose velocities and accelerations are zero.
 
-    def __init__(self, machine: Machine) -> None:
+    Each row of `rods` is two points, and the multiplier that keeps their distance. No step turns
+    a rod far.
+    """
+
+    def __init__(self, machine: Machine, rods: Sequence[Batch] = ()) -> None:
+        self.rods = rods
         self.machine, system = machine, machine.system
         self.sizes = machine.sizes()
         self.refresh()
@@ -47,8 +56,10 @@ class Search:
         force = abs(machine.assemble(mass=1.0)).max(axis=1) / self.arms
         self.masses = machine.diagonal().max(axis=1) * points
         gravity = float(np.linalg.norm(system.gravity))
-        self.weight = gravity * self.masses.max()
         acceleration = gravity or force[machine.coordinates].sum() / max(self.masses.sum(), 1e-300)
+        acceleration *= acceleration > _NO_LOAD
+        # N: a force to judge others by, even in a model with no load at all.
+        self.weight = (gravity if acceleration else 1.0) * self.masses.max()
         # 1/s²: the square of a pendulum's frequency, for a model of this size.
         self.scale = (acceleration or 1.0) / self.sizes[points & machine.free].max(initial=1e-9)
         self.shift = self.scale
@@ -89,7 +100,8 @@ class Search:
                 return False
             # Where the brake is on, a short step does not yet mean a small force.
             remaining = size * (self.shift / self.scale + 1e-3)
-            if tolerance and size + remaining < tolerance:
+            # Nor does it in a line whose tension is far too high.
+            if size + remaining < tolerance and self.imbalance().max() < 1e-4:
                 return True
             patience = 1.0 if iteration < iterations // 2 else 1e3
             # In a stiff line the tension still improves after the positions seem to be done.
@@ -103,10 +115,34 @@ class Search:
                 raise Escape
         return False
 
+    def dash(self, iterations: int) -> bool:
+        """Try a run without care. Unless it arrives, go back to where it began."""
+        system = self.machine.system
+        before = system.q.copy(), system.a.copy(), self.shift
+        with suppress(Escape):
+            if self.run(iterations, careful=False):
+                return True
+        system.q[:], system.a[:], self.shift = before
+        return False
+
+    def unstress(self, keep: list[int]) -> None:
+        """Take out the forces that redundant constraints have built up against each other, other
+        than those of the multipliers to `keep`."""
+        machine, system = self.machine, self.machine.system
+        yielding, system.yielding = system.yielding, FIRM
+        system.a[np.setdiff1d(system.multipliers, keep)] = 0.0
+        for _ in range(3):
+            force = machine.assemble(mass=1.0) * machine.coordinates[:, None]
+            machine.factor()
+            system.a[system.multipliers] += machine.solve(force)[system.multipliers]
+        system.yielding = yielding
+
     def topple(self, rng: np.random.Generator) -> bool:
         """If the balance is unstable, give it a push the way that it falls, and say so."""
         machine = self.machine
-        self.shift = 1e-6 * self.scale + 1e-13 * fastest(machine)
+        # Without friction, the give of their contacts would let stacked things creep apart.
+        margin = 0.3 if len(machine.system.checks) else 1e-6
+        self.shift = neutral = margin * self.scale + 1e-13 * fastest(machine)
         if negative_eigenvalues(machine, self.shift) <= 0:
             return False
         self._factor()
@@ -117,21 +153,32 @@ class Search:
         for _ in range(20):
             push = machine.solve(inertia * push) * machine.coordinates[:, None]
             push *= 0.03 / (abs(push).max(axis=1) / self.sizes).max()
+        # Redundant constraints blur the pivots, so see whether it really falls that way.
+        machine.assemble(mass=1.0)
+        breach = np.pad((machine.matrix() @ push[:, :3].ravel()).reshape(-1, 3), ((0, 0), (0, 1)))
+        machine.factor()
+        moving = machine.coordinates[:, None]
+        push = push - machine.solve(breach * ~moving) * moving
+        machine.assemble(mass=neutral / 4, stiffness=1.0)
+        if np.vdot(push[:, :3], machine.matrix() @ push[:, :3].ravel()) >= 0:
+            return False
         machine.move(push)
         return True
 
-    def relax(self, rounds: int) -> None:
+    def relax(self, rounds: int, work: float = np.inf) -> None:
         """Let the model move in time, and stop it dead whenever it starts to slow down.
 
-        This is slower than the search, but nothing passes through an obstacle.
+        This is slower than the search, but nothing passes through an obstacle. It gives up after
+        `work` Newton iterations times nodes.
         """
         machine, system = self.machine, self.machine.system
-        stepper = Stepper(machine, "implicit", None, 1e-4)
+        stepper = Stepper(machine, "implicit", None, 1e-6, _BACKWARD_EULER)
         beat, last, most = 0.05 / np.sqrt(self.scale), 0.0, 0.0
         with suppress(SolverError):
             for _ in range(rounds):
                 for _ in stepper.run(np.array([system.time + beat])):
-                    pass
+                    if stepper.march.iterations * len(machine.kinds) > work:
+                        raise SolverError("out of patience")
                 energy = Frames.now(machine).energy[0, 0]
                 most = max(most, energy)
                 if energy <= 1e-7 * most:
@@ -162,10 +209,10 @@ class Search:
     def _move(self, size: float, careful: bool) -> float:
         """Go along the step, not much past where the force reverses. Returns the share taken."""
         machine, system = self.machine, self.machine.system
-        system.a[system.multipliers] += self.shift * self.step[system.multipliers]
         step, start = self.step * machine.coordinates[:, None], system.q.copy()
-        turn = max(abs(step[system.rotations]).max(initial=0), self._link_turn(step))
+        turn = max(abs(step[system.rotations]).max(initial=0), self._rod_turn(step))
         share = 1 / max(1.0, turn / _LARGEST_TURN, size / self.stride)
+        system.a[system.multipliers] += share * self.shift * self.step[system.multipliers]
 
         def push(share: float) -> float:
             system.q[:] = start
@@ -182,18 +229,13 @@ class Search:
                 low, high = (share, high) if last > 0 else (low, share)
         return share
 
-    def _link_turn(self, step: np.ndarray) -> float:
-        """The largest turn that a step gives the line between two constrained points."""
+    def _rod_turn(self, step: np.ndarray) -> float:
         largest, q = 0.0, self.machine.system.q
-        for batch in self.machine.batches:
-            if batch.nodes.shape[1] == 3 and len(self.machine.system.multipliers):
-                a, b, holds = batch.nodes[: batch.count].T
-                lengths = np.linalg.norm(q[b] - q[a], axis=1)
-                links = self.machine.free[holds] & ~self.machine.coordinates[holds]
-                links &= (self.machine.kinds[a] == POINT) & (lengths > 1e-6 * self.sizes[a])
-                if batch.parameters.shape[1] and links.any():
-                    turns = np.linalg.norm(step[b] - step[a], axis=1)[links] / lengths[links]
-                    largest = max(largest, turns.max())
+        for batch in self.rods:
+            rows = batch.nodes[: batch.count]
+            a, b, _ = rows[self.machine.free[rows[:, 2]]].T
+            turns = np.linalg.norm(step[b] - step[a], axis=1) / np.linalg.norm(q[b] - q[a], axis=1)
+            largest = turns.max(initial=largest)
         return largest
 
 
