@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from femrigid.components import checks
 from femrigid.components.base import Attachment, Component
 from femrigid.components.checks import Checked
-from femrigid.components.points import driven_node
+from femrigid.components.points import driven_node, first_inputs, first_value
 from femrigid.components.scene import Scene
 from femrigid.components.signals import vector_signal
 from femrigid.elements.driven import DRIVEN_ROTATION
@@ -281,16 +281,18 @@ class DrivenBody(Body):
         self.position, self.angles, self.mesh = position, angles, mesh
 
     def _expand(self, scene: Scene) -> Site:
-        point = driven_node(scene, self.position)
+        point = driven_node(scene, self)
         rotation = scene.layout.rotation(*_turn(*scene.sample(self.angles, "angles")), free=False)
         signals = scene.signals(self.angles, "angles", moves=True)
         scene.layout.add(DRIVEN_ROTATION, [rotation], signals=signals)
-        self._report(scene, Site(point, rotation))
+        self._report(
+            scene, Site(point, rotation), **first_inputs(scene, self, "position", "angles")
+        )
         return Site(point, rotation)
 
     def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
-        orientation, _ = _turn(*scene.sample(self.angles, "angles", 0.0))
-        return scene.sample(self.position, "position", 0.0)[0], rotation_matrix(orientation)
+        orientation, _ = _turn(first_value(scene, self, "angles"), np.zeros(3))
+        return first_value(scene, self, "position"), rotation_matrix(orientation)
 
 
 def _turn(angles: np.ndarray, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

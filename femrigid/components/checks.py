@@ -124,6 +124,9 @@ def instance(kind: Any, description: str) -> Check:
     return check
 
 
+flag = instance(int | np.bool_, "True or False")
+
+
 def _unit(values: np.ndarray, what: str, remedy: str) -> np.ndarray:
     if not values.any():
         raise refuse(what, values, remedy)

@@ -99,6 +99,7 @@ class Joint(Component):
             site = body._site(scene, (position - origin) @ axes)
             sides.append(_Side(scene.layout.follower(site), site.rotation, axes))
         a, b = sides
+        _check_holds(scene, [a.point, b.point])
         coupling = _Coupling(scene, a, b)
         self._constrain(coupling)
 
@@ -278,8 +279,18 @@ class DistanceJoint(Strut):
             )
         if len({layout.sites[node].point for node in nodes}) == 1:
             raise ModelError(f"{layout.owner}: both ends are on one body. Join two bodies.")
+        _check_holds(scene, nodes)
         multiplier = layout.multipliers(redundant=layout.closes_loop(*nodes))
         return layout.add(ROD, [*nodes, *multiplier], [length])
+
+
+def _check_holds(scene: Scene, followers: list[int]) -> None:
+    layout = scene.layout
+    if not any(layout.run_of(layout.sites[node].point).free for node in followers):
+        raise ModelError(
+            f"{layout.owner}: both sides are fixed or driven, so it has nothing free to hold. "
+            "Put it on a RigidBody, or remove it."
+        )
 
 
 def _normals(axis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -28,16 +28,14 @@ class Strut(Component):
         sites = [scene.site(self.start), scene.site(self.end)]
         if sites[0] == sites[1]:
             raise ModelError(f"{scene.label(self)}: both ends are {self.start!r}. Move one.")
-        if self in scene.records:
-            ends = [end._described(scene) for end in (self.start, self.end)]
-        else:
-            ends = [scene.motion(site)[0] for site in sites]
-        gap = float(np.linalg.norm(ends[1] - ends[0]))
-        length = gap if self.length is None else self.length
+        gap = float(np.linalg.norm(scene.motion(sites[1])[0] - scene.motion(sites[0])[0]))
+        length = self.length
+        if length is None:
+            length = float(getattr(scene.records.get(self), "rest_length", gap))
         for site in sites:
             scene.layout.judge_by(site, max(gap, length))
         nodes = [scene.layout.follower(site) for site in sites]
-        strut = self._add(scene, nodes, length, gap)
+        strut, ends = self._add(scene, nodes, length, gap), slice(nodes[0], nodes[1] + 1)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             tension, length = frames.output(strut)[:, 0].T
@@ -45,10 +43,11 @@ class Strut(Component):
                 "tension": tension,
                 "length": length,
                 "force": frames.force[:, nodes[1], :3],
-                "nodes": frames.position(slice(nodes[0], nodes[1] + 1)),
+                "nodes": frames.position(ends),
+                "velocities": frames.velocity(ends),
             }
 
-        scene.report(self, "strut", read, {"peak_tension": strut})
+        scene.report(self, "strut", read, {"peak_tension": strut}, rest_length=length)
 
     def _add(self, scene: Scene, nodes: list[int], length: float, gap: float) -> Instances:
         raise NotImplementedError
@@ -57,7 +56,8 @@ class Strut(Component):
 class Spring(Strut):
     """A massless spring and damper that pushes and pulls.
 
-    Its results are `tension` in N, `length` in m, `force` on its end, and `nodes`, its two ends.
+    Its results are `tension` in N, `length` in m, `force` on its end, `nodes` and
+    `velocities` of its two ends, `rest_length` and `peak_tension`.
 
     Parameters
     ----------

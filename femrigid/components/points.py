@@ -9,7 +9,7 @@ from femrigid.components import checks
 from femrigid.components.base import Attachment, Component
 from femrigid.components.checks import Checked
 from femrigid.components.scene import Scene
-from femrigid.components.signals import Signal, vector_signal
+from femrigid.components.signals import Signal, is_input, vector_signal
 from femrigid.elements.driven import DRIVEN_POINT
 from femrigid.elements.inertia import MASS
 from femrigid.engine.layout import Site
@@ -85,11 +85,12 @@ class DrivenPoint(Component, Attachment):
         self.position = position
 
     def _expand(self, scene: Scene) -> Site:
-        node = driven_node(scene, self.position)
+        node = driven_node(scene, self)
         scene.report(
             self,
             "point",
             lambda frames: {**_read(frames, node), "force": frames.force[:, node, :3]},
+            **first_inputs(scene, self, "position"),
         )
         return Site(node)
 
@@ -97,12 +98,36 @@ class DrivenPoint(Component, Attachment):
         return scene.parts(self)
 
     def _described(self, scene: Scene) -> np.ndarray:
-        return scene.sample(self.position, "position", 0.0)[0]
+        return first_value(scene, self, "position")
 
 
-def driven_node(scene: Scene, signals: tuple[Signal, ...]) -> int:
-    """Add a held point that follows a vector signal."""
+def first_value(scene: Scene, driven: Any, name: str) -> np.ndarray:
+    """A component's vector signal at t = 0. What an `Input` was then, only the state knows."""
+    signals = getattr(driven, name)
+    values = scene.sample(signals, name, 0.0)[0]
+    kept = getattr(scene.records.get(driven), f"first_{name}", values)
+    return np.where(list(map(is_input, signals)), kept, values)
+
+
+def first_inputs(scene: Scene, driven: Any, *names: str) -> dict[str, Any]:
+    """The constants for its results from which `first_value` reads after a restart."""
+    steered = (name for name in names if any(map(is_input, getattr(driven, name))))
+    return {f"first_{name}": first_value(scene, driven, name) for name in steered}
+
+
+def driven_node(scene: Scene, driven: Any) -> int:
+    """Add a held point that follows a component's `position`."""
+    signals: tuple[Signal, ...] = driven.position
     position, velocity = scene.sample(signals, "position")
+    if not np.isfinite(velocity).all():
+        what = f"{scene.layout.owner}: the rate of its position at t = {scene.time:g} s"
+        raise checks.refuse(what, velocity, "Give a signal that starts at a finite speed.")
+    last: Any = getattr(scene.records.get(driven), "position", position)
+    if (jump := abs(last - position) * list(map(is_input, signals))).max() > 1e-9 * abs(last).max():
+        checks.notice(
+            f"{scene.layout.owner} jumps by {np.linalg.norm(jump):g} m at the start, because its "
+            "Input is not where the starting state has it. Set the Input's value first."
+        )
     nodes = scene.layout.points([scene.local(position)], scene.local_velocity(velocity), free=False)
     scene.layout.add(DRIVEN_POINT, nodes, signals=scene.signals(signals, "position", moves=True))
     return int(nodes[0])

@@ -1,6 +1,7 @@
 """Values that change with time: numbers, SymPy expressions in `t`, tables and inputs."""
 
 import sys
+from collections.abc import Mapping, Set
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -32,7 +33,7 @@ class Table:
             self.values = checks.array(values, "Table: values", (count,), remedy)
         except ModelError:
             self.values = checks.array(values, "Table: values", (count, 3), remedy)
-        self.smooth = bool(smooth)
+        self.smooth = bool(checks.flag(smooth, "Table: smooth"))
 
     def __repr__(self) -> str:
         return f"<Table of {self.values.shape} values, {self.times[0]:g} to {self.times[-1]:g}>"
@@ -115,7 +116,9 @@ def vector_signal(value: Any, what: str) -> tuple[Signal, ...]:
     """Check a vector signal, and split it into three."""
     if isinstance(value, Table | Input) and _is_vector(value):
         return tuple(Column(value, k) for k in range(3))
-    if isinstance(value, str | Column) or (not np.iterable(value) and not hasattr(value, "shape")):
+    if isinstance(value, str | bytes | Column | Mapping | Set) or not (
+        np.iterable(value) or hasattr(value, "shape")
+    ):
         parts = []
     else:
         parts = list(value) if getattr(value, "shape", None) != () else []
@@ -123,6 +126,10 @@ def vector_signal(value: Any, what: str) -> tuple[Signal, ...]:
         remedy = "Give three signals, or a Table or an Input with three columns."
         raise checks.refuse(what, value, remedy)
     return tuple(signal(part, f"{what}[{k}]") for k, part in enumerate(parts))
+
+
+def is_input(signal: Signal) -> bool:
+    return isinstance(signal, Column) and isinstance(signal.source, Input)
 
 
 def is_symbolic(value: Any) -> bool:

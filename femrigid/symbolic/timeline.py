@@ -72,12 +72,14 @@ def timeline(expression: sp.Expr) -> Timeline:
         value = trace.value(expression.xreplace(dict.fromkeys(expression.free_symbols, t)).doit())
     except ModelError as error:
         raise ModelError(f"Give a Table instead, or note that {error}") from None
-    guards = []
+    # A high power of a wave is a row of narrow pulses.
+    powers = (abs(float(x.exp)) for x in expression.atoms(sp.Pow) if x.exp.is_number)
+    sharpness, guards = max(1, round(max(powers, default=0) ** 0.5 / 1.5)), []
     for symbol in trace.needs([value], {t}):
         step = trace.steps[symbol]
         if isinstance(step, sp.sin | sp.cos | sp.exp | sp.tanh | sp.erf | sp.atan2):
             kind = "WAVE" if isinstance(step, sp.sin | sp.cos) else "BELL"
-            guards.append((kind, orders(step.args[0])))
+            guards.append((kind, orders(step.args[0] * (sharpness if kind == "WAVE" else 1))))
         elif isinstance(step, Select) and not (slope := rate(step.args[0])).is_number:
             # Between two turning points of its test, a branch cannot be left and entered again.
             guards.append(("SELECT", [slope] * 3))
