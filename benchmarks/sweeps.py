@@ -16,14 +16,15 @@ import femrigid as fr
 from benchmarks.measure import Row, show
 from examples.sea_states import SEAS, peak_tension
 
-DURATION = 1800  # s of each sea
+DURATION = 3600  # s of each sea
 
+# `getrusage` will not do: a child starts with the peak of its parent.
 _STREAM = """
-import resource, sys
+import re, sys
 import femrigid as fr
 from benchmarks.models import tethered_box
 fr.simulate(tethered_box(20), 5, save_every=5 / int(sys.argv[1]), output=sys.argv[2])
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -41,7 +42,7 @@ def rows() -> list[Row]:
 
 
 def peak_memory(frames: int) -> tuple[int, int]:
-    """The peak resident size of a process that streams so many frames, and the file's bytes."""
+    """The peak resident kB of a Linux process that streams frames, and its file's bytes."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "run.h5")
         command = [sys.executable, "-c", _STREAM, str(frames), str(path)]
@@ -50,7 +51,10 @@ def peak_memory(frames: int) -> tuple[int, int]:
 
 
 if __name__ == "__main__":
-    peak_memory(10)  # compiles
-    (few, _), (many, size) = peak_memory(10_000), peak_memory(100_000)
-    print(f"100,000 frames ({size / 1e6:.0f} MB) take {many / few:.3f}× the memory of 10,000.\n")
+    if sys.platform == "linux":
+        peak_memory(10)  # compiles
+        (few, _), (many, size) = peak_memory(10_000), peak_memory(100_000)
+        print(
+            f"100,000 frames ({size / 1e6:.0f} MB) take {many / few:.3f}× the memory of 10,000.\n"
+        )
     show(rows())
