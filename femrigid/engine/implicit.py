@@ -92,11 +92,13 @@ def _approach(system: System, stages: Stages) -> int:
     if error == math.inf or stages.iterations - iterations > _LABOUR:
         stages.roughness = _ROUGH_STEPS
     laboured = stages.roughness > _ROUGH_STEPS - 8
+    if system.loops and not len(system.checks):
+        error = _vault(stages, step, error)
     growth = 0.9 / max(error, 1e-6) ** (1 / 3)
     if error > 1.0:
         _undo(system, stages, start)
         stages.rejected += 1
-        stages.proposal = step * max(0.25, growth)
+        stages.proposal = max(stages.cruise * stages.vaulting, step * max(0.25, growth))
         return AGAIN
 
     if stages.fixed_step:
@@ -109,6 +111,25 @@ def _approach(system: System, stages: Stages) -> int:
     stages.steps += 1
     _note_peaks(stages)
     return arrive(system, stages, count == 1.0)
+
+
+@inline
+def _vault(stages: Stages, step: float, error: float) -> float:
+    """Get a loop over a singular position. Returns the error that the step is judged by.
+
+    The constraint forces grow without limit there, though the motion is smooth. Ever shorter steps
+    would creep up to it, and drown in rounding. So after a few setbacks, the next step is a long
+    one, and may have a larger error.
+    """
+    if stages.vaulting:
+        error /= max(1.0, min(1e3, 1e-5 / stages.tolerance))
+    stages.setbacks = max(0.0, stages.setbacks + (1.0 if error > 1.0 else -0.2))
+    stages.vaulting = error > 1.0 and stages.setbacks > 2.5 and not stages.vaulting
+    if stages.setbacks == 0.0:
+        stages.cruise = max(2 * step, 0.9 * stages.cruise)
+    elif stages.vaulting:
+        stages.setbacks = 1.0
+    return error
 
 
 @inline

@@ -182,7 +182,7 @@ class Machine:
     def _new_system(self) -> System:
         layout, count = self.layout, self.layout.count
         system = System(time=layout.time, reference=layout.reference, gravity=layout.gravity)
-        system.yielding = 100 * FIRM
+        system.yielding = 1e4 * FIRM
         system.q, system.v, system.a, system.force, system.q_start, system.v_start = aligned(
             6, count, 4
         )

@@ -32,6 +32,9 @@ class Stages(March):
     tableau: FloatRows  # Butcher's matrix, then rows of stage times and of two error weights
     tableaus: FloatRows  # one for smooth motion, above one for rough
     roughness: int  # steps left of the second
+    setbacks: float  # rejected steps of late
+    cruise: float  # a long step from before them
+    vaulting: int  # the next step is that one
     base_shift: Vecs
     base_velocity: Vecs
     rates: VecRows  # of the shift, by stage

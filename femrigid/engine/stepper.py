@@ -80,6 +80,9 @@ class Stepper:
         self.machine = machine
         self._leaper: tuple[int, Leaper] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
+        if len(machine.system.multipliers):
+            # Under constraints the order is two, and the error would fall slower than asked.
+            tolerance *= min(1.0, tolerance / DEFAULT_TOLERANCE) ** 0.25
         smooth, rough = _TABLEAUS if tableau is None else (tableau, tableau)
         count, outputs = len(machine.kinds), len(machine.outputs)
         self.march = march = Stages(

@@ -23,7 +23,7 @@ FAILED, OK, REWIRE = 0, 1, 2
 POSITION, VELOCITY, ACCELERATION = 0, 1, 2
 
 # The least `yielding`: far enough above rounding to give a redundant constraint its pivot.
-FIRM = 1e-10
+FIRM = 1e-12
 
 # Node 0 is a point held at the world's origin, and node 1 a rotation held at the identity.
 GROUND, UPRIGHT = 0, 1

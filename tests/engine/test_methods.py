@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 import femrigid as fr
 from benchmarks import models, wet_models
+from tests.validation.test_joints import double_four_bar, point_of
 
 ROPE = fr.Cable(2e4, 0.5, axial_damping=60, diameter=0.02, axial_drag=0.1, axial_added_mass=0.2)
 
@@ -109,3 +110,11 @@ def test_auto_is_explicit_for_a_working_mooring_and_implicit_for_one_at_rest():
     assert fr.simulate(model, 60, start=rest).stats.method == "explicit"
     model["line"].end.position = (-40.868, 0, -14)
     assert fr.simulate(model, 600, start=rest).stats.method == "implicit"
+
+
+@pytest.mark.parametrize("save_every", np.linspace(0.011, 0.3, 5))
+def test_tight_steps_do_not_creep_up_to_a_singular_position(save_every):
+    model, crank = double_four_bar()
+    result = fr.simulate(model, 10, save_every=save_every, tolerance=1e-9)
+    tip = point_of(result[crank], (0, 0.5, 0))[-1]
+    assert_allclose(tip, (0.328458112, 0.944518538, 0), atol=1e-4)
