@@ -13,7 +13,7 @@ LIFT = 0.1  # m: the height of the rope's tip at the start, and of its top at th
 
 
 def top(t: np.ndarray, length: float) -> np.ndarray:
-    """Where the rope is held: it circles and sinks, until all of it is down."""
+    """Where the rope is held: it circles and sinks, and stops dead when all of it is down."""
     t = np.minimum(t, length)
     circle = 0.05 * np.exp(2j * np.pi * t)
     return np.stack([circle.real, circle.imag, length + LIFT - t], axis=-1)

@@ -16,8 +16,9 @@ from femrigid.components.model import Model
 from femrigid.components.parties import Rigid, carried_mass, party
 from femrigid.components.points import PointMass
 from femrigid.components.scene import Scene
-from femrigid.elements.floor import FIRM_FLOOR, FLOOR, FloorBatch
+from femrigid.elements.floor import CHECKED_FLOOR, FIRM_FLOOR, FLOOR, FloorBatch
 from femrigid.elements.friction import MODES
+from femrigid.engine.layout import Site
 from femrigid.engine.stepper import Frames
 from femrigid.engine.structs import aligned
 from femrigid.engine.system import Element
@@ -74,16 +75,17 @@ class Floor(Component):
     def _expand(self, scene: Scene) -> None:
         scene.floor = self.height
         rows = [self._under_line(scene, *line) for line in scene.all(Line)]
-        # A bare joint between lines is carried by their ends.
-        rows += [
-            self._under_point(scene, point, site.point)
-            for point, site in scene.all(PointMass)
-            if point.mass or point.radius
-        ]
-        for element, width in (FLOOR, 3), (FIRM_FLOOR, 5):
-            if group := [row for row in rows if row[1].shape[1] == width]:
+        for point, _ in scene.all(PointMass):
+            # A bare joint between lines is carried by their ends.
+            if point.mass or point.radius:
+                mass = carried_mass(scene, point) or 1.0
+                rows.append(self._under_point(scene, point, mass, point.radius))
+        bodies = [body for body, _ in scene.all(RigidBody)]
+        rows += [self._under_point(scene, b, b.mass, 0.0) for b in bodies if b.mesh is None]
+        for element in FLOOR, FIRM_FLOOR, CHECKED_FLOOR:
+            if group := [row[1:] for row in rows if row[0] is element]:
                 self._carry(scene, element, *map(np.concatenate, zip(*group, strict=True)))
-        meetings = [self._under_body(scene, body) for body, _ in scene.all(RigidBody)]
+        meetings = [self._under_body(scene, body) for body in bodies if body.mesh is not None]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             overlaps = [meeting.read(frames)["overlap"] for meeting in meetings]
@@ -104,7 +106,7 @@ class Floor(Component):
         batch.overlaps, batch.grips = overlaps, aligned(len(nodes), 3, 4)
         scene.layout.add(element, nodes[:, None], parameters, rests, batch=batch)
 
-    def _under_line(self, scene: Scene, line: Line, parts: LineParts) -> tuple[np.ndarray, ...]:
+    def _under_line(self, scene: Scene, line: Line, parts: LineParts) -> tuple[Any, ...]:
         cable, nodes = line.cable, parts.nodes
         if not cable.diameter and (self.stiffness or self.damping):
             raise ModelError(
@@ -118,29 +120,32 @@ class Floor(Component):
         damping = 2 * np.sqrt(stiffness * cable.mass_per_length)
         if self.damping is not None:
             damping = self.damping * cable.diameter
+        element = FLOOR
         law: tuple[float, ...] = stiffness, damping
         if self.stiffness is None and self.damping is None and _in_contact(scene, line):
-            law = spring(scene, cable.mass_per_length, cable.diameter)
+            element, law = CHECKED_FLOOR, spring(scene, cable.mass_per_length, cable.diameter)
         none = scene.layout.signal_rows([0.0])
         rests = np.column_stack([np.append(none, parts.rests), np.append(parts.rests, none)])
         heights = scene.layout.run_of(nodes[0]).q[:, 2]
         overlaps = self._overlaps(scene, line, heights, size) * (self.stiffness is None)
-        return nodes, np.tile((self.height, *law), (len(nodes), 1)), rests, overlaps
+        return element, nodes, np.tile((self.height, *law), (len(nodes), 1)), rests, overlaps
 
-    def _under_point(self, scene: Scene, point: PointMass, node: int) -> tuple[Any, ...]:
-        size = max(2 * point.radius, _POINT_SIZE)
-        law = spring(scene, carried_mass(scene, point) or 1.0, _POINT_THICKNESS)
-        parameters = np.array([(self.height + point.radius, *law)])
-        lowest = scene.motion(scene.site(point))[:1, 2] - point.radius
+    def _under_point(
+        self, scene: Scene, item: Component, mass: float, radius: float
+    ) -> tuple[Any, ...]:
+        node = scene.parts(item).point
+        parameters = np.array([(self.height + radius, *spring(scene, mass, _POINT_THICKNESS))])
+        lowest = scene.motion(scene.layout.sites.get(node, Site(node)))[:1, 2] - radius
+        overlaps = self._overlaps(scene, item, lowest, max(2 * radius, _POINT_SIZE))
         rests = scene.layout.signal_rows([1.0]).repeat(2)
-        return [node], parameters, [rests], self._overlaps(scene, point, lowest, size)
+        return FIRM_FLOOR, [node], parameters, [rests], overlaps
 
     def _overlaps(self, scene: Scene, item: Component, heights: np.ndarray, size: float) -> Any:
         """How far these local heights start under the floor, where that is to be eased out."""
         depths = np.maximum(self.height - scene.layout.reference[0, 2] - heights, 0.0)
         if scene.regime != "motion" or (self in scene.records and item in scene.records):
             return 0.0 * depths
-        if depths.max() > size / 2 and (self.stiffness is None or isinstance(item, PointMass)):
+        if depths.max() > size / 2 and (self.stiffness is None or not isinstance(item, Line)):
             raise ModelError(
                 f"{scene.label(item)} starts {depths.max():g} m deep in {scene.label(self)}. "
                 "Raise it, or lower the floor."

@@ -11,8 +11,8 @@ from femrigid.components.base import Component
 from femrigid.components.firmness import spring
 from femrigid.components.parties import Rigid, Strand
 from femrigid.components.scene import Scene
-from femrigid.components.solids import Ball, Polyhedron, plane, spikes
-from femrigid.elements.contact import CONTACT
+from femrigid.components.solids import Ball, plane, spikes
+from femrigid.elements.contact import CONTACT, GROUNDING
 from femrigid.elements.friction import MODES
 from femrigid.elements.pairs import GAP, OVERLAP, ContactBatch, bound
 from femrigid.elements.sides import Side
@@ -25,6 +25,7 @@ from femrigid.errors import ModelError
 # Overlaps are judged by a thickness: a line's diameter, or this share of the smaller solid's size.
 _THICKNESS = 0.005
 _TAPER = 0.005  # the share of it by which a segment is thinner at its ends
+_BOUNDLESS = 1e30  # m
 # Diameters along a line: within the first it does not touch itself, and within the second not
 # what it is tied to.
 _NEIGHBOURS, _LEAD = 2.0 * (1 - 1e-9), 4.0
@@ -47,12 +48,12 @@ class Meeting:
         if isinstance(a, Strand):
             self._thickness = self._size if isinstance(b, Strand) else a.size
         else:
-            self._size = self._size or 1.0
             self._thickness = _THICKNESS * self._size
         # Two solids meet both ways: the edges of each against the faces of the other.
         mutual = isinstance(a, Rigid) and not self._floor
         self._batches = [self._batch(friction) for _ in range(1 + mutual)]
-        self._rows = [scene.layout.add(CONTACT, [GROUND] * 4, batch=b) for b in self._batches]
+        element = GROUNDING if self._floor else CONTACT
+        self._rows = [scene.layout.add(element, [GROUND] * 4, batch=b) for b in self._batches]
         scene.afterwards.append(self._begin)
 
     def read(self, frames: Frames) -> dict[str, np.ndarray]:
@@ -88,26 +89,27 @@ class Meeting:
             if not cut:
                 break
         deep = _DEEP_LINE if isinstance(a, Strand) else _DEEP_SOLID
-        if cut or depth > deep * (self._thickness if isinstance(a, Strand) else self._size):
-            self._refuse("" if cut else f", by {depth:.3g} m")
-        if _within(system, a, b) or (not self._floor and _within(system, b, a)):
+        deep *= self._thickness if isinstance(a, Strand) else self._size
+        # A search for equilibrium lifts a body out of the floor from any depth.
+        lifted = self._floor and self._scene.regime != "motion"
+        if (cut or depth > deep) and not lifted:
+            self._refuse("" if cut and not self._floor else f", by {depth:.3g} m")
+        if not self._floor and (_within(system, a, b) or _within(system, b, a)):
             self._refuse("")
 
         # What carried a load in the starting state goes on doing so.
         loaded = float(getattr(self._scene.records.get(self._owner), "overlap", 0.0))
         for batch in self._batches:
             overlaps = batch.values[: batch.pairs, OVERLAP]
-            overlaps[:] = np.maximum(0.0, overlaps - loaded * (1 + 1e-6))
+            overlaps[:] = 0.0 if lifted else np.maximum(0.0, overlaps - loaded * (1 + 1e-6))
         machine.wire()
 
     def _refuse(self, amount: str) -> None:
         a, b = self.a.label, self.b.label
         whom = "itself" if a == b else b
         opening = "" if self._floor else f"{self._scene.label(self._owner)}: "
-        raise ModelError(
-            f"{opening}{a} starts deep inside {whom}{amount}. Move them apart; a line's path "
-            "must keep half its diameter clear."
-        )
+        hint = "; a line's path must keep half its diameter clear" * isinstance(self.a, Strand)
+        raise ModelError(f"{opening}{a} starts deep inside {whom}{amount}. Move them apart{hint}.")
 
     def _survey(
         self, machine: Machine, batch: ContactBatch, sides: tuple[Side, Side]
@@ -136,8 +138,8 @@ class Meeting:
             return
         assert isinstance(b, Rigid)
         if self._floor:
-            points = a.solid.hull() if isinstance(a.solid, Polyhedron) else -np.array([a.offset])
-            yield [(a.side(spikes(points, 0.0), skin, size), b.side(plane(size), skin / 8, size))]
+            pieces = spikes(a.solid.hull(), 0.0), plane(size)
+            yield [(a.side(pieces[0], _BOUNDLESS, _BOUNDLESS), b.side(pieces[1], skin, size))]
             return
         counts = [len(getattr(party.solid, "triangles", "o")) for party in (a, b)]
         # Between fine meshes, a wide margin would pair everything with everything.
@@ -215,8 +217,6 @@ def _within(system: System, inner: Strand | Rigid, outer: Strand | Rigid) -> boo
     else:
         own = np.zeros((1, 3)) if isinstance(inner.solid, Ball) else inner.solid.surface()[0]
         points = inner.to_system(system, own)
-    if outer.solid is None:
-        return bool(points[:, 2].min() < system.q[outer.point, 2] - (inner.size or 1.0))
     samples = outer.to_own(system, points[:: max(1, len(points) // 8)])
     # A line whose centre lies in the surface is not inside.
     samples = (samples[:, None] + 0.05 * _DIAGONALS * min(inner.size, outer.size)).reshape(-1, 3)

@@ -104,7 +104,7 @@ def party(scene: Scene, item: Component) -> Strand | Rigid:
     if isinstance(item, PointMass):
         return Rigid(label, Ball(item.radius), parts.point, mass=carried_mass(scene, item))
     if isinstance(item, Body):
-        solid = Ball(0.0) if item.mesh is None else Polyhedron(*item.mesh.surface())
+        solid = Polyhedron(*item.mesh.surface())
         mass = getattr(item, "mass", np.inf) / _SUPPORTS
         return Rigid(label, solid, parts.point, parts.rotation, parts.offset, mass)
     return Rigid(label, item._solid, parts.point)  # type: ignore[attr-defined]

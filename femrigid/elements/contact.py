@@ -1,5 +1,7 @@
 """The force between pieces that overlap, with its tangent."""
 
+from dataclasses import replace
+
 from femrigid._jit import inline, routine
 from femrigid.elements.easing import forgiven, taken_back
 from femrigid.elements.friction import AT_REST, grip_slope, limited, next_grip, trial_grip
@@ -222,7 +224,7 @@ def _measure(system: System, batch: ContactBatch) -> int:
 
 
 def _commit(system: System, batch: ContactBatch) -> int:
-    """`check` has just measured the travel."""
+    """The last `load` has measured the travel."""
     for p in range(batch.pairs):
         values, history, depth = batch.values[p], batch.vectors[p], -1.0
         if values[GAP] <= travelled(batch, p) and batch.friction + values[OVERLAP] > 0.0:
@@ -251,3 +253,5 @@ CONTACT = Element(
     outputs=4,
     batch=ContactBatch,
 )
+# Against a plane. Nothing can pass through that, if its pairs are all listed from the start.
+GROUNDING = replace(CONTACT, name="grounding", check=None)

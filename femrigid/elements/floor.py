@@ -10,6 +10,10 @@ from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.engine.vectors import eye, mat, outer, put, vec, zero
 from femrigid.generated.touch import contact_push, floor_push
 
+# A step may press a stiffening spring in by this many stages. The force alone does not see to that:
+# a step can end deep inside, but on the way out, where the damper cancels the spring.
+PRESS = 2.5
+
 
 class FloorBatch(Batch):
     """Nodes: a point. Signals: the unstretched lengths of the two segments that meet at it.
@@ -31,9 +35,13 @@ def _depth(system: System, batch: FloorBatch, i: int) -> float:
 
 
 @inline
+def _length(system: System, batch: FloorBatch, i: int) -> float:
+    return 0.5 * (system.signals[batch.signals[i, 0]][0] + system.signals[batch.signals[i, 1]][0])
+
+
+@inline
 def _push(system: System, batch: FloorBatch, i: int) -> tuple[float, float, float, float]:
-    rows, parameters = batch.signals[i], batch.parameters[i]
-    length = 0.5 * (system.signals[rows[0]][0] + system.signals[rows[1]][0])
+    parameters, length = batch.parameters[i], _length(system, batch, i)
     depth = _depth(system, batch, i) - batch.overlaps[i] * forgiven(system.time - batch.began)
     rate = -system.v[batch.nodes[i, 0]][2] - system.reference[1][2]
     rate += batch.overlaps[i] * taken_back(system.time - batch.began)
@@ -73,6 +81,15 @@ def _measure(system: System, batch: FloorBatch) -> int:
     return OK
 
 
+def _check(system: System, batch: FloorBatch) -> int:
+    for i in range(batch.count):
+        node, depth = batch.nodes[i, 0], _depth(system, batch, i)
+        sunk = min(depth, system.q_start[node][2] - system.q[node][2])
+        if sunk > PRESS * batch.parameters[i, 3] and _length(system, batch, i) > 0.0:
+            system.error = max(system.error, 3.0)
+    return OK
+
+
 def _commit(system: System, batch: FloorBatch) -> int:
     share = forgiven(system.time - batch.began)
     if share == 0.0 and batch.friction == 0.0:
@@ -95,3 +112,5 @@ FLOOR = Element(
 )
 # For what may be pressed in by much more than its own weight.
 FIRM_FLOOR = replace(FLOOR, name="firm floor")
+# The same for lines in a contact, whose overlaps are held to a share of their diameter.
+CHECKED_FLOOR = replace(FIRM_FLOOR, check=Compiled(_check, System, FloorBatch))

@@ -1,7 +1,8 @@
 """Which pieces of two sides may touch, and how long a step may be so that none passes through.
 
 Pairs within a margin are listed from a tree of boxes, and the list serves until something has
-used up its margin. Only the pairs that are about to touch are joined in the matrix.
+used up its margin. Only pairs that touch are joined in the matrix, and not before the step after
+they meet: until then each side has just its own blocks, which slows Newton's method and no more.
 """
 
 import math
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from femrigid._jit import inline, routine
+from femrigid.elements.floor import PRESS
 from femrigid.elements.proximity import nearest
 from femrigid.elements.sides import (
     SEGMENTS,
@@ -28,8 +30,9 @@ from femrigid.engine.vectors import Vec, dot, norm, splat, zero
 if TYPE_CHECKING:
     from femrigid.engine.machine import Machine
 
-# The columns of a pair: its pieces, and the row of `nodes` that joins their holders or -1.
+# The columns of a pair: its pieces, and the row of `nodes` that joins their holders, if any.
 A, B, ROW = range(3)
+_LOOSE = -1
 # The least that its gap was before the step; the share s; and the overlap that is being eased out
 # since a time.
 GAP, SHARE, OVERLAP, SINCE = range(4)
@@ -37,8 +40,7 @@ GAP, SHARE, OVERLAP, SINCE = range(4)
 NORMAL, GRIP, TRIAL, GUESS = range(4)
 
 # Gaps, as shares of the thickness.
-_NEAR = 0.03  # within this a pair must be joined in the matrix
-_KEPT = 0.15  # and within this it is, whenever the matrix is planned anyway
+_KEPT = 0.05  # within this a pair is joined in the matrix, whenever that is planned anyway
 _DIVE = 0.25  # the most that a step may dip below the gaps at its two ends
 
 
@@ -90,7 +92,7 @@ class ContactBatch(Batch):
         a, b, (keys, values) = self.a, self.b, (self.keys[: self.pairs], self.values[: self.pairs])
         width = len(b.nodes)
         codes = keys[:, A] * (a.kind == SEGMENTS) * width + keys[:, B] * (b.kind == SEGMENTS)
-        close = (values[:, GAP] < _KEPT * self.thickness) | (keys[:, ROW] == _WANTED)
+        close = values[:, GAP] < _KEPT * self.thickness
         self.couples = np.unique(codes[close & bool(self.coupled)])
         own = len(a.nodes) + width
         nodes = np.full((own + len(self.couples), 4), GROUND)
@@ -101,9 +103,6 @@ class ContactBatch(Batch):
         )
         self.nodes, self.count = nodes, len(nodes)
         keys[:, ROW] = _LOOSE
-
-
-_LOOSE, _WANTED = -1, -2
 
 
 @inline
@@ -142,22 +141,20 @@ def bound(system: System, batch: ContactBatch) -> int:
             return REWIRE
     ahead = _stay_within(system, b, _stay_within(system, a, ahead))
 
-    status, near = OK, _NEAR * batch.thickness
+    status = OK
     for p in range(batch.pairs):
         keys, values = batch.keys[p], batch.values[p]
         i, j = holder(a, keys[A]), holder(b, keys[B])
         closing = a.pace[i] + b.pace[j]
-        if values[GAP] > near + 1.5 * ahead * closing:
+        if values[GAP] > 1.5 * ahead * closing:
             batch.vectors[p, NORMAL] = zero()
             continue
         gap, normal = _look(system, batch, p)
         values[GAP], batch.vectors[p, NORMAL] = gap, normal
-        if batch.coupled and keys[ROW] < 0 and gap < near + 0.0 * ahead * closing:
+        if batch.coupled and keys[ROW] < 0:
             keys[ROW] = _find_row(batch, i * len(b.nodes) + j)
-            if keys[ROW] == _WANTED:
+            if keys[ROW] < 0 and gap < 0.0:
                 batch.stale, status = True, REWIRE
-        elif batch.coupled and keys[ROW] == _LOOSE:
-            keys[ROW] = max(_LOOSE, _find_row(batch, i * len(b.nodes) + j))
     return status
 
 
@@ -168,15 +165,16 @@ def check(system: System, batch: ContactBatch) -> int:
     excess = max(_overrun(system, a), _overrun(system, b))
     for p in range(batch.pairs):
         moved, before = travelled(batch, p), batch.values[p, GAP]
+        pressed = min(0.0, before) - PRESS * batch.give
         allowed = max(min(0.0, before) - dive, -batch.core)
-        if before - moved > allowed:
+        if before - moved > max(allowed, pressed):
             continue
         after, normal = _look(system, batch, p)
         # The gap is convex along a straight path, so its slopes at the two ends bound it.
         known = batch.vectors[p, NORMAL]
         turn = norm(normal - known) if dot(known, known) > 0.0 else 2.0
         least = max(0.5 * (before + after - moved), min(before, after) - 0.3 * moved * turn)
-        if least < allowed:
+        if least < allowed or after < pressed:
             excess = max(excess, 1.5)
     if excess > 1.0:
         system.error = max(system.error, excess**3)
@@ -231,7 +229,7 @@ def _find_row(batch: ContactBatch, code: int) -> int:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if batch.couples[middle] < code else (low, middle)
     if low == len(batch.couples) or batch.couples[low] != code:
-        return _WANTED
+        return _LOOSE
     return len(batch.a.nodes) + len(batch.b.nodes) + low
 
 

@@ -38,6 +38,8 @@ def nearest(system: System, a: Side, b: Side, i: int, j: int, taper: float, s: f
         t, bend = 0.5, vec(taper, 1.0 - dot(first, first), 1.0 + curve - dot(second, second))
         apart, first, second = turn @ apart, turn @ first, turn @ second
     distance = math.sqrt(dot(apart, apart) + taper * ((s - 0.5) ** 2 + (t - 0.5) ** 2))
+    if b.kind == PLANE and apart[2] < 0.0:
+        distance = -distance
     slides = mat(along if low < s < high else zero(), -first, -second)
     return distance, s, t, start + s * along, apart, slides, bend
 
