@@ -111,11 +111,8 @@ def rows() -> list[Row]:
     return [Row("pile", peer, seconds, peer_seconds, error, peer_error, ALLOWED, 2)]
 
 
-def cost_of_a_step(segments: int) -> tuple[float, float]:
-    """CPU seconds for each step, and for each Newton iteration, as a coil collapses.
-
-    It lies on its side and grows in length, so a segment has as many neighbours in any coil.
-    """
+def coil(segments: int) -> fr.Model:
+    """Tight turns that lie on their side, so that a segment has as many neighbours in any coil."""
     angles = np.linspace(0, 2 * np.pi * 0.06 * segments, 10 * segments)
     path = np.column_stack([0.0102 * angles / (2 * np.pi), np.cos(angles), np.sin(angles)])
     path = path * (1, 0.053, 0.053) + (0, 0, 0.06)
@@ -124,7 +121,12 @@ def cost_of_a_step(segments: int) -> tuple[float, float]:
     cable = fr.Cable(1e5, DENSITY, axial_damping=50, diameter=DIAMETER)
     rope = fr.Tether(cable, fr.PointMass(0, path[0]), path=path, segments=segments)
     model.add(fr.Contact(rope, rope, friction=FRICTION))
-    seconds, result = timed(lambda: fr.simulate(model, 0.3, save_every=FRAME), 1)
+    return model
+
+
+def cost_of_a_step(model: fr.Model, duration: float) -> tuple[float, float]:
+    """CPU seconds for each step that is tried, and for each Newton iteration."""
+    seconds, result = timed(lambda: fr.simulate(model, duration, save_every=FRAME), 1)
     stats = result.stats
     return seconds / (stats.steps + stats.rejected_steps), seconds / stats.iterations
 
@@ -132,7 +134,11 @@ def cost_of_a_step(segments: int) -> tuple[float, float]:
 if __name__ == "__main__":
     show(rows())
     for segments in 200, 2000:
-        step, iteration = cost_of_a_step(segments)
-        print(
-            f"{segments} segments: {1e3 * step:.2f} ms a step, {1e6 * iteration:.0f} µs an iteration"
-        )
+        for name, model, duration in (
+            ("pile", pile(segments=segments), 1.5),
+            ("coil", coil(segments), 0.1),
+        ):
+            step, iteration = cost_of_a_step(model, duration)
+            print(
+                f"{name} of {segments}: {1e3 * step:.2f} ms a step, {1e6 * iteration:.0f} µs an iteration"
+            )

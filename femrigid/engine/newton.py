@@ -24,6 +24,9 @@ _FAST_RATE = 0.03
 # A line that comes taut does so one segment in each iteration. A shorter step would cost more.
 _PATIENCE = 100
 _FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, and recovers
+# With contacts, pieces settle for longer by themselves, and a stage that has not done so by then,
+# or whose corrections are still this many allowed errors, is cheaper with a shorter step.
+_FULL_STEPS_TOUCHING, _PATIENCE_TOUCHING, _ASTRAY = 8, 30, 100.0
 
 
 class Stages(March):
@@ -76,14 +79,18 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
     system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
     last, push, share = math.inf, 0.0, 1.0
     place(system, stages, weight, rates)
-    for iteration in range(_PATIENCE):
+    touching = len(system.checks) > 0 and not stages.fixed_step
+    full_steps = _FULL_STEPS_TOUCHING if touching else _FULL_STEPS
+    if touching and stages.roughness:
+        stages.factored_weight = 0.0
+    for iteration in range(_PATIENCE_TOUCHING if touching else _PATIENCE):
         fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
         system.linearize = fresh
         if not assemble(system):
             return False
         stages.iterations += 1
 
-        if iteration > _FULL_STEPS and share > 0.01:
+        if iteration > full_steps and share > 0.01:
             # Where the force along the last correction has reversed, go back to its zero.
             reverse = _along(stages, stages.previous, system.force)
             if push > 0.0 and reverse < -0.5 * push:
@@ -102,7 +109,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         if not fresh and size > 0.5 * last:
             stages.factored_weight = 0.0
             continue
-        if size == math.inf:
+        if size == math.inf or (touching and iteration > 1 and size > _ASTRAY):
             return False
         _add(system, stages.correction, 1.0)
         place(system, stages, weight, rates)
@@ -120,7 +127,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         elif size > _FAST_RATE * last or size < 0.01 * gap:
             stages.factored_weight = 0.0
         last = max(size, 1e-2 * NEGLIGIBLE)
-        if iteration >= _FULL_STEPS:
+        if iteration >= full_steps:
             stages.factored_weight = 0.0
             push, share = _along(stages, stages.correction, system.force), 1.0
             copy(stages.correction, stages.previous)

@@ -308,3 +308,28 @@ def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
             batch.vectors[:, GRIP, :3] = grip
     monkeypatch.setattr("tests.tangents.Scene", lambda _: scene)
     assert_tangents_match(model, step=1e-8, rtol=1e-4)
+
+
+@pytest.mark.parametrize("method", ["implicit", "explicit"])
+def test_tumbling_crate_comes_to_lie_flat_on_the_floor(method):
+    model = fr.Model()
+    model.add(fr.Floor(0))
+    body = crate((0, 0, 1), orientation=(9, 1, 2, 0))
+    model.add(fr.Tether(fr.Cable(1e4, 1, axial_damping=50), (5, 0, 3), body.point(), length=8))
+    heights = fr.simulate(model, 3, method=method)[body].position[:, 2]
+    assert (heights.min(), heights[-1]) == approx((0.2, 0.2), abs=3e-4)
+
+
+def test_stored_run_with_contacts_resumes_bit_for_bit(tmp_path):
+    model = fr.Model()
+    below = fr.Tether(ROPE, (-1, 0, 0), (1, 0, 0), length=1.99)
+    above = fr.Tether(ROPE, *(fr.PointMass(1, (0.03, y, 0.02)) for y in (-0.52, 0.5)))
+    model.add(fr.Contact(below, above, friction=0.3))
+    options = {"save_every": 0.01, "output": tmp_path / "run.h5"}
+    fr.simulate(model, 0.1, **options)
+    resumed, whole = (
+        fr.simulate(model, 0.2, resume=True, **options),
+        fr.simulate(model, 0.2, save_every=0.01),
+    )
+    assert resumed["contact1"].overlap[10] > 0
+    assert (resumed[above].nodes == whole[above].nodes).all()

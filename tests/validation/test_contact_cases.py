@@ -18,7 +18,8 @@ def slope(degrees):
     model = fr.Model(gravity=(G * np.sin(tilt), 0, -G * np.cos(tilt)))
     model.add(fr.Floor(0, friction=0.5))
     box = fr.RigidBody.from_mesh(fr.Mesh.box((0.6, 0.4, 0.2)), 500, position=(0, 0, 0.1))
-    return fr.simulate(model.add(box) and model, 10)[box]
+    model.add(box)
+    return fr.simulate(model, 10)[box]
 
 
 def test_box_holds_on_a_slope_below_the_angle_of_friction(within):
