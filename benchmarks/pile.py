@@ -139,6 +139,5 @@ if __name__ == "__main__":
             ("coil", coil(segments), 0.1),
         ):
             step, iteration = cost_of_a_step(model, duration)
-            print(
-                f"{name} of {segments}: {1e3 * step:.2f} ms a step, {1e6 * iteration:.0f} µs an iteration"
-            )
+            costs = f"{1e3 * step:.2f} ms a step, {1e6 * iteration:.0f} µs an iteration"
+            print(f"{name} of {segments} segments: {costs}")

@@ -51,6 +51,4 @@ def contact_push(stiffness: Any, damping: Any, give: Any, ratio: Any, depth: Any
     s38 = s25 + s27 + s29 + s31 + s33 + (select(-s19, s34, s36))
     s41 = select(-s19, 0.0, (s17 * damping))
     s53 = 0.5 * ((s0 * s0) * stiffness) + 0.5 * ((s3 * s3) * ratio * stiffness) + 0.5 * ((s7 * s7) * s5 * stiffness) + 0.5 * ((s11 * s11) * s9 * stiffness) + 0.5 * (s13 * (s15 * s15) * stiffness)
-    s54 = damping * rate
-    s56 = select(-s54, (1.0 + s54), 1.0)
-    return ((select(s22, s22, 0.0)), (select(s22, s38, 0.0)), (select(s22, s41, 0.0)), (s53 * (select(s56, s56, 0.0))))
+    return ((select(s22, s22, 0.0)), (select(s22, s38, 0.0)), (select(s22, s41, 0.0)), s53)

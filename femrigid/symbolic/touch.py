@@ -39,12 +39,8 @@ def contact_force(
     return normal_force(elastic, damping * elastic * rate)
 
 
-def contact_energy(
-    stiffness: Any, damping: Any, give: Any, ratio: Any, depth: Any, rate: Any
-) -> Any:
-    """What the spring holds, less the share that the damper is taking as the two part."""
-    held = sum(overlap_energy(k, d) for k, d in _stages(stiffness, give, ratio, depth))
-    return held * sp.Max(0, sp.Min(1, 1 + damping * rate))
+def contact_energy(stiffness: Any, give: Any, ratio: Any, depth: Any) -> Any:
+    return sum(overlap_energy(k, d) for k, d in _stages(stiffness, give, ratio, depth))
 
 
 def _stages(stiffness: Any, give: Any, ratio: Any, depth: Any) -> list[tuple[Any, Any]]:

@@ -16,7 +16,11 @@ def source() -> str:
     )
     laws = {
         "floor_push": (floor, floor_force(*floor), overlap_energy(stiffness, depth)),
-        "contact_push": (contact, contact_force(*contact), contact_energy(*contact)),
+        "contact_push": (
+            contact,
+            contact_force(*contact),
+            contact_energy(stiffness, give, ratio, depth),
+        ),
     }
     return module(
         *(
