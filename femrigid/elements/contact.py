@@ -131,11 +131,28 @@ def _load(system: System, batch: ContactBatch) -> int:
             weight = system.stiffness_weight
             firmness = by_depth * weight + by_rate * system.damping_weight
             by_motion += outer(firmness * direction + weight * push / distance * gradient, gradient)
-            _linearize(system, batch, p, found, force, by_motion, weight * by_turn)
+            # In fast sliding, the damper feels every turn of the normal.
+            damper = (weight * by_rate) * direction
+            by_motion -= outer(damper * (dot(gradient, velocity) / distance), gradient)
+            by_turn = weight * by_turn + outer(damper, velocity / distance)
+            shear = _shear(system, a, i, found, 0) + _shear(system, b, j, found, 2)
+            by_slide = by_turn @ found[5] + outer(damper, shear.T @ gradient)
+            _linearize(system, batch, p, found, force, by_motion + by_turn, by_slide)
     for k in range(3):
         batch.outputs[0, k] = total[k]
     batch.outputs[0, 3], batch.energy = deepest, energy
     return OK
+
+
+@inline
+def _shear(system: System, side: Side, i: int, found: Nearest, node: int) -> Mat:
+    """How the velocity between the two points changes as this side's point slides."""
+    slides, second = _own(found[5], node), system.v[side.nodes[i, 1]]
+    if side.kind != SEGMENTS:
+        return skew(second) @ slides
+    change = (second - system.v[side.nodes[i, 0]]) * (1.0 - node)
+    free = vec(dot(slides[0], slides[0]) > 0.0, dot(slides[1], slides[1]) > 0.0, 0.0)
+    return outer(change, free)
 
 
 @inline
@@ -152,10 +169,14 @@ def _linearize(
     p: int,
     found: Nearest,
     force: Vec,
-    by_motion: Mat,
-    by_turn: Mat,
+    both: Mat,
+    sliding: Mat,
 ) -> None:
-    """Add a pair's blocks. Its nearest points slide as the four nodes move, and that counts."""
+    """Add a pair's blocks. Its nearest points slide as the four nodes move, and that counts.
+
+    `both` is minus the slope of the force by the motion of the points on their holders, and
+    `sliding` that by their places along the slides.
+    """
     _, s, t, point, apart, slides, bend = found
     a, b, work, blocks = batch.a, batch.b, batch.scratch, system.matrix.blocks
     i, j = holder(a, batch.keys[p, A]), holder(b, batch.keys[p, B])
@@ -163,7 +184,6 @@ def _linearize(
         vec(bend[0], 0.0, 0.0), vec(0.0, bend[1], 0.0), vec(0.0, 0.0, bend[2])
     )
     inverse, pull = _inverse(curvature), system.stiffness_weight * force
-    both, sliding = by_motion + by_turn, by_turn @ slides
 
     # By node: how the force changes, then how the three places along the slides change.
     for n in range(4):

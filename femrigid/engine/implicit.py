@@ -171,7 +171,9 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     system.error = 0.0 if stages.fixed_step else _estimate(system, stages, step)
     if not run(system, system.checks):
         return math.inf
-    if system.error <= 1.0 and len(system.multipliers) and not settle(system, stages, _SUPPLE):
+    # Backward Euler needs no projection, which would throw light links into what they lie on.
+    drifts = len(system.multipliers) > 0 and last > 1
+    if system.error <= 1.0 and drifts and not settle(system, stages, _SUPPLE):
         return math.inf
     return system.error
 

@@ -85,7 +85,8 @@ def test_lowered_rope_piles_up_and_comes_to_rest(kind, within):
     result = fr.simulate(pile(kind), 5, save_every=0.02)
     within(deepest_overlap(result["rope"].nodes), 1e-3)
     within(-result["rope"].nodes[..., 2].min(), 1e-3)
-    within(result.energy.kinetic[-1] / result.energy.kinetic.max(), 1e-3)
+    # The few segments that still hang from the hand swing on, since nothing damps them.
+    within(np.linalg.norm(result["rope"].velocities[-1, 10:], axis=1).mean(), 1e-3)
     assert (result["rope"].nodes[-1, 10:, 2] > 0.005).sum() > 10, "parts of it lie on others"
 
 
