@@ -269,7 +269,7 @@ def test_second_contact_of_one_pair_is_refused():
         model.add(fr.Contact(box, line))
 
 
-@pytest.mark.parametrize("grip", [0, (0.3, 0.5, 0.2), (2, -1, 1)])
+@pytest.mark.parametrize("grip", [None, 0, (0.3, 0.5, 0.2), (2, -1, 1)])
 @pytest.mark.parametrize("pair", ["ropes", "rope on crate", "crates", "rim", "crate on cylinder"])
 def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
     tilt = exponential_map(np.array([np.pi / 4, 0, 0]))
@@ -291,7 +291,7 @@ def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
         "crate on cylinder": (keel, fr.Obstacle.cylinder(0.1, (-1, 0.2, -0.1), (1, -0.2, -0.1))),
     }[pair]
     model = fr.Model()
-    model.add(fr.Contact(a, b, friction=0.4))
+    model.add(fr.Contact(a, b, friction=0 if grip is None else 0.4))
     scene = Scene(model)
     machine = scene.machine
     shift = np.zeros_like(machine.system.q)
@@ -305,7 +305,10 @@ def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
             machine.rewire()
     for batch in machine.batches:
         if isinstance(batch, ContactBatch):
-            batch.vectors[:, GRIP, :3] = grip
+            batch.vectors[:, GRIP, :3] = grip or 0
+    if grip is None:
+        points = machine.system.points
+        machine.system.v[points, :3] = np.random.default_rng(0).normal(0, 2e-3, (len(points), 3))
     monkeypatch.setattr("tests.tangents.Scene", lambda _: scene)
     assert_tangents_match(model, step=1e-8, rtol=1e-4)
 
