@@ -58,7 +58,7 @@ def _distances(offset: np.ndarray, u: np.ndarray, v: np.ndarray) -> np.ndarray:
 def mujoco_pile(step: float) -> np.ndarray:
     """The nodes at each frame. A flex of point masses is MuJoCo's fastest rope.
 
-    Capsules tied by `connect` take over four times as long, and its CG solver diverges.
+    Capsules tied by `connect` diverge or take over twice as long. Stiffer contacts overlap more.
     """
     import mujoco
 

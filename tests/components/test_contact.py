@@ -336,3 +336,14 @@ def test_stored_run_with_contacts_resumes_bit_for_bit(tmp_path):
     )
     assert resumed["contact1"].overlap[10] > 0
     assert (resumed[above].nodes == whole[above].nodes).all()
+
+
+@KINDS
+def test_segment_at_a_winch_touches_nothing_as_the_line_runs_out(kind):
+    model = fr.Model()
+    winch = fr.Winch((0, 0, 0), capacity=2, speed=fr.Table([0, 0.2], [0, 0.5], smooth=False))
+    line = kind(ROPE, winch, fr.PointMass(1, (0, 0, -1)), segments=5)
+    contact = model.add(fr.Contact(line, fr.Obstacle.sphere(0.02, (0.01, 0, -0.05))))
+    result = fr.simulate(model, 1.5)
+    assert result[line].length[-1] > 1.5
+    assert not result[contact].force.any()
