@@ -23,7 +23,7 @@ from femrigid.errors import ModelError
 MAX_SEGMENTS = 1_000_000
 _DEFAULT_SEGMENTS = 20
 # A line this much longer than it is unstretched was most likely given in the wrong unit.
-_OVERSTRETCHED = 1.2
+_OVERSTRETCHED = 1.11
 
 
 def _segments(value: Any, what: str) -> int:

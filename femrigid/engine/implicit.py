@@ -69,8 +69,10 @@ def advance(system: System, stages: Stages) -> int:
         if status == STEP:
             start, iterations = system.time, stages.iterations
             status = _approach(system, stages)
-            work = stages.cost * (stages.iterations - iterations)
-            if is_outrun(stages, work, system.time - start) and status == AGAIN:
+            # A hard step counts as several, or Ctrl-C would wait for a slice of them.
+            iterations = stages.iterations - iterations
+            stages.budget -= iterations // 12
+            if is_outrun(stages, stages.cost * iterations, system.time - start) and status == AGAIN:
                 return SWITCH
         if status != AGAIN:
             return status

@@ -70,7 +70,7 @@ def test_any_hanging_line_finds_the_exact_lumped_shape(
     assume(detour is None or kind is fr.Tether)
     end, weight = gap * length * np.array([np.cos(slope), 0, np.sin(slope)]), mass * G
     path = detour and [(0, 0, 0), end / 2 + 0.5 * length * np.array(detour), end]
-    assume(not path or np.linalg.norm(np.diff(path, axis=0), axis=1).sum() < 1.2 * length)
+    assume(not path or np.linalg.norm(np.diff(path, axis=0), axis=1).sum() < 1.1 * length)
     ea = stiffness * weight * length
     model = fr.Model(gravity=(0, 0, -G))
     line = kind(fr.Cable(ea, mass), (0, 0, 0), end, length=length, segments=segments, path=path)
