@@ -27,6 +27,8 @@ _FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, 
 # With contacts, pieces settle for longer by themselves, and a stage that has not done so by then,
 # or whose corrections are still this many allowed errors, is cheaper with a shorter step.
 _FULL_STEPS_TOUCHING, _PATIENCE_TOUCHING, _ASTRAY = 8, 30, 100.0
+# s. In a far shorter step, positions converge while a hard impact leaves the velocities wild.
+_IMPACT_TIME = 2e-5
 
 
 class Stages(March):
@@ -117,6 +119,8 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         # there, rounding may not allow it to be this small.
         fussy = system.loops != 0 and iteration <= _FULL_STEPS
         close = size < 0.01 and gap <= NEGLIGIBLE if fussy else size < _CONVERGED and gap <= 1.0
+        if len(system.checks) and size * _IMPACT_TIME > _CONVERGED * weight:
+            close = False
         if close and _balanced(system, stages, size):
             # The first correction from old factors may be far too small, as when a line slackens.
             if fresh or iteration > 0:

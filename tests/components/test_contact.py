@@ -106,7 +106,9 @@ def test_nothing_passes_through_a_thin_wall(thing, speed, step):
         start = fr.PointMass(0, (-1, 0, 0), velocity)
         item = thing(ROPE, start, path=[(-1, 0, 0), (-1, 0.3, 0)], segments=5)
     model.add(fr.Contact(item, fr.Obstacle.box((0.002, 4, 4))))
-    record = fr.simulate(model, 2 / speed, step=step)[item]
+    result = fr.simulate(model, 2 / speed, step=step)
+    record = result[item]
+    assert result.energy.total.max() <= result.energy.total[0] * (1 + 1e-6)
     x = (record.nodes if record.kind == "line" else record.position)[..., 0]
     assert x.max() < 0
     assert step or x.max() > -0.01
