@@ -230,7 +230,7 @@ class Line(Component):
                 return length, points
         floor = None if scene.floor is None else scene.floor - scene.layout.reference[0, 2]
         curve = shapes.hanging(ends, length, count, scene.down(ends[0]), floor)
-        even = shapes.evened(curve, length / count)
+        even = shapes.evened_above(curve, length / count, floor)
         points = self._fit(label, curve if even is None else even, length, length)
         if points is None:
             raise ModelError(

@@ -37,10 +37,13 @@ def hanging(
 
     arc = np.linspace(0, length, segments + 1)
     x, z = _catenary(span, rise, length, arc)
+    aside = np.zeros(segments + 1)
     heights = None if floor is None else np.maximum(ends[:, 2] - floor, 0)
     if heights is not None and down[2] < -0.5 and z.min() < -heights[0]:
         x, z = _grounded(span, heights, length, arc)
+        aside = _zigzag(np.hypot(np.diff(x), np.diff(z)), length / segments)
     points = ends[0] + np.outer(x, across) - np.outer(z, down)
+    points += np.outer(aside, np.cross(down, across))
     return points + np.outer(arc / length, ends[1] - points[-1])
 
 
@@ -76,6 +79,27 @@ def evened(points: np.ndarray, chord: float) -> np.ndarray | None:
         strain = chords(np.pad(shift, ((1, 1), (0, 0)))).max() / chord
         points[1:-1] += shift / max(1.0, 3 * strain)
     return None
+
+
+def evened_above(points: np.ndarray, chord: float, floor: float | None) -> np.ndarray | None:
+    """As `evened`, but what that pushes through a floor is folded back up."""
+    level = -np.inf if floor is None else min(floor, points[0, 2], points[-1, 2])
+    even = evened(points, chord)
+    for _ in range(20):
+        if even is None or even[:, 2].min() > level - 1e-3 * chord:
+            break
+        lifted = even.copy()
+        lifted[:, 2] = np.maximum(even[:, 2], 2 * level - even[:, 2])
+        even = even if (again := evened(lifted, chord)) is None else again
+    return even
+
+
+def _zigzag(chords: np.ndarray, rest: float) -> np.ndarray:
+    """Sideways offsets that take up the slack of a line on a floor, so that it does not buckle."""
+    offsets = [0.0]
+    for step in np.sqrt(np.maximum(rest**2 - chords**2, 0)) * (chords < 0.99 * rest):
+        offsets.append(offsets[-1] - math.copysign(step, offsets[-1]))
+    return np.array(offsets)
 
 
 def _catenary(span: float, rise: float, length: float, arc: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -40,3 +40,15 @@ def test_a_long_chain_on_a_straight_path_hangs():
 def test_one_link_cannot_be_longer_than_its_gap():
     with pytest.raises(fr.ModelError, match=r"1 links of 10 m cannot join ends that are 8 m"):
         start([(0, 0, 0), (4, 3, 0), (8, 0, 0)], 10, 1)
+
+
+@pytest.mark.parametrize("kind", [fr.Tether, fr.LinkChain])
+@pytest.mark.parametrize("span", [0, 3, 20, 31])
+@pytest.mark.parametrize("segments", [10, 30, 1000])
+def test_a_line_with_slack_to_spare_starts_on_the_floor_and_not_in_it(kind, span, segments):
+    model, cable = fr.Model(), fr.Cable(1e9, 1, diameter=0.1)
+    model.add(fr.Floor(-10))
+    line = model.add(kind(cable, (0, 0, -10), (span, 0, 0), length=40, segments=segments))
+    nodes = fr.Simulation(model).state[line].nodes
+    assert nodes[:, 2].min() > -10.005
+    assert np.linalg.norm(np.diff(nodes, axis=0), axis=1).max() < 40 / segments * (1 + 1e-9)
