@@ -51,3 +51,11 @@ def pytest_terminal_summary(terminalreporter, config):
     for report in terminalreporter.getreports("passed") if config.getoption("errors") else ():
         if errors := [text for name, text in report.user_properties if name == "error"]:
             terminalreporter.write_line(f"{report.head_line}: {', '.join(errors)}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keep the tests' laws out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FEMRIGID_CACHE", str(tmp_path_factory.mktemp("laws")))
+        yield
