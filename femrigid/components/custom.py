@@ -30,6 +30,11 @@ def element(function: Callable[..., Any]) -> type["CustomElement"]:
     """
     if not inspect.isfunction(function):
         raise checks.refuse("element: the argument", function, "Put @element above a def.")
+    if "name" in inspect.signature(function).parameters:
+        raise ModelError(
+            f"{function.__name__}: a parameter is called name, which every component takes for "
+            "its own name. Call it something else."
+        )
     members = {name: getattr(function, name) for name in ("__doc__", "__module__", "__qualname__")}
     return type(function.__name__, (CustomElement,), {**members, "_law": staticmethod(function)})
 
@@ -143,7 +148,7 @@ def _derive(
     ]
     # Numbered, because a user's own names could clash with the kernel's.
     symbols = {
-        key: (inputs.signal if width == 1 else inputs.vector_signal)(f"p{k}")
+        key: (inputs.signal if width == 1 else inputs.vector_signal)(f"given{k}")
         for k, (key, width) in enumerate(parameters)
     }
     try:

@@ -27,6 +27,7 @@ def checked(law: Any, inputs: Inputs, ports: list[Port]) -> tuple[FullLaw, list[
     if not isinstance(law, Law):
         raise ModelError(f"its function returns {type(law).__name__}. Return a femrigid.Law.")
     timed: dict[sp.Expr, sp.Symbol] = {}
+    known = set(inputs.code) - set(inputs.gravity)
 
     def lift(e: Any) -> Any:
         if isinstance(e, sp.Expr) and e.free_symbols == {t}:
@@ -43,9 +44,11 @@ def checked(law: Any, inputs: Inputs, ports: list[Port]) -> tuple[FullLaw, list[
         if count not in (None, len(parts)) or not all(isinstance(x, sp.Expr) for x in parts):
             wanted = {1: "one expression", 3: "three expressions"}.get(count or 0, "expressions")
             hint = ", which are held at zero" if count is None else ""
-            raise ModelError(f"{what} is {value!r:.80}. Give {wanted}{hint}.")
+            is_matrix = isinstance(value, sp.MatrixBase)
+            shown = f"a {value.rows} × {value.cols} matrix" if is_matrix else f"{value!r:.80}"
+            raise ModelError(f"{what} is {shown}. Give {wanted}{hint}.")
         for part in parts:
-            for symbol in sorted(part.free_symbols - set(inputs.code), key=str):
+            for symbol in sorted(part.free_symbols - known, key=str):
                 if str(symbol) != "t":
                     raise ModelError(
                         f"{what} holds the symbol {symbol}, which is not a parameter. "
@@ -84,6 +87,13 @@ def _flat(value: Any) -> list[Any]:
 def _check_dependence(law: FullLaw, inputs: Inputs) -> None:
     positions = {x for node in inputs.nodes for x in node.q}
     velocities = {x for node in inputs.nodes for x in node.v}
+    accelerations = {x for node in inputs.nodes for x in node.a}
+    if sp.Tuple(law.energy, law.dissipation, *law.constraints).free_symbols & accelerations:
+        raise ModelError("only forces and torques may depend on an acceleration.")
+    if law.dissipation != 0 and not law.dissipation.free_symbols & velocities:
+        raise ModelError("dissipation depends on no velocity, so it gives no force. Use energy.")
+    if law.energy == law.dissipation == 0 and not (law.forces or law.torques or law.constraints):
+        raise ModelError("its Law does nothing. Give energy, dissipation, forces or constraints.")
     if law.energy.free_symbols & velocities:
         raise ModelError("energy depends on a velocity. Put that part in dissipation or forces.")
     for k, constraint in enumerate(law.constraints):
@@ -99,14 +109,30 @@ def _check_dependence(law: FullLaw, inputs: Inputs) -> None:
 
 def _jump(potential: sp.Expr, positions: set[sp.Symbol]) -> Any:
     """A step in a potential. Its force would be an impulse, and would be silently lost."""
+
+    def sides(switch: Any, edge: sp.Expr, *values: Any) -> list[sp.Expr]:
+        """The potential where `edge` is zero, for each value of the switch."""
+        term = next(x for x in sp.Add.make_args(edge) if x.free_symbols & positions)
+        factor, core = term.as_coeff_Mul()
+        there = (term - edge) / factor
+        return [potential.xreplace({switch: sp.S(x)}).subs(core, there) for x in values]
+
     for step in potential.atoms(sp.sign, sp.Heaviside):
-        height = potential.xreplace({step: 1}) - potential.xreplace({step: 0})
-        if step.free_symbols & positions and height.subs(step.args[0], 0) != 0:
-            return step
+        if step.free_symbols & positions:
+            on, off = sides(step, step.args[0], 1, 0)
+            if on != off and sp.expand(on - off) != 0:
+                return step
     for step in potential.atoms(sp.Piecewise):
         flat = not any(piece.expr.free_symbols & positions for piece in step.args)
         if flat and step.free_symbols & positions and step in sp.Add.make_args(potential):
             return step
+        for test in step.atoms(sp.Gt, sp.Ge, sp.Lt, sp.Le):
+            if (edge := test.lhs - test.rhs).free_symbols & positions:
+                on, off = sides(test, edge, True, False)
+                # Where the two hold parameters, their values may close the gap.
+                plain = on.is_number and off.is_number and (on - off).is_real
+                if plain and abs(on - off) > 1e-3 * (abs(on) + abs(off)) + 1e-12:
+                    return step
     return None
 
 
@@ -121,14 +147,27 @@ def printed(inputs: Inputs, law: FullLaw) -> ModuleType:
     name = "femrigid_law_" + hashlib.sha256(_printer() + content.encode()).hexdigest()[:24]
     if name not in sys.modules:
         path = _folder() / f"{name}.py"
-        if not path.exists():
-            _write(path, kernels("law", inputs, law))
+        if not _is_whole(path):
+            text = kernels("law", inputs, law)
+            _write(path, text + _seal(text))
         spec = importlib.util.spec_from_file_location(name, path)
         assert spec and spec.loader
         module = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         sys.modules[name] = module
     return sys.modules[name]
+
+
+def _seal(text: str) -> str:
+    return f"# {hashlib.sha256(text.encode()).hexdigest()}\n"
+
+
+def _is_whole(path: Path) -> bool:
+    """A file that was cut short could still run, and give only part of the force."""
+    with suppress(OSError, ValueError):
+        text = path.read_text(encoding="utf-8")
+        return text.endswith(_seal(text[: -len(_seal(""))]))
+    return False
 
 
 @cache
