@@ -45,27 +45,36 @@ def exponential_parts(turn: Any) -> tuple[Any, ...]:
 
 def quaternion_product(p: ArrayLike, q: ArrayLike) -> np.ndarray:
     """The rotation `q` followed by `p`, `(..., 4)`."""
-    return np.stack(_plain(product_parts, p, q), axis=-1)
+    return np.stack(_plain(product_parts, 4, p, q), axis=-1)
 
 
 def rotation_matrix(quaternion: ArrayLike) -> np.ndarray:
     """The `(..., 3, 3)` matrix that turns body axes into world axes, from a unit quaternion."""
-    return np.stack([np.stack(column, -1) for column in _plain(column_parts, quaternion)], -1)
+    return np.stack([np.stack(column, -1) for column in _plain(column_parts, 4, quaternion)], -1)
 
 
 def exponential_map(turn: ArrayLike) -> np.ndarray:
     """The unit quaternion `(..., 4)` of a rotation vector `(..., 3)`: axis times angle in rad."""
-    return np.stack(_plain(exponential_parts, turn), axis=-1)
+    return np.stack(_plain(exponential_parts, 3, turn), axis=-1)
 
 
 def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> np.ndarray:
     """Turn at a steady rate between two unit quaternions, by the short way round."""
-    change = quaternion_product(end, np.multiply(start, (1, -1, -1, -1)))
+    w, x, y, z = _parts(start, 4)
+    change = quaternion_product(end, np.stack([w, -x, -y, -z], axis=-1))
     change = np.where(change[..., :1] < 0, -change, change)
     sine = np.linalg.norm(change[..., 1:], axis=-1, keepdims=True)
     turn = change[..., 1:] * 2 / np.sinc(np.arctan2(sine, change[..., :1]) / np.pi)
     return quaternion_product(exponential_map(turn * np.asarray(fraction)[..., None]), start)
 
 
-def _plain(formula: Any, *arrays: ArrayLike) -> tuple[Any, ...]:
-    return formula.py_func(*(np.moveaxis(np.asarray(array, float), -1, 0) for array in arrays))
+def _plain(formula: Any, width: int, *arrays: ArrayLike) -> tuple[Any, ...]:
+    return formula.py_func(*(_parts(array, width) for array in arrays))
+
+
+def _parts(array: ArrayLike, width: int) -> np.ndarray:
+    values = np.asarray(array, float)
+    if values.shape[-1:] != (width,):
+        parts = "(w, x, y, z)" if width == 4 else "(x, y, z)"
+        raise ValueError(f"The shape is {values.shape}, but the last axis must have {parts}.")
+    return np.moveaxis(values, -1, 0)

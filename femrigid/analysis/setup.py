@@ -36,7 +36,8 @@ def prepare(
         _check_forces(scene.machine)
         if len(scene.machine.system.multipliers):
             _close_constraints(scene.machine, quiet=start is not None)
-            _note_broken_velocities(scene.machine, quiet=start is not None)
+            if start is None or not scene.clockwork.is_steered:
+                _note_broken_velocities(scene.machine, quiet=start is not None)
     return scene
 
 

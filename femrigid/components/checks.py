@@ -80,6 +80,8 @@ def array(value: Any, what: str, shape: tuple[int, ...], remedy: str) -> np.ndar
 
 
 def vector(value: Any, what: str) -> np.ndarray:
+    if getattr(value, "shape", None) == (3, 1):  # a column, as SymPy's vectors are
+        value = np.asarray(value)[:, 0]
     return array(value, what, (3,), "Give three finite numbers.")
 
 

@@ -57,6 +57,11 @@ class Clockwork:
             layout.add(SIGNALS, np.zeros((1, 0)), batch=self.program)
             layout.batches = {self.program: layout.batches[self.program], **layout.batches}
 
+    @property
+    def is_steered(self) -> bool:
+        """Whether an input moves anything. Its speed is unknown until the run goes on."""
+        return any(moves for *_, moves in self._inputs)
+
     def read_inputs(self, start: float, end: float) -> bool:
         """Take the inputs' values for a run between these times. True if anything jumps."""
         jumps, registers = False, self.program.registers

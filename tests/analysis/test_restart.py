@@ -105,7 +105,6 @@ def test_a_joint_stays_in_its_place_on_a_ship_that_a_controller_has_moved():
     run = fr.Simulation(model)
     place.value, yaw.value = (5, 0, 0), np.pi / 2
     run.advance(1)
-    run.advance(1)
     state = run.state
     for _ in range(2):
         state = fr.simulate(model, 1, start=state).at(state.time + 1)

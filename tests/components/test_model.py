@@ -4,6 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
+import sympy as sp
 from numpy.testing import assert_allclose
 from pytest import approx
 
@@ -120,6 +121,10 @@ def test_a_component_keeps_its_own_copy_of_an_array():
     bob = fr.PointMass(1, place)
     place[0] = 9
     assert bob.position[0] == 1
+
+
+def test_a_sympy_column_of_numbers_is_a_vector():
+    assert_allclose(fr.PointMass(1, sp.Matrix([1, 2, sp.pi])).position, (1, 2, np.pi))
 
 
 def test_running_leaves_the_model_unchanged():
