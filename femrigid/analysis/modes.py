@@ -8,6 +8,7 @@ from femrigid.analysis.setup import state_of
 from femrigid.components import checks
 from femrigid.components.model import Model
 from femrigid.components.scene import Scene
+from femrigid.elements.lines import SEGMENT
 from femrigid.engine.machine import Machine
 from femrigid.engine.statics import Search, fastest
 from femrigid.engine.stepper import Frames
@@ -30,9 +31,21 @@ def modes(model: Model, count: int = 10) -> Modes:
     state = state_of(scene, residual=residual)
     squares, shapes = np.zeros(0), np.zeros((0, 3 * np.count_nonzero(scene.machine.coordinates)))
     if shapes.shape[1]:
+        _slacken(scene)
         squares, shapes = _lowest(scene.machine, count)
     frequencies = np.sqrt(squares) / (2 * np.pi)
     return Modes(frequencies, shapes, state, _by_component(scene, shapes), state._names)
+
+
+def _slacken(scene: Scene) -> None:
+    """Let go the segments whose tension is only rounding, as in a line that lies loose."""
+    machine = scene.machine
+    machine.assemble()
+    reach = abs(machine.system.q[1:]).max() + machine.sizes().max()
+    for batch, (element, _) in scene.layout.batches.items():
+        if element is SEGMENT:
+            rest, _, ea, _ = batch.parameters.T
+            ea[batch.outputs[:, 0] * rest < 2e-14 * reach * ea] = 0.0
 
 
 def _lowest(machine: Machine, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -129,13 +129,12 @@ class Search:
         """Take out the forces that redundant constraints have built up against each other, other
         than those of the multipliers to `keep`."""
         machine, system = self.machine, self.machine.system
-        yielding, system.yielding = system.yielding, FIRM
+        system.yielding = 100 * FIRM
         system.a[np.setdiff1d(system.multipliers, keep)] = 0.0
-        for _ in range(3):
+        for _ in range(4):
             force = machine.assemble(mass=1.0) * machine.coordinates[:, None]
             machine.factor()
             system.a[system.multipliers] += machine.solve(force)[system.multipliers]
-        system.yielding = yielding
 
     def topple(self, rng: np.random.Generator) -> bool:
         """If the balance is unstable, give it a push the way that it falls, and say so."""

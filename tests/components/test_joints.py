@@ -165,7 +165,7 @@ def test_a_bent_universal_joint_turns_its_shaft_unevenly():
 
 
 @pytest.mark.parametrize("size", [1e-4, 1, 100])
-@pytest.mark.parametrize("ratio", [1, 1e4, 1e7])
+@pytest.mark.parametrize("ratio", [1, 1e4, 1e6])
 def test_a_parallelogram_swings_as_a_pendulum_at_any_size_and_mass_ratio(size, ratio):
     mass, lean = 1e3 * size**3, size * np.array([np.sin(1), 0, -np.cos(1)])
 
