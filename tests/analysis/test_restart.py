@@ -148,7 +148,7 @@ def test_ctrl_c_stops_a_run_that_would_take_days(method):
 
 def test_a_run_that_overflows_says_so_and_keeps_only_finite_frames(method):
     bob = fr.PointMass(1, (0, 0, 0), name="bob")
-    with pytest.raises(fr.SolverError, match=r"t = .*not finite") as caught:
+    with pytest.raises(fr.SolverError, match=r"t = 35\d.*grows without limit") as caught:
         fr.simulate(model_of(fr.Force(bob, (sp.exp(fr.t), 0, 0))), 1000, method=method)
     result = caught.value.result
     assert len(result.time) > 1 and not result.complete
