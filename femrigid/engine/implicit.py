@@ -125,6 +125,8 @@ def _vault(stages: Stages, step: float, error: float) -> float:
     """
     if stages.vaulting:
         error /= max(1.0, min(1e3, 1e-5 / stages.tolerance))
+        # Where there is no way over, the steps must shrink until the run stalls.
+        stages.cruise *= 0.5 if error > 1.0 else 1.0
     stages.setbacks = max(0.0, stages.setbacks + (1.0 if error > 1.0 else -0.2))
     stages.vaulting = error > 1.0 and stages.setbacks > 2.5 and not stages.vaulting
     if stages.setbacks == 0.0:
