@@ -18,7 +18,7 @@ def spinning_body(position):
     )
 
 
-@pytest.mark.parametrize("length", [2.9, 6.0], ids=["taut", "slack"])
+@pytest.mark.parametrize("length", [3.05, 6.0], ids=["taut", "slack"])
 def test_tether_between_spinning_bodies(length):
     a, b = spinning_body((0, 0, 0)), spinning_body((3, 1, -1))
     model = fr.Model()
