@@ -13,12 +13,13 @@ box = fr.RigidBody.from_mesh(fr.Mesh.box((1, 1, 1)), 500, position=(3, 0, -4))
 model.add(fr.Tether(fr.Cable(2e6, 0.3), (0, 0, 0), box.point((0, 0, 0.5))))
 fr.simulate(model, 10)
 """
+# Linux only. `getrusage` would report the peak of the parent process.
 _LONG_LINE = """
-import resource, femrigid as fr
+import re, femrigid as fr
 model, cable = fr.Model(), fr.Cable(4e6, 0.2, axial_damping=2e3)
 model.add(fr.Tether(cable, (0, 0, 0), fr.PointMass(100, (8e3, 0, -6e3)), segments={}))
 fr.simulate(model, 0.01)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024)
 """
 
 
