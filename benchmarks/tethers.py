@@ -9,7 +9,7 @@ import femrigid as fr
 from benchmarks import models
 from benchmarks.measure import Row, show, timed
 
-# The longest steps, in s, at which each peer keeps 1 cm.
+# The longest steps known, in s, at which each peer keeps 1 cm.
 EXUDYN_STEPS = {20: 1.25e-3, 200: 8e-4}
 MUJOCO_STEPS = {100: 1 / 1300, 1000: 1 / 13_000}
 
