@@ -70,10 +70,12 @@ class Recorder:
             self._columns[key][held : held + good] = values[:good]
         self.count += good
         if fault:
+            # The energy is the whole model's, and the fastest node has the most of it.
+            fastest = int(np.nan_to_num(abs(frames.v[good]), nan=np.inf).max(axis=1).argmax())
+            culprit = repr(fault[0]) if fault[0] else self._scene.machine.owner(fastest)
             raise SolverError(
                 f"The run cannot go on at t = {frames.time[good]:.9g} s: {fault[1]} of "
-                f"{fault[0] or 'the model'!r} is not finite. "
-                "Look for a load that grows without limit."
+                f"{culprit} is not finite. Look for a load that grows without limit."
             )
 
     def skip_to(self, count: int) -> None:
