@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,9 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FEMRIGID_CACHE", str(tmp_path_factory.mktemp("laws")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ctrl_c_works():
+    """A job in the background inherits an ignored SIGINT, and tests of Ctrl-C would never end."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
