@@ -1,5 +1,6 @@
 """Gmsh as an independent writer of every kind of cell, and an independent integrator."""
 
+import signal
 from itertools import product
 
 import numpy as np
@@ -44,6 +45,9 @@ def model():
     gmsh.option.setNumber("General.Terminal", 0)
     yield gmsh.model
     gmsh.finalize()
+    # Gmsh makes a broken pipe fatal, which would kill a later test whose worker dies.
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
 
 
 def mesh_bar(model, order):
