@@ -22,7 +22,7 @@ def _corner(system: System, batch: Batch, i: int) -> tuple[Vec, Vec, Any]:
 @Compiled
 def _load(system: System, batch: Batch) -> int:
     force, blocks, weight = system.force, system.matrix.blocks, system.stiffness_weight
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots = batch.nodes[i], batch.slots[i]
         u, w, law = _corner(system, batch, i)
         # Subscripts 1, 2 and 3 are slopes by u·u, w·w and u·w.
@@ -61,4 +61,4 @@ def _measure(system: System, batch: Batch) -> int:
 
 # Nodes: three points in a row. Parameters: EI, the length of a whole segment.
 # Signals: the unstretched lengths of the two segments.
-BEND = Element("bend", load=_load, measure=_measure)
+BEND = Element("bend", load=_load, measure=_measure, divisible=True)

@@ -53,7 +53,7 @@ def _push(system: System, batch: FloorBatch, i: int) -> tuple[float, float, floa
 
 def _load(system: System, batch: FloorBatch) -> int:
     up = vec(0.0, 0.0, 1.0)
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         if _depth(system, batch, i) < 0.0:
             continue
         node = batch.nodes[i, 0]
@@ -109,6 +109,7 @@ FLOOR = Element(
     measure=Compiled(_measure, System, FloorBatch),
     commit=Compiled(_commit, System, FloorBatch),
     batch=FloorBatch,
+    divisible=True,
 )
 # For what may be pressed in by much more than its own weight.
 FIRM_FLOOR = replace(FLOOR, name="firm floor")

@@ -175,7 +175,7 @@ def _add_wetting(
 @Compiled
 def _load(system: System, batch: WetLines) -> int:
     gravity = spread(system.gravity[0])
-    for group in range(len(batch.sections)):
+    for group in range(batch.skip // 4, (batch.count + 3) // 4):
         direction, inverse, wetting = _shape(system, batch, group)
         first, second, rest, diameter = wetting
         deep = _least(min(first, second) - diameter) > 0.0
@@ -214,4 +214,6 @@ def _measure(system: System, batch: WetLines) -> int:
     return OK
 
 
-WET_LINES = Element("water on segment", load=_load, measure=_measure, batch=WetLines)
+WET_LINES = Element(
+    "water on segment", load=_load, measure=_measure, batch=WetLines, divisible=True
+)

@@ -5,6 +5,7 @@ and its tangent as Tᵀ K T. Thus an element between points works between any tw
 """
 
 from femrigid._jit import inline, routine
+from femrigid.engine.crew import halves, shared
 from femrigid.engine.sparse import factor
 from femrigid.engine.structs import IntRows, call
 from femrigid.engine.system import FAILED, OK, System
@@ -46,9 +47,20 @@ def follow(system: System) -> None:
 @routine
 def assemble(system: System) -> int:
     """Fill `force`, and the matrix if `linearize`. A follower keeps the force that it passes on."""
-    for node in range(len(system.force)):
-        system.force[node] = zero()
+    _clear_forces(halves(system.crew, len(system.force)), system)
     return assemble_part(system, system.loads)
+
+
+@shared
+def _clear_forces(first: int, end: int, system: System) -> None:
+    for node in range(first, end):
+        system.force[node] = zero()
+
+
+@shared
+def _clear_blocks(first: int, end: int, system: System) -> None:
+    for slot in range(first, end):
+        system.matrix.blocks[slot] = eye(0.0)
 
 
 @routine
@@ -56,8 +68,7 @@ def assemble_part(system: System, loads: IntRows) -> int:
     """The same for some of the kernels, adding to `force` as it is."""
     force, blocks = system.force, system.matrix.blocks
     if system.linearize:
-        for slot in range(len(blocks)):
-            blocks[slot] = eye(0.0)
+        _clear_blocks(halves(system.crew, len(blocks)), system)
     status = run(system, loads)
     for i in range(len(system.followers)):
         pull, turn = force[system.followers[i, 0]], system.followers[i, 2]

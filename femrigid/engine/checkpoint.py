@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from femrigid.engine.crew import Crew
 from femrigid.engine.march import March
 from femrigid.engine.stepper import Frames, Stepper
 from femrigid.engine.structs import Compiled, Struct, aligned
@@ -84,7 +85,7 @@ class Checkpoints:
             for name in struct.numba_type.fields:
                 value = getattr(struct, name)
                 if isinstance(value, Struct):
-                    if id(value) not in seen:
+                    if id(value) not in seen and not isinstance(value, Crew):
                         seen.add(id(value))
                         structs.append((f"{prefix}.{name}", value))
                 elif not (value is None or (isinstance(struct, March) and name in _PASSING)):

@@ -120,9 +120,9 @@ def _approach(system: System, leaps: Leaps, longest: float) -> int:
 def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> float:
     """Take `count` steps, and return the largest error as a share of what is allowed."""
     march, start = leaps.march, system.time
-    copy(system.q, system.q_start)
-    copy(system.v, system.v_start)
-    copy(system.a, leaps.a_start)
+    copy(system, system.q, system.q_start)
+    copy(system, system.v, system.v_start)
+    copy(system, system.a, leaps.a_start)
     for i in range(len(march.outputs)):
         leaps.peaks[i], leaps.outputs[i] = march.peaks[i], march.outputs[i]
     run(system, leaps.gathers)
@@ -255,7 +255,7 @@ def _yield(system: System, leaps: Leaps, end: int, axis: int) -> Vec:
 
 @inline
 def _settle(system: System, leaps: Leaps) -> bool:
-    copy(system.q, system.q_start)
+    copy(system, system.q, system.q_start)
     run(system, leaps.gathers)
     found = _drift(system, leaps, 0.0) and _correct(system, leaps, True)
     run(system, leaps.scatters)
@@ -291,9 +291,9 @@ def _estimate_limit(system: System, leaps: Leaps) -> None:
 @inline
 def _undo(system: System, leaps: Leaps, start: float) -> None:
     system.time, system.step = start, 0.0
-    copy(system.q_start, system.q)
-    copy(system.v_start, system.v)
-    copy(leaps.a_start, system.a)
+    copy(system, system.q_start, system.q)
+    copy(system, system.v_start, system.v)
+    copy(system, leaps.a_start, system.a)
     for i in range(len(leaps.outputs)):
         leaps.march.peaks[i], leaps.march.outputs[i] = leaps.peaks[i], leaps.outputs[i]
     for i in range(len(leaps.kick)):

@@ -6,6 +6,7 @@ import numpy as np
 
 from femrigid._jit import inline
 from femrigid.engine.assembly import follow, run
+from femrigid.engine.crew import halves, shared
 from femrigid.engine.march import (
     AGAIN,
     STALLED,
@@ -61,7 +62,7 @@ def advance(system: System, stages: Stages) -> int:
     while True:
         if stages.unsettled:
             system.step, stages.unsettled = 0.0, False
-            copy(system.q, system.q_start)
+            copy(system, system.q, system.q_start)
             if not (run(system, system.drives) and settle(system, stages, FIRM)):
                 return FAILED
             track(system, stages)
@@ -156,19 +157,19 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     """Take a step, and return its error as a share of what is allowed."""
     table, last = stages.tableau, len(stages.rates) - 1
     start, weight = system.time, step * table[last, last]
-    copy(system.q, system.q_start)
-    copy(system.v, system.v_start)
-    copy(system.v, stages.rates[0])
+    copy(system, system.q, system.q_start)
+    copy(system, system.v, system.v_start)
+    copy(system, system.v, stages.rates[0])
     stages.factored_weight = 0.0
     for stage in range(last + 1):
         if stage > 0:
             system.step = step * table[last + 1, stage]
             system.time = end if stage == last else min(end, start + system.step)
-            _begin_stage(system, stages, stage, step)
+            _begin_stage(halves(system.crew, len(stages.moving)), system, stages, stage, step)
             run(system, system.drives)
             if not solve_stage(system, stages, weight, stages.rates[stage]):
                 return math.inf
-        copy(system.a, stages.accelerations[stage])
+        copy(system, system.a, stages.accelerations[stage])
         for i in range(len(stages.outputs)):
             stages.stage_outputs[stage, i] = stages.outputs[i]
 
@@ -182,9 +183,11 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     return system.error
 
 
-@inline
-def _begin_stage(system: System, stages: Stages, stage: int, step: float) -> None:
-    for i in range(len(stages.moving)):
+@shared
+def _begin_stage(
+    first: int, end: int, system: System, stages: Stages, stage: int, step: float
+) -> None:
+    for i in range(first, end):
         node = stages.moving[i]
         shift, gain = zero(), zero()
         for j in range(stage):
@@ -242,9 +245,9 @@ def _note_peaks(stages: Stages) -> None:
 @inline
 def _undo(system: System, stages: Stages, start: float) -> None:
     system.time = start
-    copy(system.q_start, system.q)
-    copy(system.v_start, system.v)
-    copy(stages.accelerations[0], system.a)
+    copy(system, system.q_start, system.q)
+    copy(system, system.v_start, system.v)
+    copy(system, stages.accelerations[0], system.a)
     for i in range(len(stages.outputs)):
         stages.outputs[i] = stages.stage_outputs[0, i]
     run(system, system.drives)

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from femrigid.engine.assembly import assemble, decompose, follow, run
+from femrigid.engine.crew import LARGE, Crew
 from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances, Layout
 from femrigid.engine.march import measure
+from femrigid.engine.seams import find_seam, load_in_halves, places
 from femrigid.engine.sparse import solve
 from femrigid.engine.structs import Compiled, Struct, Vecs, aligned
 from femrigid.engine.system import FIRM, GROUND, POSITION, Batch, System
@@ -65,6 +67,9 @@ class Machine:
         """Plan the matrix again, after a change of free nodes or of a batch's nodes."""
         loaded = [batch for batch, (element, _) in self.layout.batches.items() if element.load]
         wire(self.system, loaded, self.kinds, self.free)
+        for batch in loaded:
+            if batch.kernel:
+                find_seam(batch, places(self.system, self.free))
 
     def rewire(self) -> None:
         """Let the batches that asked for it change their nodes, then plan the matrix again."""
@@ -127,8 +132,8 @@ class Machine:
 
         matrix = self.system.matrix
         earlier = np.repeat(matrix.order, np.diff(matrix.start))
-        rows = np.append(matrix.order, np.column_stack([earlier, matrix.later]))
-        columns = np.append(matrix.order, np.column_stack([matrix.later, earlier]))
+        rows = np.concatenate([matrix.order, earlier, matrix.later])
+        columns = np.concatenate([matrix.order, matrix.later, earlier])
         values = matrix.blocks[1 : matrix.used, :, :3]
         slot, column, row = np.nonzero(values)
         places = 3 * rows[slot] + row, 3 * columns[slot] + column
@@ -182,7 +187,7 @@ class Machine:
     def _new_system(self) -> System:
         layout, count = self.layout, self.layout.count
         system = System(time=layout.time, reference=layout.reference, gravity=layout.gravity)
-        system.yielding = 1e4 * FIRM
+        system.yielding, system.crew = 1e4 * FIRM, Crew()
         system.q, system.v, system.a, system.force, system.q_start, system.v_start = aligned(
             6, count, 4
         )
@@ -207,6 +212,10 @@ class Machine:
             kernels = ((getattr(element, phase), b) for b, (element, _) in layout.batches.items())
             table = [(kernel.address, batch.address) for kernel, batch in kernels if kernel]
             setattr(system, f"{phase}s", np.reshape(table, (-1, 2)))
+        for batch, (element, _) in layout.batches.items():
+            if element.divisible and element.load and batch.count >= LARGE:
+                batch.kernel, batch.words = element.load.address, batch._size
+                system.loads[system.loads[:, 1] == batch.address, 0] = load_in_halves.address
         return system
 
     def _fill_batches(self) -> np.ndarray:

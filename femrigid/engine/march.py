@@ -4,6 +4,7 @@ import math
 
 from femrigid._jit import inline, routine
 from femrigid.engine.assembly import assemble, run
+from femrigid.engine.crew import halves, shared
 from femrigid.engine.structs import FloatRows, Floats, IntRows, Ints, Struct, VecRows, Vecs
 from femrigid.engine.system import FAILED, OK, System
 from femrigid.engine.vectors import Vec, cross, dot, vec4
@@ -190,8 +191,13 @@ def is_outrun(march: March, work: float, seconds: float) -> bool:
 
 
 @routine
-def copy(source: Vecs, target: Vecs) -> None:
-    for node in range(len(source)):
+def copy(system: System, source: Vecs, target: Vecs) -> None:
+    _copy(halves(system.crew, len(source)), source, target)
+
+
+@shared
+def _copy(first: int, end: int, source: Vecs, target: Vecs) -> None:
+    for node in range(first, end):
         target[node] = source[node]
 
 

@@ -9,6 +9,7 @@ import math
 
 from femrigid._jit import inline, routine
 from femrigid.engine.assembly import assemble, decompose, follow
+from femrigid.engine.crew import halves, shared
 from femrigid.engine.march import March, copy, group_norm, turn_rate, turned
 from femrigid.engine.sparse import solve
 from femrigid.engine.structs import FloatRows, VecRows, Vecs
@@ -54,10 +55,7 @@ class Stages(March):
 def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
     """Set positions and velocities from the accelerations."""
     q, v, a = system.q, system.v, system.a
-    for i in range(len(system.points)):
-        node = system.points[i]
-        v[node] = rates[node] = stages.base_velocity[node] + weight * a[node]
-        q[node] = system.q_start[node] + (stages.base_shift[node] + weight * v[node])
+    _place_points(halves(system.crew, len(system.points)), system, stages, weight, rates)
     for i in range(len(system.rotations)):
         node = system.rotations[i]
         v[node] = rate = stages.base_velocity[node] + weight * a[node]
@@ -66,6 +64,16 @@ def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
         rates[node] = rate
         q[node] = turned(system.q_start[node], stages.base_shift[node] + weight * rate)
     follow(system)
+
+
+@shared
+def _place_points(
+    first: int, end: int, system: System, stages: Stages, weight: float, rates: Vecs
+) -> None:
+    for i in range(first, end):
+        node = system.points[i]
+        system.v[node] = rates[node] = v = stages.base_velocity[node] + weight * system.a[node]
+        system.q[node] = system.q_start[node] + (stages.base_shift[node] + weight * v)
 
 
 @inline
@@ -134,7 +142,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         if iteration >= full_steps:
             stages.factored_weight = 0.0
             push, share = _along(stages, stages.correction, system.force), 1.0
-            copy(stages.correction, stages.previous)
+            copy(system, stages.correction, stages.previous)
     return False
 
 
@@ -145,10 +153,15 @@ def _correct(system: System, stages: Stages, weight: float) -> None:
         decompose(system)
         stages.factored_weight = weight
         stages.factorizations += 1
-    order = system.matrix.order
-    for i in range(len(order)):
-        stages.correction[order[i]] = system.force[order[i]]
+    _take_forces(halves(system.crew, len(system.matrix.order)), system, stages.correction)
     solve(system.matrix, stages.correction)
+
+
+@shared
+def _take_forces(first: int, end: int, system: System, x: Vecs) -> None:
+    order = system.matrix.order
+    for i in range(first, end):
+        x[order[i]] = system.force[order[i]]
 
 
 @routine
@@ -219,8 +232,13 @@ def _project(system: System, stages: Stages, level: int) -> bool:
 
 @routine
 def _add(system: System, correction: Vecs, share: float) -> None:
+    _add_part(halves(system.crew, len(system.matrix.order)), system, correction, share)
+
+
+@shared
+def _add_part(first: int, end: int, system: System, correction: Vecs, share: float) -> None:
     order = system.matrix.order
-    for i in range(len(order)):
+    for i in range(first, end):
         system.a[order[i]] += share * correction[order[i]]
 
 

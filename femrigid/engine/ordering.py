@@ -3,10 +3,13 @@
 import numpy as np
 
 from femrigid._jit import inline, routine
+from femrigid.engine.crew import LARGE, Crew
 from femrigid.engine.sparse import Matrix, diagonal_slot, lower_slot, upper_slot
 from femrigid.engine.structs import Compiled, Ints, Struct
 
 _DONE, _NO_ROOM = 1, 2
+# When a node is eliminated, if two threads share the work.
+_LEFT, _RIGHT, _DEFERRED, _TOP = range(4)
 
 
 class _Graph(Struct):
@@ -24,6 +27,9 @@ class _Graph(Struct):
     before: Ints
     mark: Ints
     rank: Ints  # where a node stands in the order
+    parent: Ints  # the first of the later nodes that it is coupled to, or -1
+    weight: Ints  # the work of a node and all below it in that tree
+    side: Ints
 
 
 def plan(unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
@@ -44,12 +50,59 @@ def plan(unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Ma
         if _eliminate(graph, matrix) == _DONE:
             break
         room *= 4
+    matrix.crew = Crew()
+    if count >= LARGE:
+        _divide(graph, matrix)
     matrix.later = np.empty(matrix.start[-1], np.int64)
     degrees = graph.degree[matrix.order]
-    matrix.updates = np.empty(degrees @ degrees, np.int64)
+    matrix.first_update = np.append(0, np.cumsum(degrees**2))
+    matrix.updates = np.empty(matrix.first_update[-1], np.int64)
     _index(graph, matrix)
     matrix.used = 1 + count + 2 * len(matrix.later)
     return matrix, graph.slots
+
+
+def _divide(graph: _Graph, matrix: Matrix) -> None:
+    """Sort the order by sides. Any order that keeps children before parents has the same fill."""
+    graph.parent, graph.weight, graph.side = np.zeros((3, len(graph.unknown)), np.int64)
+    _take_sides(graph, matrix)
+    sides = graph.side[matrix.order]
+    matrix.middle, matrix.top = np.count_nonzero(sides == _LEFT), np.count_nonzero(sides <= _RIGHT)
+    matrix.order = order = matrix.order[np.argsort(sides, kind="stable")]
+    matrix.start[1:], graph.rank[order] = np.cumsum(graph.degree[order]), np.arange(len(order))
+
+
+@Compiled
+def _take_sides(graph: _Graph, matrix: Matrix) -> int:
+    """Deal whole branches of the elimination tree to two sides that write to no common block."""
+    order, weight, side, total = matrix.order, graph.weight, graph.side, 0
+    for rank in range(len(order)):
+        node, parent = order[rank], -1
+        for i in range(graph.head[node], graph.head[node] + graph.degree[node]):
+            if parent < 0 or graph.rank[graph.pool[i]] < graph.rank[parent]:
+                parent = graph.pool[i]
+        total += 1 + graph.degree[node]
+        weight[node] += 1 + graph.degree[node]
+        graph.parent[node] = parent
+        if parent >= 0:
+            weight[parent] += weight[node]
+    lead = 0  # of the left side
+    for rank in range(len(order) - 1, -1, -1):
+        node, parent = order[rank], graph.parent[order[rank]]
+        if weight[node] > 0.55 * total:
+            side[node] = _TOP
+        elif parent >= 0 and side[parent] != _TOP:
+            side[node] = side[parent]
+        else:
+            side[node] = _RIGHT if lead > 0 else _LEFT
+            lead += -weight[node] if lead > 0 else weight[node]
+    # Only the left side may write to the top's blocks.
+    for rank in range(len(order)):
+        node = order[rank]
+        for i in range(graph.head[node], graph.head[node] + graph.degree[node]):
+            if side[node] == _RIGHT and side[graph.pool[i]] == _TOP:
+                side[node] = _DEFERRED
+    return _DONE
 
 
 @Compiled
@@ -167,9 +220,8 @@ def _index(graph: _Graph, matrix: Matrix) -> int:
     for node in range(len(place)):
         place[node] = -1
 
-    first = 0
     for rank in range(len(matrix.order)):
-        begin, width = start[rank], start[rank + 1] - start[rank]
+        begin, width, first = start[rank], start[rank + 1] - start[rank], matrix.first_update[rank]
         for i in range(width):
             place[later[begin + i]] = begin + i
         for i in range(width):
@@ -180,7 +232,6 @@ def _index(graph: _Graph, matrix: Matrix) -> int:
                 if j >= 0:
                     updates[first + i * width + j] = upper_slot(matrix, entry)
                     updates[first + j * width + i] = lower_slot(matrix, entry)
-        first += width * width
 
     for i in range(len(graph.rows)):
         graph.slots[i] = _slot(graph, matrix, graph.rows[i], graph.columns[i])

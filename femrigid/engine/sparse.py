@@ -1,12 +1,13 @@
 """LU factors of a sparse matrix of 3 × 3 blocks, which may be unsymmetric and indefinite."""
 
 from femrigid._jit import inline, routine
+from femrigid.engine.crew import Crew, shared
 from femrigid.engine.structs import Ints, Mats, Struct, Vecs
 from femrigid.engine.vectors import Mat, Vec, mat, put
 
 
 class Matrix(Struct):
-    """Block 0 is a bin. Then come the diagonal, in order, and pairs of upper and lower blocks."""
+    """Block 0 is a bin. Then come the diagonal, in order, the upper blocks and the lower ones."""
 
     blocks: Mats
     used: int  # blocks past these are the assembler's scratch
@@ -14,6 +15,11 @@ class Matrix(Struct):
     start: Ints  # order[k] is coupled to the nodes later[start[k] : start[k + 1]]
     later: Ints
     updates: Ints  # the block that each product of a lower and an upper block goes into
+    first_update: Ints  # by rank
+    # The ranks before `middle` and those from there to `top` can be eliminated side by side.
+    middle: int
+    top: int
+    crew: Crew
 
 
 @inline
@@ -23,23 +29,41 @@ def diagonal_slot(rank: int) -> int:
 
 @inline
 def upper_slot(matrix: Matrix, entry: int) -> int:
-    return 1 + len(matrix.order) + 2 * entry
+    return 1 + len(matrix.order) + entry
 
 
 @inline
 def lower_slot(matrix: Matrix, entry: int) -> int:
-    return upper_slot(matrix, entry) + 1
+    return upper_slot(matrix, entry) + len(matrix.later)
 
 
 @routine
 def factor(matrix: Matrix) -> None:
     """Replace the blocks by their factors. A singular matrix leaves them non-finite."""
+    if matrix.top:
+        _factor_sides((matrix.crew, matrix.middle, matrix.top), matrix)
+    _factor(matrix.top, len(matrix.order), matrix)
+
+
+@routine
+def solve(matrix: Matrix, x: Vecs) -> None:
+    """Replace a right-hand side, indexed by node, by the solution."""
+    sides = matrix.crew, matrix.middle, matrix.top
+    if matrix.top:
+        _forward_sides(sides, matrix, x)
+    _forward(matrix.top, len(matrix.order), matrix, x)
+    _back(matrix.top, len(matrix.order), matrix, x)
+    if matrix.top:
+        _back_sides(sides, matrix, x)
+
+
+@routine
+def _factor(first: int, last: int, matrix: Matrix) -> None:
     blocks, start = matrix.blocks, matrix.start
-    update = 0
-    for rank in range(len(matrix.order)):
+    for rank in range(first, last):
         pivots = _pivots(blocks[diagonal_slot(rank)])
         blocks[diagonal_slot(rank)] = pivots
-        begin, end = start[rank], start[rank + 1]
+        begin, end, update = start[rank], start[rank + 1], matrix.first_update[rank]
         for j in range(begin, end):
             block = blocks[upper_slot(matrix, j)]
             upper = mat(
@@ -49,23 +73,29 @@ def factor(matrix: Matrix) -> None:
             for i in range(begin, end):
                 target = matrix.updates[update + (i - begin) * (end - begin) + j - begin]
                 blocks[target] -= blocks[lower_slot(matrix, i)] @ upper
-        update += (end - begin) * (end - begin)
 
 
 @routine
-def solve(matrix: Matrix, x: Vecs) -> None:
-    """Replace a right-hand side, indexed by node, by the solution."""
+def _forward(first: int, end: int, matrix: Matrix, x: Vecs) -> None:
     blocks, order, start, later = matrix.blocks, matrix.order, matrix.start, matrix.later
-    for rank in range(len(order)):
+    for rank in range(first, end):
         value = _divide(blocks[diagonal_slot(rank)], x[order[rank]])
         x[order[rank]] = value
         for entry in range(start[rank], start[rank + 1]):
             x[later[entry]] -= blocks[lower_slot(matrix, entry)] @ value
-    for rank in range(len(order) - 1, -1, -1):
+
+
+@routine
+def _back(first: int, end: int, matrix: Matrix, x: Vecs) -> None:
+    blocks, order, start, later = matrix.blocks, matrix.order, matrix.start, matrix.later
+    for rank in range(end - 1, first - 1, -1):
         value = x[order[rank]]
         for entry in range(start[rank], start[rank + 1]):
             value -= blocks[upper_slot(matrix, entry)] @ x[later[entry]]
         x[order[rank]] = value
+
+
+_factor_sides, _forward_sides, _back_sides = map(shared, (_factor, _forward, _back))
 
 
 @inline

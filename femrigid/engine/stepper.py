@@ -2,12 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
 
 from femrigid._jit import announcing
 from femrigid.engine import choice, implicit
+from femrigid.engine.crew import LARGE, helping
 from femrigid.engine.diagnosis import diagnose
 from femrigid.engine.layout import MULTIPLIER, ROTATION, Instances
 from femrigid.engine.leaping import Leaper
@@ -135,7 +137,8 @@ class Stepper:
         self._reserve(min(len(times), self._room))
         while len(times):
             march.targets, march.frame = times[: len(march.frame_nodes)], 0
-            status = self._slice()
+            with helping(system.crew) if len(system.q) >= LARGE else nullcontext():
+                status = self._slice()
             yield self._frames(times[: march.frame])
             times = times[march.frame :]
             if status not in (ARRIVED, PAUSED):

@@ -32,7 +32,7 @@ from numba.extending import (
 from femrigid._jit import OPTIONS, stamped
 from femrigid.engine.vectors import INDEX, MAT, REAL, VEC
 
-_WORD = ir.IntType(64)
+WORD = ir.IntType(64)
 
 
 class _View(types.Type):
@@ -170,26 +170,28 @@ class Compiled:
 
 
 @intrinsic
-def call(_: Any, function: Any, first: Any, second: Any) -> Any:
-    """Call a `Compiled` function of two structs by its address; a struct may be an address too."""
+def call(_: Any, function: Any, *arguments: Any) -> Any:
+    """Call a `Compiled` or C function by its address. Its arguments are structs or integers."""
 
     def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
-        kind = ir.FunctionType(_WORD, [_WORD, _WORD]).as_pointer()
-        return builder.call(builder.inttoptr(values[0], kind), values[1:])
+        kind = ir.FunctionType(WORD, [WORD] * len(arguments)).as_pointer()
+        return builder.call(
+            builder.inttoptr(values[0], kind), cgutils.unpack_tuple(builder, values[1])
+        )
 
-    return INDEX(function, first, second), emit
+    return INDEX(function, types.StarArgTuple.from_types(arguments)), emit
 
 
 @register_model(_Pointer)
 class _PointerModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Pointer) -> None:
-        super().__init__(manager, kind, _WORD)
+        super().__init__(manager, kind, WORD)
 
 
 @register_model(_View)
 class _ViewModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _View) -> None:
-        super().__init__(manager, kind, ir.ArrayType(_WORD, 3))
+        super().__init__(manager, kind, ir.ArrayType(WORD, 3))
 
 
 @infer_getattr
@@ -203,13 +205,13 @@ class _Fields(AttributeTemplate):
 def _tag(builder: Any, access: Any, group: str) -> Any:
     """Tell LLVM that fields, integers and reals never overlap, so it can hoist loads."""
     add = builder.module.add_metadata
-    kind = add([group, add(["femrigid"]), _WORD(0)])
-    access.set_metadata("tbaa", add([kind, kind, _WORD(0)]))
+    kind = add([group, add(["femrigid"]), WORD(0)])
+    access.set_metadata("tbaa", add([kind, kind, WORD(0)]))
     return access
 
 
 def _field_at(context: Any, builder: Any, struct: Any, kind: Any, word: int) -> Any:
-    address = builder.add(struct, _WORD(8 * word))
+    address = builder.add(struct, WORD(8 * word))
     return builder.inttoptr(address, context.get_value_type(kind).as_pointer())
 
 
@@ -270,7 +272,7 @@ def _item_at(context: Any, builder: Any, sig: Any, values: Any) -> Any:
     offset = values[1]
     if view.rows:
         whole = index == INDEX
-        row, column = (offset, _WORD(0)) if whole else cgutils.unpack_tuple(builder, offset, 2)
+        row, column = (offset, WORD(0)) if whole else cgutils.unpack_tuple(builder, offset, 2)
         offset = builder.add(builder.mul(row, stride), column)
     start = builder.inttoptr(address, context.get_value_type(view.item).as_pointer())
     return builder.gep(start, [offset], inbounds=True)
@@ -287,7 +289,7 @@ def _get_item(context: Any, builder: Any, sig: Any, values: Any) -> Any:
     place, item = _item_at(context, builder, sig, values), sig.return_type
     if isinstance(item, _View):
         stride = builder.extract_value(values[0], 2)
-        return cgutils.pack_array(builder, [builder.ptrtoint(place, _WORD), stride, stride])
+        return cgutils.pack_array(builder, [builder.ptrtoint(place, WORD), stride, stride])
     group = "integer" if item == INDEX else "real"
     parts = [_tag(builder, builder.load(p, align=8), group) for p in _parts(builder, place, item)]
     return cgutils.pack_array(builder, parts) if item == MAT else parts[0]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from femrigid.engine.crew import Crew
 from femrigid.engine.sparse import Matrix
 from femrigid.engine.structs import Compiled, FloatRows, Floats, IntRows, Ints, Mats, Struct, Vecs
 
@@ -72,6 +73,8 @@ class System(Struct):
     v_start: Vecs
     error: float  # a `check` kernel may raise it; above 1 the step is tried again, shorter
 
+    crew: Crew  # for a kernel's own long loops
+
     # The rest is the engine's own.
     points: Ints  # the free nodes of each kind
     rotations: Ints
@@ -107,6 +110,12 @@ class Batch(Struct):
     signals: IntRows  # rows of `System.signals`
     outputs: FloatRows  # written by `load` or `measure`, and stored with every frame
     stale: int  # set by a kernel that returns REWIRE
+    skip: int  # instances that the `load` kernel of a divisible element leaves out
+    # The engine's own: see `seams`.
+    kernel: int
+    words: int
+    seam: int
+    seam_end: int
 
     def rewire(self, machine: "Machine") -> None:
         """Change nodes, roles or parameters between steps, after a kernel returned REWIRE."""
@@ -126,6 +135,9 @@ class Element:
     commit: Compiled | None = None  # after it is accepted: the only phase that may write history
     outputs: int = 0  # columns of `Batch.outputs`
     batch: type[Batch] = Batch
+    # `load` starts at `Batch.skip`, cannot fail, and writes only to each instance's own nodes,
+    # slots and rows. Two threads may then share a large batch.
+    divisible: bool = False
 
     @classmethod
     def printed(cls, module: ModuleType) -> "Element":
@@ -136,4 +148,5 @@ class Element:
             load=Compiled(module.load, System, Batch),
             measure=measure and Compiled(measure, System, Batch),
             outputs=module.OUTPUTS,
+            divisible=True,
         )

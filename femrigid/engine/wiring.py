@@ -48,7 +48,7 @@ def wire(system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.n
         [slots[folded], lever[rows[folded]], lever[columns[folded]], targets.reshape(-1, 4)]
     )
     matrix.blocks = aligned(matrix.used + len(folded), 3, 4)
-    system.matrix = matrix
+    system.matrix, matrix.crew = matrix, system.crew
 
     first = 0
     for batch, table in zip(batches, tables, strict=True):

@@ -8,7 +8,7 @@ OUTPUTS = 0
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0 = nodes[0]
         o0x = system.reference[0][0]
@@ -56,7 +56,7 @@ def load(system: Any, batch: Any) -> int:
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0 = nodes[0]
         amount = system.signals[batch.signals[i, 0]][0]

@@ -8,7 +8,7 @@ OUTPUTS = 0
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         r1xx = system.rotation[n1][0][0]
@@ -541,7 +541,7 @@ def load(system: Any, batch: Any) -> int:
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         r1xz = system.rotation[n1][0][2]

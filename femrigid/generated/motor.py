@@ -8,7 +8,7 @@ OUTPUTS = 3
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
         multiplier0 = a[n2][0]

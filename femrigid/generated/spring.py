@@ -8,7 +8,7 @@ OUTPUTS = 2
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         q0x = q[n0][0]
@@ -79,7 +79,7 @@ def load(system: Any, batch: Any) -> int:
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         rest = parameters[0]
