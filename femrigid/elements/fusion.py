@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.elements import strand as layout
 from femrigid.elements.easing import forgiven
 from femrigid.elements.floor import FLOOR
 from femrigid.elements.flow import Probes
 from femrigid.elements.hull import Hull
 from femrigid.elements.lines import SEGMENT
-from femrigid.elements.strand import PAD, STRAND, Strand, safe_step
+from femrigid.elements.strand import Q, Strand, safe_step
+from femrigid.elements.strand_steps import STRAND
 from femrigid.elements.wet_line import WetLines
 from femrigid.elements.winch import Drum
 from femrigid.engine.leaping import Fusion
 from femrigid.engine.machine import Machine
-from femrigid.engine.structs import aligned
 from femrigid.engine.system import Batch
 
 _FEWEST_SEGMENTS = 8
@@ -89,12 +88,7 @@ def _strands(machine: Machine, batch: Batch) -> Iterator[Strand]:
             strand = Strand(count=2, nodes=[[first], [first + count]], first=first, segments=count)
             strand.set(rest=rest, density=mass / rest, ea=ea, ba=ba)
             strand.set(outputs=batch.outputs[top:bottom], backwards=bool(starts[top] > first))
-            strand.lanes = aligned(layout.ROWS, count // 4 + 3, 4)
-            strand.flat = flat = strand.lanes.reshape(layout.ROWS, -1)
-            flat[layout.LIVE, PAD + 1 : PAD + count + 1] = flat[
-                layout.INNER, PAD + 1 : PAD + count
-            ] = 1
-            flat[layout.LENGTH] = rest / 2 * (flat[layout.LIVE] + np.roll(flat[layout.LIVE], -1))
+            strand.allocate()
             yield strand
 
 
@@ -107,7 +101,7 @@ def _add_water(batch: Any, strands: list[Strand], owners: np.ndarray) -> list[Ba
         strands[k].set(**dict(zip(_SECTION, batch.parameters[row], strict=True)))
         strands[k].set(surface=batch.surface, current=batch.current[None])
         # Spare lanes lie deep, so that they do not take the way through the surface.
-        strands[k].flat[layout.Q + 2] = batch.surface - 2 * strands[k].diameter
+        strands[k].motion[:, Q + 2] = batch.surface - 2 * strands[k].diameter
     return [batch]
 
 

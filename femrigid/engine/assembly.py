@@ -48,7 +48,9 @@ def follow(system: System) -> None:
 def assemble(system: System) -> int:
     """Fill `force`, and the matrix if `linearize`. A follower keeps the force that it passes on."""
     _clear_forces(halves(system.crew, len(system.force)), system)
-    return assemble_part(system, system.loads)
+    status = load(system, system.loads)
+    pass_on(system)
+    return status
 
 
 @shared
@@ -64,12 +66,17 @@ def _clear_blocks(first: int, end: int, system: System) -> None:
 
 
 @routine
-def assemble_part(system: System, loads: IntRows) -> int:
-    """The same for some of the kernels, adding to `force` as it is."""
-    force, blocks = system.force, system.matrix.blocks
+def load(system: System, loads: IntRows) -> int:
+    """Run these kernels on an empty matrix, adding to `force` as it is."""
     if system.linearize:
-        _clear_blocks(halves(system.crew, len(blocks)), system)
-    status = run(system, loads)
+        _clear_blocks(halves(system.crew, len(system.matrix.blocks)), system)
+    return run(system, loads)
+
+
+@routine
+def pass_on(system: System) -> None:
+    """Hand what acts on each follower to its carriers."""
+    force, blocks = system.force, system.matrix.blocks
     for i in range(len(system.followers)):
         pull, turn = force[system.followers[i, 0]], system.followers[i, 2]
         force[system.followers[i, 1]] += pull
@@ -80,7 +87,6 @@ def assemble_part(system: System, loads: IntRows) -> int:
                 blocks[system.twists[i]] -= turning
     if system.linearize:
         _fold(system)
-    return status
 
 
 @inline

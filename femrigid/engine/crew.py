@@ -82,7 +82,8 @@ def helping(crew: Crew) -> Iterator[None]:
         ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int)((name, ctypes.pythonapi))
         for name in ("PyThread_acquire_lock", "PyThread_release_lock", "PyThread_free_lock")
     )
-    crew.acquire, crew.release = (ctypes.cast(f, ctypes.c_void_p).value for f in (acquire, release))
+    for name, function in ("acquire", acquire), ("release", release):
+        setattr(crew, name, ctypes.cast(function, ctypes.c_void_p).value)
     crew.posted, crew.finished = locks = allocate(), allocate()
     for lock in locks:
         acquire(lock, 0)

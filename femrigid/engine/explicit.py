@@ -12,7 +12,8 @@ import math
 import numpy as np
 
 from femrigid._jit import inline, routine
-from femrigid.engine.assembly import assemble_part, follow, run
+from femrigid.engine.assembly import follow, load, pass_on, run
+from femrigid.engine.crew import halves, shared
 from femrigid.engine.march import (
     AGAIN,
     STALLED,
@@ -23,11 +24,12 @@ from femrigid.engine.march import (
     copy,
     is_outrun,
     prepare,
+    raise_peaks,
     track,
     turned,
 )
 from femrigid.engine.sparse import factor, solve
-from femrigid.engine.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs
+from femrigid.engine.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid.engine.system import FAILED, System
 from femrigid.engine.vectors import Vec, cross, dot, mat, put, zero
 
@@ -39,12 +41,19 @@ class Leaps(Struct):
     """What the method works with. Nothing here outlasts a leap."""
 
     march: March
-    loads: IntRows  # the kernels that were not fused, then the strands'
-    # The strands' kernels, as in `System.loads`. See `elements.strand`.
+    unfused: IntRows  # the rest of `System.loads`
+    # The strands' kernels, in the same form. See `leaping.Kernels`.
     gathers: IntRows
     drifts: IntRows
+    loads: IntRows
     corrections: IntRows
     scatters: IntRows
+    middle: int  # the strands from this one on may go to a second thread
+    # By tip of a strand: its node, its diagonal block, and its row of `ends` or -1.
+    tips: IntRows
+    tip_forces: Vecs
+    tip_blocks: Mats
+    tip_kicks: Vecs  # what the strand's damping adds to the force
     touched: Ints  # the nodes whose force a step needs
     watched: Ints  # the nodes under error control
     stiff: IntRows  # the nodes that unfused elements act on, and the block of each
@@ -52,7 +61,7 @@ class Leaps(Struct):
     ends: Ints  # rows of `System.followers`, or ~node: the moving ends of damped strands
     mobilities: Mats  # of each of those
     change: Vecs  # by node: δa
-    kick: Vecs  # by node: what the strands' damping adds to the force on their ends
+    kick: Vecs  # by node: room for a second right-hand side, left at zero
     a_start: Vecs
     peaks: Floats  # at the start of the leap, as are the outputs
     outputs: Floats
@@ -138,8 +147,7 @@ def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> 
         # What is checked after each step has corners, which one correction can leave chattering.
         if len(system.checks) and not _correct(system, leaps, False):
             return math.inf
-        for i in range(len(march.outputs)):
-            march.peaks[i] = max(march.peaks[i], march.outputs[i])
+        raise_peaks(halves(system.crew, len(march.outputs)), march)
     if not march.fixed_step:
         system.error = step * step * math.sqrt(worst) * march.strictness
     run(system, leaps.scatters)
@@ -165,7 +173,19 @@ def _drift(system: System, leaps: Leaps, step: float) -> bool:
         q[node] = turned(q[node], step * (v[node] + (0.5 * step) * a[node]))
         v[node] += step * a[node]
     system.mass_weight, system.damping_weight, system.stiffness_weight = 1.0, 0.5 * step, 0.0
-    return run(system, leaps.drifts) != FAILED and run(system, system.drives) != FAILED
+    _run_strands(system, leaps, leaps.drifts)
+    return run(system, system.drives) != FAILED
+
+
+@routine
+def _run_strands(system: System, leaps: Leaps, phase: IntRows) -> None:
+    _run_rows((system.crew, leaps.middle, len(phase)), system, phase)
+
+
+@shared
+def _run_rows(first: int, end: int, system: System, phase: IntRows) -> None:
+    for i in range(first, end):
+        call(phase[i, 0], system, phase[i, 1])
 
 
 @routine
@@ -182,15 +202,13 @@ def _correct(system: System, leaps: Leaps, first: bool) -> bool:
     solve(system.matrix, change)
     for i in range(len(leaps.ends)):
         change[_end_node(system, leaps.ends[i])] = _motion(system, leaps.ends[i], change)
-    run(system, leaps.corrections)
+    _run_strands(system, leaps, leaps.corrections)
 
     if len(leaps.ends):
         kick = leaps.kick
-        for i in range(len(leaps.ends)):
-            if leaps.ends[i] >= 0:
-                node = _end_node(system, leaps.ends[i])
-                _push(system, leaps.ends[i], kick[node], kick)
-                kick[node] = zero()
+        for i in range(len(leaps.tips)):
+            if leaps.tips[i, 2] >= 0 and system.damping_weight > 0.0:
+                _push(system, leaps.ends[leaps.tips[i, 2]], leaps.tip_kicks[i], kick)
         solve(system.matrix, kick)
         for i in range(len(order)):
             change[order[i]] += kick[order[i]]
@@ -207,7 +225,13 @@ def _load(system: System, leaps: Leaps) -> bool:
     for i in range(len(leaps.touched)):
         system.force[leaps.touched[i]] = zero()
     system.linearize = True
-    return assemble_part(system, leaps.loads) != FAILED
+    status = load(system, leaps.unfused)
+    _run_strands(system, leaps, leaps.loads)
+    for i in range(len(leaps.tips)):
+        system.force[leaps.tips[i, 0]] += leaps.tip_forces[i]
+        system.matrix.blocks[leaps.tips[i, 1]] += leaps.tip_blocks[i]
+    pass_on(system)
+    return status != FAILED
 
 
 @inline

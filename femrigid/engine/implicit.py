@@ -205,13 +205,8 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
     that ringing only where it is a visible share of the line's peak load.
     """
     count = len(stages.rates)
-    motion_weights, load_weights = stages.tableau[count + 1], stages.tableau[count + 2]
-    for i in range(len(stages.moving)):
-        node = stages.moving[i]
-        error = zero()
-        for j in range(count):
-            error += motion_weights[j] * stages.rates[j, node]
-        stages.correction[node] = step * error
+    load_weights = stages.tableau[count + 2]
+    _estimate_motion(halves(system.crew, len(stages.moving)), stages, step)
     motion = group_norm(system, stages, stages.correction)
     if len(system.multipliers) == 0:
         motion *= _UNCONSTRAINED
@@ -231,6 +226,16 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
             peak = max(peak, abs(stages.outputs[i]))
         worst = max(worst, math.sqrt(squares * stride / (end - first)) / peak)
     return max(motion, min((worst / stages.load_tolerance) ** 1.5, motion / NEGLIGIBLE))
+
+
+@shared
+def _estimate_motion(first: int, end: int, stages: Stages, step: float) -> None:
+    weights = stages.tableau[len(stages.rates) + 1]
+    for i in range(first, end):
+        node, error = stages.moving[i], zero()
+        for j in range(len(stages.rates)):
+            error += weights[j] * stages.rates[j, node]
+        stages.correction[node] = step * error
 
 
 @inline

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from femrigid.engine import explicit
+from femrigid.engine.crew import LARGE
 from femrigid.engine.machine import Machine
 from femrigid.engine.march import March
 from femrigid.engine.structs import Compiled, Ints, Mats, Vecs, aligned
@@ -19,12 +20,16 @@ class Run(Batch):
     first: int
     inner: Ints  # for each node between those: the block that unfused elements fill, if any do
     change: Vecs  # as in `Leaps`
-    kick: Vecs
     mobilities: Mats
     ends: Ints  # (2,): rows of `mobilities`, or -1 for an end that does not give
+    forces: Vecs  # (2,): its rows of `Leaps.tip_forces`, and of the two arrays after that
+    blocks: Mats
+    kicks: Vecs
 
 
 class Kernels(NamedTuple):
+    """The middle three write only to their own strand and its inner nodes, and cannot fail."""
+
     gather: Compiled  # take the nodes' state; lower `system.reach` to the longest safe step
     drift: Compiled  # move the inner nodes
     load: Compiled
@@ -73,11 +78,13 @@ class Leaper:
         stiff = np.flatnonzero(blocks)
         self._leaps = leaps = explicit.Leaps(
             march=march,
-            loads=np.vstack([whole.loads[unfused], table("load")]),
+            unfused=whole.loads[unfused],
             gathers=table("gather"),
             drifts=table("drift"),
+            loads=table("load"),
             corrections=table("correct"),
             scatters=table("scatter"),
+            middle=_middle(runs),
             touched=np.flatnonzero(~inner | (blocks > 0)),
             stiff=np.column_stack([stiff, blocks[stiff]]),
             masses=np.outer(masses[stiff], (1, 1, 1, 0)),
@@ -134,8 +141,23 @@ class Leaper:
                 for end, moves in zip(places, moving, strict=True)
             ]
         leaps.ends, leaps.mobilities = list(ends), aligned(len(ends), 3, 4)
-        for run, _, _ in fusion.strands:
-            run.set(change=leaps.change, kick=leaps.kick, mobilities=leaps.mobilities)
+        runs = [run for run, _, _ in fusion.strands]
+        tips = [np.column_stack([run.nodes, run.slots, run.ends]) for run in runs]
+        leaps.tips = np.reshape(tips, (-1, 3))
+        leaps.tip_forces, leaps.tip_kicks = aligned(2, len(leaps.tips), 4)
+        leaps.tip_blocks = aligned(len(leaps.tips), 3, 4)
+        for k, run in enumerate(runs):
+            own = slice(2 * k, 2 * k + 2)
+            run.set(change=leaps.change, mobilities=leaps.mobilities, kicks=leaps.tip_kicks[own])
+            run.set(forces=leaps.tip_forces[own], blocks=leaps.tip_blocks[own])
+
+
+def _middle(runs: list[Run]) -> int:
+    """Where to divide the strands between two threads. 0 leaves each to divide its own work."""
+    sizes = np.array([run.nodes[1, 0] - run.nodes[0, 0] for run in runs])
+    if not sizes.sum() >= LARGE > sizes.max(initial=0):
+        return 0
+    return 1 + int(abs(np.cumsum(sizes) - sizes.sum() / 2).argmin())
 
 
 def cost(machine: Machine, fusion: Fusion) -> float:

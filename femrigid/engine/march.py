@@ -89,11 +89,16 @@ def turn_rate(turn: Vec, spin: Vec) -> Vec:
     return spin - 0.5 * across + cross(turn, across) * (1 / 12)
 
 
+@shared
+def raise_peaks(first: int, end: int, march: March) -> None:
+    for i in range(first, end):
+        march.peaks[i] = max(march.peaks[i], march.outputs[i])
+
+
 @routine
 def track(system: System, march: March) -> None:
     """After a step: update the peaks, and the error that each node is allowed."""
-    for i in range(len(march.outputs)):
-        march.peaks[i] = max(march.peaks[i], march.outputs[i])
+    raise_peaks(halves(system.crew, len(march.outputs)), march)
     for g in range(len(march.gauges)):
         peak = march.gauge_peaks[g]
         for i in range(march.gauges[g, 0], march.gauges[g, 1], march.gauges[g, 2]):

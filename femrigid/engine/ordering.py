@@ -67,7 +67,7 @@ def _divide(graph: _Graph, matrix: Matrix) -> None:
     graph.parent, graph.weight, graph.side = np.zeros((3, len(graph.unknown)), np.int64)
     _take_sides(graph, matrix)
     sides = graph.side[matrix.order]
-    matrix.middle, matrix.top = np.count_nonzero(sides == _LEFT), np.count_nonzero(sides <= _RIGHT)
+    matrix.set(middle=np.count_nonzero(sides == _LEFT), top=np.count_nonzero(sides <= _RIGHT))
     matrix.order = order = matrix.order[np.argsort(sides, kind="stable")]
     matrix.start[1:], graph.rank[order] = np.cumsum(graph.degree[order]), np.arange(len(order))
 

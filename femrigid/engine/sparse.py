@@ -95,7 +95,7 @@ def _back(first: int, end: int, matrix: Matrix, x: Vecs) -> None:
         x[order[rank]] = value
 
 
-_factor_sides, _forward_sides, _back_sides = map(shared, (_factor, _forward, _back))
+_factor_sides, _forward_sides, _back_sides = shared(_factor), shared(_forward), shared(_back)
 
 
 @inline
