@@ -141,7 +141,7 @@ def _derive(
     from femrigid.symbolic import custom
     from femrigid.symbolic.law import Inputs, NoRotation
 
-    inputs = Inputs()
+    inputs = Inputs(custom.Undecided)
     ports = [
         inputs.frame(key) if k in turning else inputs.point(key)
         for k, (key, _) in enumerate(attachments)
@@ -171,7 +171,7 @@ def _call(function: Callable[..., Any], ports: list[Any], symbols: dict[str, Any
         if "truth value" in text:
             cause = (
                 "a Python if, max or min tests a symbol, which has no value yet. "
-                "Use sympy.Piecewise, sympy.Max or sympy.Min."
+                "Use sympy.Piecewise, sympy.Eq, sympy.Max or sympy.Min."
             )
         elif "convert expression to float" in text or "ufunc" in text:
             cause = "math or NumPy is applied to a symbol. Use SymPy's functions, as sympy.sqrt."

@@ -189,6 +189,11 @@ def branching(a):
     [
         (branching, "branching: a Python if.*Piecewise"),
         (lambda a: fr.Law(energy=max(x(a), 0) ** 2), "Python if, max or min"),
+        (lambda a, k=1: fr.Law(energy=x(a) ** 2 if k else x(a)), "a Python if"),
+        (lambda a, k=1: fr.Law(energy=x(a) ** 2 if k == 1 else x(a)), "a Python if"),
+        (lambda a, k=1: fr.Law(energy=x(a) ** 2 if k != 1.0 else x(a)), "a Python if"),
+        (lambda a, k=1: fr.Law(energy=x(a) ** 2 if k in (1, 2) else x(a)), "a Python if"),
+        (lambda a, k=(0, 0, 1): fr.Law(energy=x(a) ** 2 if any(k) else x(a)), "a Python if"),
         (lambda a: fr.Law(energy=math.cos(x(a))), "Use SymPy's functions"),
         (lambda a: fr.Law(energy=np.cos(x(a))), "Use SymPy's functions"),
         (lambda a: fr.Law(energy=np.linalg.norm(a.position)), "Use SymPy's functions"),
