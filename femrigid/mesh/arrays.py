@@ -45,6 +45,9 @@ def run_starts(values: np.ndarray) -> np.ndarray:
 
 def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each whole number among the labels, with the indices that carry it."""
+    if len(labels) and labels.min() == labels.max():
+        yield int(labels[0]), np.arange(len(labels))
+        return
     order = np.argsort(labels, kind="stable")
     for indices in np.split(order, run_starts(labels[order]))[1:]:
         yield int(labels[indices[0]]), indices
@@ -53,6 +56,11 @@ def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The ranges from each start, joined."""
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def windows(values: np.ndarray, starts: np.ndarray, width: int) -> np.ndarray:
+    """A new array (m, width) of the values from each start on."""
+    return np.lib.stride_tricks.sliding_window_view(values, width)[starts]
 
 
 def distinct(indices: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ class Numbering:
         self._order = np.argsort(ids, kind="stable")
         self._sorted = ids[self._order]
         self._gapless = bool(len(ids)) and bool((np.diff(self._sorted) == 1).all())
+        self._counted = self._gapless and np.array_equal(ids, self._sorted)
 
     @classmethod
     def of_nodes(cls, ids: np.ndarray, points: np.ndarray, blame: Blame) -> "Numbering":
@@ -31,6 +32,8 @@ class Numbering:
         if not len(self._sorted):
             require_known(nodes, np.zeros(nodes.shape, bool), blame)
             return nodes
+        if self._counted and optional_from >= nodes.shape[1]:
+            return counted_from(int(self._sorted[0]), nodes, len(self._sorted), blame)
         places = nodes - self._sorted[0] if self._gapless else np.searchsorted(self._sorted, nodes)
         known = self._sorted.take(places, mode="clip") == nodes
         indices = self._order.take(places, mode="clip")
@@ -52,8 +55,9 @@ class Numbering:
 def counted_from(first: int, nodes: np.ndarray, count: int, blame: Blame) -> np.ndarray:
     """The indices of cells' nodes (m, k), where the file counts `count` nodes from `first`."""
     nodes = nodes.astype(np.int64, copy=False)
-    require_known(nodes, (nodes >= first) & (nodes < first + count), blame)
-    return nodes - first
+    if nodes.size and not first <= nodes.min() <= nodes.max() < first + count:
+        require_known(nodes, (nodes >= first) & (nodes < first + count), blame)
+    return nodes - first if first else nodes
 
 
 def require_known(nodes: np.ndarray, known: np.ndarray, blame: Blame) -> None:

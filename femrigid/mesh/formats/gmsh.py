@@ -5,7 +5,7 @@ from array import array
 
 import numpy as np
 
-from femrigid.mesh.arrays import groups
+from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.cells import KINDS, SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.numbering import NodeList, through
@@ -186,7 +186,7 @@ class _Reader:
             width = self._width(code, mine)
             if not source.order and (wrong := table.lengths[rows] != 3 + tag_count + width).any():
                 raise mine(wrong.argmax(), f"this element needs {width} nodes. {CUT_OFF}")
-            nodes = values[(first + tag_count)[:, None] + np.arange(width)]
+            nodes = windows(values, first + tag_count, width)
             group = np.where(tag_count > 0, values[first], 0)
             entity = np.where(tag_count > 1, values.take(first + 1, mode="clip"), 0)
             self.blocks.append((code, nodes, mine, np.abs(group), entity))

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from femrigid.errors import MeshError
-from femrigid.mesh.arrays import groups
+from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.vtk_cells import add_solids
 from femrigid.mesh.numbering import counted_from, through
@@ -55,7 +55,7 @@ class _Reader:
             (ids, starts, lengths), blame = self.lists[b"polygons"]
             contents.points = self.points
             for sides, rows in groups(lengths):
-                nodes = ids[starts[rows, None] + np.arange(sides)]
+                nodes = windows(ids, starts[rows], sides)
                 contents.polygons.append(
                     counted_from(0, nodes, len(self.points), through(rows, blame))
                 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femrigid.mesh.arrays import groups
+from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.cells import SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.numbering import counted_from, through
@@ -41,10 +41,9 @@ def add_solids(
                     rows[0], f"a cell of type {code} with {size} nodes is unusable. {remedy}"
                 )
             if code in _SOLIDS:
-                columns = [0, 1, 3, 2, 4, 5, 7, 6] if code == _VOXEL else np.arange(size)
-                nodes = ids[starts[rows, None] + columns]
-                contents.add_cells(
-                    first + counted_from(0, nodes, len(points), through(rows, blame))
-                )
+                nodes = windows(ids, starts[rows], size)
+                nodes = counted_from(0, nodes, len(points), through(rows, blame))
+                nodes += first
+                contents.add_cells(nodes[:, [0, 1, 3, 2, 4, 5, 7, 6]] if code == _VOXEL else nodes)
                 added.append(rows)
     return np.concatenate(added)
