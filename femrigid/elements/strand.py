@@ -27,6 +27,7 @@ BY_BEHIND, BY_AHEAD = 0, 3  # `yields`: a node's inverse mass times the directio
 OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
 # The rows of `rows`, for the tridiagonal system in the changes of tension.
 TENSION, TRIAL, TAUT, PIVOT, COUPLING, SOLUTION, GAINED = range(7)
+HEAT = 7  # of a `watched` strand: see `strand_forces.load_segments`
 PAD = 4  # lanes before the first node
 
 
@@ -49,6 +50,7 @@ class Strand(Run):
     gain: float  # tension for each unit of change in the acceleration of stretch
     slight: float  # a tension too small to tell taut from slack by
     misjudged: int  # some segment was guessed taut, and is slack; or the reverse
+    watched: int  # it has next to no damping, so its steps may add energy
     rest: float
     density: float  # kg/m
     ea: float
@@ -71,8 +73,9 @@ class Strand(Run):
         groups = self.segments // 4 + 3
         widths = dict(motion=9, directions=3, water=8, extras=9, changes=3, yields=6, axial=4)
         self.set(**{name: aligned(groups, width, 4) for name, width in widths.items()})
-        self.rows, self.roughness = aligned(GAINED + 1, groups, 4), aligned(2, 4)
+        self.rows, self.roughness = aligned(HEAT + 1, groups, 4), aligned(2, 4)
         self.flat = self.rows.reshape(len(self.rows), -1)
+        self.watched = self.ba < 5e-4 * self.rest * math.sqrt(self.ea * self.density)
         behind, ahead = np.ones((2, 4, 4))
         behind[1::2, 0] = behind[2:, self.segments % 4 + 1 :] = ahead[2:, self.segments % 4 :] = 0
         self.masks = np.stack([behind, behind * ahead, self.rest / 2 * (behind + ahead)], axis=1)

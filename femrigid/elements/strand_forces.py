@@ -20,6 +20,7 @@ from femrigid.elements.strand import (
     BY_BEHIND,
     COUPLING,
     FORCE,
+    HEAT,
     INNER,
     LENGTH,
     LIVE,
@@ -71,7 +72,7 @@ def load(system: System, s: Strand) -> int:
     s.gain = system.damping_weight * by_rate
     split = groups(system, s)
     if split[1]:
-        _load_segments(split[1], split[1] + 1, system, s)  # which both halves need
+        load_segments(split[1], split[1] + 1, system, s)  # which both halves need
     _load_tiles(split, system, s)
     return OK
 
@@ -82,13 +83,16 @@ def _load_tiles(first: int, end: int, system: System, s: Strand) -> None:
     done = first + (first > 0)
     for start in range(first, end, _TILE):
         stop = min(end, start + _TILE)
-        _load_segments(done, min(end, stop + 1), system, s)
+        load_segments(done, min(end, stop + 1), system, s)
         _load_nodes(start, stop, system, s)
         done = stop + 1
 
 
 @routine
-def _load_segments(first: int, end: int, system: System, s: Strand) -> None:
+def load_segments(first: int, end: int, system: System, s: Strand) -> None:
+    """A step works along the chord of each segment's law. Across the corner between slack and
+    taut that misses the stored energy, by the product of the two trials over twice the stiffness.
+    """
     law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba)
     for k in range(first + 1, end + 1):
         chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
@@ -96,6 +100,9 @@ def _load_segments(first: int, end: int, system: System, s: Strand) -> None:
         x, y, z, tension, trial, _ = pull(*(chord + slip + law))
         live = mask(s, k, LIVE)
         store(s.directions, k, 0, (x, y, z))
+        if s.watched:
+            miss = live * min(zero(), s.rows[TRIAL, k] * trial)
+            s.rows[HEAT, k] += select(trial, miss, -miss)
         s.rows[TENSION, k], s.rows[TRIAL, k] = live * tension, live * trial
     if s.diameter > 0.0:
         _load_water(first, end, system, s)

@@ -13,6 +13,8 @@ from femrigid.elements.strand import (
     BY_BEHIND,
     COUPLING,
     GAINED,
+    HEAT,
+    INNER,
     LIVE,
     NEXT_CHANGE,
     NEXT_MOBILITY,
@@ -43,7 +45,7 @@ from femrigid.elements.strand import (
     store,
     take,
 )
-from femrigid.elements.strand_forces import load
+from femrigid.elements.strand_forces import load, load_segments
 from femrigid.engine.crew import shared
 from femrigid.engine.leaping import Kernels
 from femrigid.engine.structs import Compiled
@@ -57,6 +59,8 @@ _MOST_GUESSES = 6
 @Compiled
 def _gather(system: System, s: Strand) -> int:
     _take_groups(groups(system, s), system, s)
+    if s.watched:
+        _start_watch(groups(system, s), system, s)
     s.roughness[0] = s.roughness[1] = zero()
     peak = 0.0
     for i in range(s.segments):
@@ -72,6 +76,13 @@ def _gather(system: System, s: Strand) -> int:
 def _take_groups(first: int, end: int, system: System, s: Strand) -> None:
     for i in range(4 * first, min(s.segments + 1, 4 * end)):
         take(system, s, i)
+
+
+@shared
+def _start_watch(first: int, end: int, system: System, s: Strand) -> None:
+    load_segments(first, end, system, s)
+    for k in range(first + 1, end + 1):
+        s.rows[HEAT, k] = zero()
 
 
 @routine
@@ -202,7 +213,22 @@ def _scatter(system: System, s: Strand) -> int:
     # A node that jitters by a hundredth of a segment in one step has found a limit that we missed.
     jitter = 4 * system.damping_weight**2 * math.sqrt(max(rough[0], rough[1], rough[2], rough[3]))
     system.error = max(system.error, jitter / (0.01 * s.rest))
+    if s.watched:
+        _report_heat(system, s)
     return OK
+
+
+@inline
+def _report_heat(system: System, s: Strand) -> None:
+    heat = held = zero()
+    for k in range(1, s.segments // 4 + 2):
+        velocity, tension = get(s.motion, k, V), s.rows[TENSION, k]
+        heat += s.rows[HEAT, k]
+        held += tension * tension + (1e-9 * s.ea) ** 2  # less is rounding
+        held += (s.ea * s.density) * mask(s, k, INNER) * inner(velocity, velocity)
+    compliance = s.rest / (2 * s.ea)
+    system.heat += compliance * (heat[0] + heat[1] + heat[2] + heat[3])
+    system.heated += compliance * (held[0] + held[1] + held[2] + held[3])
 
 
 STRAND = Kernels(_gather, _drift, load, _correct, _scatter)

@@ -35,6 +35,8 @@ from femrigid.engine.vectors import Vec, cross, dot, mat, put, zero
 
 _LEAP = 32
 _LEAPS_BETWEEN_LIMITS = 16
+_HEAT = 5e-3  # the share of its energy that a line may gain before the step is shortened
+_LEAST_CAUTION = 0.25
 
 
 class Leaps(Struct):
@@ -119,10 +121,19 @@ def _approach(system: System, leaps: Leaps, longest: float) -> int:
             march.proposal = min(max(march.proposal, step * min(growth, 2.0)), 2 * march.limit)
         march.steps += count
         march.age = (march.age + 1) % _LEAPS_BETWEEN_LIMITS
+        _watch_energy(system, march)
         status = arrive(system, march, count == total)
         if status != AGAIN:
             return status
     return SWITCH if is_outrun(march, count * leaps.cost, system.time - start) else AGAIN
+
+
+@inline
+def _watch_energy(system: System, march: March) -> None:
+    march.heat += system.heat
+    march.heated = max(march.heated, system.heated)
+    if march.heat > _HEAT * march.heated and march.caution > _LEAST_CAUTION:
+        march.caution, march.heat, march.age = 0.7 * march.caution, 0.0, 0
 
 
 @inline
@@ -135,7 +146,7 @@ def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> 
     for i in range(len(march.outputs)):
         leaps.peaks[i], leaps.outputs[i] = march.peaks[i], march.outputs[i]
     run(system, leaps.gathers)
-    system.error = worst = 0.0
+    system.error = system.heat = system.heated = worst = 0.0
     for k in range(1, count + 1):
         system.step = k * step
         system.time = end if k == count else start + system.step
@@ -309,7 +320,7 @@ def _estimate_limit(system: System, leaps: Leaps) -> None:
                 square = max(square, 2 * (ratios[0] + ratios[1] + ratios[2]))
                 leaps.kick[leaps.stiff[i, 0]] = zero()
     march.stable = 1 / math.sqrt(1 / (strands * strands) + square / (1.8 * 1.8) + 1e-300)
-    march.limit = march.stable * (1.0 if march.fixed_step else march.refinement)
+    march.limit = march.stable * (1.0 if march.fixed_step else march.refinement * march.caution)
 
 
 @inline

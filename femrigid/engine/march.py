@@ -41,8 +41,11 @@ class March(Struct):
 
     # Of the explicit method.
     stable: float  # the longest safe step
-    limit: float  # the same, times `refinement`
+    limit: float  # the same, times `refinement` and `caution`
     refinement: float  # below 1 for a tight tolerance
+    caution: float  # falls below 1 while the steps add energy
+    heat: float  # J that they have added since it last fell
+    heated: float  # the most energy that what takes it has held
     strictness: float  # turns h² δa into an error
     age: int  # leaps since `stable` was worked out
 

@@ -94,6 +94,7 @@ class Stepper:
             proposal=step or 0.0,
             unsettled=True,
             refinement=min(1.0, tolerance / DEFAULT_TOLERANCE) ** (1 / 3),
+            caution=1.0,
             strictness=(DEFAULT_TOLERANCE / tolerance) ** 0.5 / 6,
             tableau=smooth.copy(),
             tableaus=np.vstack([smooth, rough]),

@@ -72,6 +72,9 @@ class System(Struct):
     q_start: Vecs
     v_start: Vecs
     error: float  # a `check` kernel may raise it; above 1 the step is tried again, shorter
+    # A strand's `scatter` kernel may add to these, in J.
+    heat: float  # the energy that the errors of this leap have made
+    heated: float  # all the energy of what took it
 
     crew: Crew  # for a kernel's own long loops
 

@@ -90,6 +90,28 @@ def test_the_step_is_limited_by_stiffness_and_not_by_damping():
     assert limit_for(model) < 0.41 / fastest
 
 
+def whip(segments):
+    """A line without damping, whose bob falls until it snaps taut and goes on bouncing."""
+    model, bob = fr.Model(), fr.PointMass(4, (4, 3, 3))
+    model.add(fr.Tether(fr.Cable(2e4, 0.1), (0, 0, 0), bob, length=8, segments=segments))
+    return model
+
+
+def test_a_line_that_keeps_snapping_does_not_heat_up():
+    """The motion is chaotic, so the bound has room for any path. Unwatched, it gains a quarter."""
+    energy = fr.simulate(whip(40), 100, method="explicit").energy.total
+    assert abs(energy - energy[0]).max() < 0.06 * 4.4 * 9.81 * 8
+
+
+def test_the_energy_watch_outlasts_a_resume(tmp_path):
+    settings = dict(method="explicit", save_every=0.5)
+    whole = fr.simulate(whip(41), 30, **settings)
+    for duration in 5, 12, 30:
+        parts = fr.simulate(whip(41), duration, output=tmp_path / "a.h5", resume=True, **settings)
+    assert parts.stats.steps == whole.stats.steps
+    assert np.array_equal(parts.energy.total[:], whole.energy.total)
+
+
 def test_a_spring_limits_the_step_too():
     model = fr.Model()
     model.add(fr.Spring((0, 0, 0), fr.PointMass(1, (0, 0, -1)), 1e6))
