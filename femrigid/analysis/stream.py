@@ -183,7 +183,11 @@ class Stream:
             if (before := stored["settings"].get(name)) != value:
                 changes.append(f"{name} was {before!r} and is now {value!r}")
         if not changes and stored["engine"] != self._setup["engine"]:
-            changes.append("the law of an element has changed, or the version of femrigid")
+            raise source.refuse(
+                "cannot be resumed: the law of an element has changed, or the version of femrigid. "
+                "Undo the change, or go on from its last frame in another file, with "
+                "start=result.at(result.time[-1])."
+            )
         if changes:
             listed = "; ".join(changes[:6]) + (
                 f"; and {len(changes) - 6} more" * (len(changes) > 6)
