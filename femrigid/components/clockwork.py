@@ -14,7 +14,7 @@ class Clockwork:
 
     def __init__(self) -> None:
         self.program = Program()
-        self._registers = [0.0, 0.0]  # the time, and a zero
+        self._registers = [0.0, 0.0, 1.0]  # the time, a zero and a one
         self._code: list[tuple[int, ...]] = []
         self._pieces = [np.zeros((0, 6))]
         self._results: list[tuple[int, ...]] = []
@@ -42,9 +42,8 @@ class Clockwork:
             goal, rate, minus_arrival, value = range(first, first + 4)
             self._registers += [_reading(signal.source, signal.column), 0.0, 0.0, 0.0]
             self._code += [
-                (Op.ADD, value, 0, minus_arrival, 0),
-                (Op.MUL, value, value, rate, 0),
-                (Op.ADD, value, value, goal, 0),
+                (Op.MULADD, value, 0, 2, minus_arrival),
+                (Op.MULADD, value, value, rate, goal),
             ]
             self._inputs.append((signal.source, signal.column, first, moves))
             results = [value, rate, 1]

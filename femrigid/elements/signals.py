@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from femrigid._jit import inline, routine
+from femrigid._jit import inline, routine, select
 from femrigid.engine.structs import Compiled, FloatRows, Floats, IntRows
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.engine.vectors import vec
@@ -18,23 +18,21 @@ from femrigid.engine.vectors import vec
 class Op(IntEnum):
     """An instruction is (operation, target, x, y, z), where the last four are registers."""
 
-    ADD = 0
-    MUL = 1
-    SELECT = 2  # y if x >= 0, else z
-    SIN = 3
-    COS = 4
-    POW = 5
-    EXP = 6
-    LOG = 7
-    TANH = 8
-    ERF = 9
-    ATAN2 = 10
-    FLOOR = 11
-    CURVE = 12  # pieces x to y; fills three registers with the value and its derivatives
-    POLYLINE = 13  # the same, with a corner at each knot
+    MULADD = 0  # x y + z
+    SELECT = 1  # y if x >= 0, else z
+    SINCOS = 2  # fills two registers
+    POW = 3
+    EXP = 4
+    LOG = 5
+    TANH = 6
+    ERF = 7
+    ATAN2 = 8
+    FLOOR = 9
+    CURVE = 10  # pieces x to y; fills three registers with the value and its derivatives
+    POLYLINE = 11  # the same, with a corner at each knot
     # x is the argument of a function, and y and z are its derivatives.
-    WAVE = 14  # the function is periodic
-    BELL = 15  # it changes only near x = 0
+    WAVE = 12  # the function is periodic
+    BELL = 13  # it changes only near x = 0
 
 
 class Program(Batch):
@@ -42,47 +40,56 @@ class Program(Batch):
     registers: Floats  # register 0 is the time
     results: IntRows  # a row of `System.signals`, and its three registers
     pieces: FloatRows  # start time, a cubic's coefficients from the highest, the longest step
-    pace: float  # the longest step from the time of the last evaluation
 
 
 @routine
-def _evaluate(program: Program, time: float) -> int:
-    """Run the program. The result changes whenever it takes another branch."""
-    r = program.registers
-    r[0], program.pace, branches = time, math.inf, 0
-    for i in range(len(program.code)):
-        line = program.code[i]
-        op, target, branch = line[0], line[1], 0
-        if op == Op.CURVE or op == Op.POLYLINE:
-            piece = _look_up(program, time, line[2], line[3], target)
-            branch = (
-                piece if op == Op.POLYLINE else int(piece > line[2]) + int(piece == line[3] - 1)
-            )
-        elif op >= Op.WAVE:
-            _limit_pace(program, op == Op.WAVE, r[line[2]], r[line[3]], r[line[4]])
+def _evaluate(program: Program, time: float) -> None:
+    r, code = program.registers, program.code
+    r[0] = time
+    for i in range(len(code)):
+        op, target, x, y, z = code[i, 0], code[i, 1], code[i, 2], code[i, 3], code[i, 4]
+        if op == Op.MULADD:
+            r[target] = r[x] * r[y] + r[z]
+        elif op == Op.SELECT:
+            r[target] = select(r[x], r[y], r[z])
+        elif op == Op.SINCOS:
+            r[target], r[target + 1] = np.sin(r[x]), np.cos(r[x])
+        elif op < Op.CURVE:
+            r[target] = _calculate(op, r[x], r[y])
+        elif op < Op.WAVE:
+            piece = program.pieces[_find_piece(program, time, x, y)]
+            since = time - piece[0]
+            r[target] = ((piece[1] * since + piece[2]) * since + piece[3]) * since + piece[4]
+            r[target + 1] = (3 * piece[1] * since + 2 * piece[2]) * since + piece[3]
+            r[target + 2] = 6 * piece[1] * since + 2 * piece[2]
+
+
+@routine
+def _survey(program: Program, time: float) -> tuple[int, float]:
+    """A number that changes whenever the program takes another branch, and the longest step."""
+    _evaluate(program, time)
+    r, code, branches, pace = program.registers, program.code, 0, math.inf
+    for i in range(len(code)):
+        op, target, x, y, z = code[i, 0], code[i, 1], code[i, 2], code[i, 3], code[i, 4]
+        if op == Op.SELECT:
+            branch = int(r[x] >= 0)
+        elif op < Op.FLOOR:
+            continue
+        elif op == Op.FLOOR:
+            branch = int(r[target]) if abs(r[x]) < 1e15 else 0
+        elif op < Op.WAVE:
+            piece = _find_piece(program, time, x, y)
+            branch = piece if op == Op.POLYLINE else int(piece > x) + int(piece == y - 1)
+            pace = min(pace, program.pieces[piece, 5] - time)
         else:
-            x = r[line[2]]
-            r[target] = _calculate(op, x, r[line[3]], r[line[4]])
-            if op == Op.SELECT:
-                branch = int(x >= 0)
-            elif op == Op.FLOOR and abs(x) < 1e15:
-                branch = int(r[target])
+            pace = _slowed(pace, op == Op.WAVE, r[x], r[y], r[z])
+            continue
         branches = (branches * 1_000_003 + branch) & (2**40 - 1)
-    return branches
+    return branches, pace
 
 
 @inline
-def _calculate(op: int, x: float, y: float, z: float) -> float:
-    if op == Op.MUL:
-        return x * y
-    if op == Op.ADD:
-        return x + y
-    if op == Op.SELECT:
-        return z if x < 0 else y
-    if op == Op.SIN:
-        return np.sin(x)
-    if op == Op.COS:
-        return np.cos(x)
+def _calculate(op: int, x: float, y: float) -> float:
     if op == Op.POW:
         return x**y
     if op == Op.EXP:
@@ -97,26 +104,21 @@ def _calculate(op: int, x: float, y: float, z: float) -> float:
 
 
 @inline
-def _look_up(program: Program, time: float, first: int, end: int, target: int) -> int:
+def _find_piece(program: Program, time: float, first: int, end: int) -> int:
     while end - first > 1:
         middle = (first + end) // 2
         first, end = (middle, end) if program.pieces[middle, 0] <= time else (first, middle)
-    piece, r = program.pieces[first], program.registers
-    x = time - piece[0]
-    r[target] = ((piece[1] * x + piece[2]) * x + piece[3]) * x + piece[4]
-    r[target + 1] = (3 * piece[1] * x + 2 * piece[2]) * x + piece[3]
-    r[target + 2] = 6 * piece[1] * x + 2 * piece[2]
-    program.pace = min(program.pace, piece[5] - time)
     return first
 
 
 @inline
-def _limit_pace(program: Program, periodic: bool, x: float, rate: float, bend: float) -> None:
+def _slowed(pace: float, periodic: bool, x: float, rate: float, bend: float) -> float:
     if periodic or abs(x) < 30 or x * rate < 0:
         change = 1.0 if periodic else max(1.0, abs(x) / 2)
-        pace = 2 * change / (abs(rate) + math.sqrt(rate * rate + 2 * abs(bend) * change) + 1e-300)
-        if pace < program.pace:
-            program.pace = pace
+        own = 2 * change / (abs(rate) + math.sqrt(rate * rate + 2 * abs(bend) * change) + 1e-300)
+        if own < pace:
+            return own
+    return pace
 
 
 @Compiled
@@ -131,16 +133,16 @@ def drive(system: System, program: Program) -> int:
 
 @Compiled
 def _bound(system: System, program: Program) -> int:
-    branches = _evaluate(program, system.time)
+    branches, pace = _survey(program, system.time)
     # The floor lets a step pass a pole that lies in a branch not taken.
-    system.reach = min(system.reach, max(program.pace, 1e-9 * abs(system.time)))
+    system.reach = min(system.reach, max(pace, 1e-9 * abs(system.time)))
     before, after = system.time, min(system.stop, system.time + 2 * system.reach)
-    if _evaluate(program, after) != branches:
+    if _survey(program, after)[0] != branches:
         for _ in range(64):
             middle = (before + after) / 2
             if not before < middle < after:
                 break
-            same = _evaluate(program, middle) == branches
+            same = _survey(program, middle)[0] == branches
             before, after = (middle, after) if same else (before, middle)
         system.stop, system.resume = before, after
     return OK

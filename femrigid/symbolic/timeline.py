@@ -10,9 +10,8 @@ from femrigid.symbolic.law import t
 from femrigid.symbolic.trace import FUNCTIONS, Derivative, Select, Trace
 
 _NAMES = {
-    sp.Add: "ADD", sp.Mul: "MUL", sp.Pow: "POW", Select: "SELECT", sp.sin: "SIN", sp.cos: "COS",
-    sp.exp: "EXP", sp.log: "LOG", sp.tanh: "TANH", sp.erf: "ERF", sp.atan2: "ATAN2",
-    sp.floor: "FLOOR",
+    sp.Pow: "POW", Select: "SELECT", sp.exp: "EXP", sp.log: "LOG", sp.tanh: "TANH", sp.erf: "ERF",
+    sp.atan2: "ATAN2", sp.floor: "FLOOR",
 }  # fmt: skip
 # The other functions, in terms of those.
 _REWRITES: dict[Any, Any] = {
@@ -114,7 +113,20 @@ class _Writer:
             return self.register(self._trace.steps[e])
         if e.func in _REWRITES:
             return self.register(self._trace.value(e))
-        operands = [self.register(x) for x in e.args]
-        if e.is_Add or e.is_Mul:
-            return reduce(lambda x, y: self.emit(_NAMES[e.func], x, y), operands)
-        return self.emit(_NAMES[e.func], *operands)
+        if e.is_Add:
+            return reduce(self._add, e.args[1:], self.register(e.args[0]))
+        if e.is_Mul:
+            return self._add(self.register(sp.S.Zero), e)
+        if isinstance(e, sp.sin | sp.cos):
+            sine = self.emit("SINCOS", self.register(angle := e.args[0]))
+            self.registers.append(0.0)
+            self._known.update({sp.sin(angle, evaluate=False): sine})
+            self._known.update({sp.cos(angle, evaluate=False): sine + 1})
+            return sine + isinstance(e, sp.cos)
+        return self.emit(_NAMES[e.func], *map(self.register, e.args))
+
+    def _add(self, total: int, term: sp.Expr) -> int:
+        """A product that is not needed yet is multiplied and added in one instruction."""
+        step = term if term in self._known else self._trace.steps.get(term, term)
+        *factors, last = step.args if step.is_Mul else (sp.S.One, term)
+        return self.emit("MULADD", self.register(sp.Mul(*factors)), self.register(last), total)
