@@ -1,17 +1,13 @@
 """Draw error against CPU time, and cost against size: python -m benchmarks.charts."""
 
-import tracemalloc
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
-import femrigid as fr
-from benchmarks import tethers
-from benchmarks.measure import timed
+from benchmarks import scaling, tethers
 
-_SIZES = 100, 1000, 10_000, 100_000
 _TOLERANCES = 1e-3, 1e-4, 1e-5, 1e-6, 1e-7
 
 
@@ -30,31 +26,12 @@ def _accuracy(left: Any, right: Any) -> None:
         axes.set(title=title, xlabel="CPU time (s)", ylabel="error (m)")
 
 
-def step_cost(kind: type, method: str, segments: int) -> tuple[float, float]:
-    """CPU seconds for each step, and MB of arrays, for a swinging line of 1 m segments."""
-    model, cable = fr.Model(), fr.Cable(4e6, 0.2, axial_damping=2e3)
-    tip = fr.PointMass(100, (0.6 * segments, 0, -0.8 * segments))
-    model.add(kind(cable, (0, 0, 0), tip, segments=segments))
-    step, count = 1e-4, max(10, 200_000 // segments) * (16 if method == "explicit" else 1)
-    fr.Simulation(model, method=method, step=step)
-    tracemalloc.start()
-    run = fr.Simulation(model, method=method, step=step)
-    memory = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
-    return timed(lambda: run.advance(count * step))[0] / count, memory
-
-
 def _scaling(axes: Any) -> None:
-    print(f"| µs for each step; MB | {' | '.join(f'{n:,}' for n in _SIZES)} |\n{'|---' * 5}|")
-    for kind, method in (
-        (fr.Tether, "explicit"),
-        (fr.Tether, "implicit"),
-        (fr.LinkChain, "implicit"),
-    ):
-        costs, label = [step_cost(kind, method, n) for n in _SIZES], f"{kind.__name__}, {method}"
-        axes.loglog(_SIZES, [seconds for seconds, _ in costs], "o-", label=label)
-        print(f"| {label} | {' | '.join(f'{1e6 * s:,.1f}; {mb:.3g}' for s, mb in costs)} |")
-    axes.set(title="Cost against size", xlabel="segments", ylabel="CPU time for each step (s)")
+    for label, costs in scaling.show_scaling().items():
+        (line,) = axes.loglog(scaling.SIZES, costs.two_cores, "o-", label=label)
+        axes.loglog(scaling.SIZES, costs.one_core, ":", color=line.get_color())
+    axes.plot([], ":", color="0.3", label="on one core")
+    axes.set(title="Cost against size", xlabel="segments", ylabel="wall time for each step (s)")
 
 
 def draw(path: Path = Path("output/performance.png")) -> None:

@@ -82,7 +82,7 @@ def rows() -> list[Row]:
 
 def cost_of_reading(path: Path) -> tuple[float, float]:
     """CPU seconds, and peak megabytes."""
-    seconds, mesh = timed(partial(load_mesh, path), 2)
+    seconds, mesh = timed(partial(load_mesh, path), 3)
     if error(mass_properties(mesh, DENSITY)) > 1e-9:
         raise SystemExit(f"{path.name} was misread")
     tracemalloc.start()
