@@ -10,7 +10,7 @@ from femrigid.components import checks
 from femrigid.components.base import Component
 from femrigid.components.bodies import mesh_or_path
 from femrigid.components.scene import Scene
-from femrigid.components.solids import Ball, Cylinder, Polyhedron
+from femrigid.components.solids import Ball, Cylinder, Polyhedron, Solid
 from femrigid.engine.layout import Site
 from femrigid.engine.system import UPRIGHT
 from femrigid.errors import ModelError
@@ -32,7 +32,7 @@ class Obstacle(Component):
         super().__init__(name)
         vertices, triangles = mesh_or_path(mesh, f"{self.label}: mesh").surface()
         self._center = (vertices.min(axis=0) + vertices.max(axis=0)) / 2
-        self._solid: Ball | Cylinder | Polyhedron = Polyhedron(vertices - self._center, triangles)
+        self._solid: Solid = Polyhedron(vertices - self._center, triangles)
 
     @classmethod
     def box(

@@ -44,6 +44,9 @@ class Solid(Protocol):
 
     def contains(self, point: np.ndarray) -> bool: ...
 
+    def surface(self) -> tuple[np.ndarray, np.ndarray]:
+        """Vertices and triangles."""
+
 
 def spikes(points: np.ndarray, radius: float) -> Pieces:
     """Points, as edges of no length."""
