@@ -32,9 +32,9 @@ def test_snap_load_follows_a_slack_wire(method, within):
     within(miss(top_force(result).max(), wet_models.SNAP_PEAK), 0.03)
 
 
-def test_tank_chain_matches_lindahls_experiment(method, within):
+def tank_chain_peak(ea, method):
     chain = fr.Cable(
-        1e4, 0.0818, diameter=3.654e-3, normal_drag=1.505, axial_drag=0.096, normal_added_mass=3.8
+        ea, 0.0818, diameter=3.654e-3, normal_drag=1.505, axial_drag=0.096, normal_added_mass=3.8
     )
     model = fr.Model()
     model.add(fr.Water(density=1000, depth=3))
@@ -43,7 +43,13 @@ def test_tank_chain_matches_lindahls_experiment(method, within):
     top = fr.DrivenPoint((32.554 + radius * sp.cos(angle), 0, 0.3 + radius * sp.sin(angle)))
     model.add(fr.Tether(chain, (0, 0, -3), top, length=33, segments=33, name="line"))
     result = fr.simulate(model, 10, save_every=0.005, start=fr.equilibrium(model), method=method)
-    within(miss(top_force(result)[result.time > 5].max(), 72.7), 0.08)
+    return top_force(result)[result.time > 5].max()
+
+
+def test_tank_chain_matches_lindahls_experiment(method, within):
+    """The undamped chain rings chaotically, so rounding alone moves one run's peak."""
+    peaks = [tank_chain_peak(1e4 * (1 + 1e-12 * k), method) for k in range(5)]
+    within(miss(np.median(peaks), 72.7), 0.08)
 
 
 @pytest.mark.parametrize("kind", [fr.Tether, fr.LinkChain])
