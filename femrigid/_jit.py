@@ -28,6 +28,12 @@ def inline(function: Function) -> Function:
     return numba.njit(forceinline=True, **_helper_options())(function)
 
 
+def part(function: Function) -> Function:
+    """Paste a large helper into its one caller. On its own, all that it calls would be optimised
+    once more."""
+    return numba.njit(inline="always", **_helper_options())(function)
+
+
 def routine(function: Function) -> Function:
     """Compile a larger helper that only compiled code calls. It must not allocate."""
     return numba.njit(**_helper_options())(function)

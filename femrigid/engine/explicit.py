@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from femrigid._jit import inline, routine
+from femrigid._jit import inline, part, routine
 from femrigid.engine.assembly import follow, load, pass_on, run
 from femrigid.engine.crew import halves, shared
 from femrigid.engine.march import (
@@ -96,7 +96,7 @@ def advance(system: System, leaps: Leaps) -> int:
             return status
 
 
-@inline
+@part
 def _approach(system: System, leaps: Leaps, longest: float) -> int:
     march, start, gap = leaps.march, system.time, system.stop - system.time
     if longest < 4e-15 * max(abs(start), abs(system.stop)):
@@ -136,7 +136,7 @@ def _watch_energy(system: System, march: March) -> None:
         march.caution, march.heat, march.age = 0.7 * march.caution, 0.0, 0
 
 
-@inline
+@part
 def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> float:
     """Take `count` steps, and return the largest error as a share of what is allowed."""
     march, start = leaps.march, system.time
@@ -266,7 +266,7 @@ def _push(system: System, end: int, force: Vec, forces: Vecs) -> None:
         forces[system.followers[end, 2]] += cross(system.arms[end], force)
 
 
-@inline
+@part
 def _find_mobilities(system: System, leaps: Leaps) -> None:
     for i in range(len(leaps.ends)):
         end = leaps.ends[i]
@@ -288,7 +288,7 @@ def _yield(system: System, leaps: Leaps, end: int, axis: int) -> Vec:
     return motion
 
 
-@inline
+@part
 def _settle(system: System, leaps: Leaps) -> bool:
     copy(system, system.q, system.q_start)
     run(system, leaps.gathers)
@@ -298,7 +298,7 @@ def _settle(system: System, leaps: Leaps) -> bool:
     return found
 
 
-@inline
+@part
 def _estimate_limit(system: System, leaps: Leaps) -> None:
     """The longest safe step: from the strands' own bound, and the stiffness of all the rest."""
     march, blocks = leaps.march, system.matrix.blocks
@@ -323,7 +323,7 @@ def _estimate_limit(system: System, leaps: Leaps) -> None:
     march.limit = march.stable * (1.0 if march.fixed_step else march.refinement * march.caution)
 
 
-@inline
+@part
 def _undo(system: System, leaps: Leaps, start: float) -> None:
     system.time, system.step = start, 0.0
     copy(system, system.q_start, system.q)

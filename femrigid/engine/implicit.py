@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from femrigid._jit import inline
+from femrigid._jit import inline, part
 from femrigid.engine.assembly import follow, run
 from femrigid.engine.crew import halves, shared
 from femrigid.engine.march import (
@@ -79,7 +79,7 @@ def advance(system: System, stages: Stages) -> int:
             return status
 
 
-@inline
+@part
 def _approach(system: System, stages: Stages) -> int:
     """Try one of the equal steps that reach `stop`."""
     start, gap = system.time, system.stop - system.time
@@ -152,7 +152,7 @@ def _choose_tableau(stages: Stages) -> None:
             stages.tableau[i, j] = stages.tableaus[first + i, j]
 
 
-@inline
+@part
 def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     """Take a step, and return its error as a share of what is allowed."""
     table, last = stages.tableau, len(stages.rates) - 1
@@ -197,7 +197,7 @@ def _begin_stage(
         stages.base_velocity[node] = system.v_start[node] + step * gain
 
 
-@inline
+@part
 def _estimate(system: System, stages: Stages, step: float) -> float:
     """The larger of the error in the motion and that in the gauged loads.
 
