@@ -38,7 +38,7 @@ def falling_tether_in_scipy(**options: Any) -> tuple[float, float]:
     start, times = np.zeros((2, 50, 3)), np.arange(201) / 2
     start[0, :, 0] = rest * np.arange(1, 51)
     seconds, found = timed(
-        lambda: solve_ivp(rates, (0, 100), start.ravel(), t_eval=times, **options), 1
+        lambda: solve_ivp(rates, (0, 100), start.ravel(), t_eval=times, **options)
     )
     return seconds, models.falling_tether_error(times, found.y[147:150].T)
 
@@ -93,8 +93,11 @@ def _row(work: str, peer: str, ours: Any, theirs: Any, allowed: float, target: f
 
 
 def rows() -> list[Row]:
-    both = falling_tether(), falling_tether_in_scipy()
-    found = [_row("falling tether, 100 s", "NumPy under solve_ivp, RK45", *both, 0.5, 100)]
+    found = []
+    # SciPy's default, and the loosest tolerance that reaches the accuracy.
+    for rtol in 1e-3, 1e-4:
+        both, peer = (falling_tether(), falling_tether_in_scipy(rtol=rtol)), f"RK45, rtol {rtol:g}"
+        found.append(_row("falling tether, 100 s", peer, *both, 0.5, 100))
     for segments, step in EXUDYN_STEPS.items():
         work, peer = f"tethered box, {segments} segments, 5 s", f"Exudyn, {1e3 * step:g} ms"
         found.append(_row(work, peer, box(segments), box_in_exudyn(segments, step), 0.01, 10))
