@@ -2,6 +2,7 @@
 
 import os
 import time
+import timeit
 import tracemalloc
 from typing import NamedTuple
 from unittest.mock import patch
@@ -53,6 +54,12 @@ def _costs(kind: type, method: str) -> Costs:
     return Costs(*seconds, memory)
 
 
+def _plain_pass(megabytes: float) -> float:
+    """Seconds to add one half of an array to the other: how the machine itself scales."""
+    first, second = np.ones((2, int(megabytes * 1e6 / 16)))
+    return min(timeit.repeat(lambda: np.add(first, second, out=first), number=1, repeat=30))
+
+
 def show_scaling() -> dict[str, Costs]:
     """Ten times the segments should cost at most twelve times the time and memory."""
     print(f"| | | {' | '.join(f'{n:,}' for n in SIZES)} | most growth |\n{'|---' * 7}|")
@@ -64,9 +71,15 @@ def show_scaling() -> dict[str, Costs]:
             ("µs, two cores", 1e6 * costs.two_cores),
             ("MB", costs.memory),
         ):
-            cells, growth = (f"{x:,.1f}" for x in values), max(values[1:] / values[:-1])
-            print(f"| {label} | {unit} | {' | '.join(cells)} | {growth:.1f}× |", flush=True)
+            _show(label, unit, values)
+    passes = [1e6 * _plain_pass(size) for size in found["Tether, implicit"].memory]
+    _show("a NumPy sum over as many MB as the implicit Tether", "µs, one core", np.array(passes))
     return found
+
+
+def _show(label: str, unit: str, values: np.ndarray) -> None:
+    cells, growth = (f"{x:,.1f}" for x in values), max(values[1:] / values[:-1])
+    print(f"| {label} | {unit} | {' | '.join(cells)} | {growth:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":

@@ -29,16 +29,19 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 
 
 def rows() -> list[Row]:
-    case = partial(peak_tension, duration=DURATION)
+    """The two take turns, and the best of three counts: a shared machine's speed drifts."""
+    case, times = partial(peak_tension, duration=DURATION), []
     peak_tension(SEAS[0], duration=1)  # compiles
-    began = time.perf_counter()
-    swept = fr.sweep(case, SEAS, workers=2)
-    between = time.perf_counter()
-    looped = [case(sea) for sea in SEAS]
-    seconds = between - began, time.perf_counter() - between
+    for _ in range(3):
+        began = time.perf_counter()
+        swept = fr.sweep(case, SEAS, workers=2)
+        between = time.perf_counter()
+        looped = [case(sea) for sea in SEAS]
+        times.append((between - began, time.perf_counter() - between))
     error = float(abs(np.divide(swept, looped) - 1).max())
     work = f"sweep of {len(SEAS)} sea states, two cores"
-    return [Row(work, "a loop on one core", *seconds, error, 0, 0, 1.7, "wall time")]
+    remark = "wall time; by turn " + ", ".join(f"{one / two:.2f}×" for two, one in times)
+    return [Row(work, "a loop on one core", *np.min(times, axis=0), error, 0, 0, 1.7, remark)]
 
 
 def peak_memory(frames: int) -> tuple[int, int]:
