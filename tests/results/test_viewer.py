@@ -118,8 +118,13 @@ def test_the_page_plays_and_keeps_an_orbit_and_a_zoom(visit, tmp_path):
         " return Math.hypot(...[...'xyz'].map(k => eye[k] - center[k])) < far }",
         arg=0.98 * np.linalg.norm(first),
     )
+    # The play loops, and a poll can fall between its last frames every time.
+    page.evaluate(
+        "new MutationObserver(() => (window.ended ||= document.body.dataset.frame == 4))"
+        ".observe(document.body, { attributes: true })"
+    )
     page.click("#play")
-    page.wait_for_selector("body[data-frame='4']")
+    page.wait_for_function("() => window.ended")
     page.click("text=Pause")
     now = camera(page)
     assert np.linalg.norm(now) < 0.98 * np.linalg.norm(first)
