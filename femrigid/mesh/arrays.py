@@ -60,6 +60,8 @@ def spans(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 def windows(values: np.ndarray, starts: np.ndarray, width: int) -> np.ndarray:
     """A new array (m, width) of the values from each start on."""
+    if not len(starts):
+        return np.empty((0, width), values.dtype)
     return np.lib.stride_tricks.sliding_window_view(values, width)[starts]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from femrigid.errors import MeshError
+from femrigid.mesh.arrays import windows
 
 MOST_BYTES = 4 * 2**30
 MOST_CELLS = 50_000_000
@@ -245,7 +246,7 @@ class Table:
             row = int(short.argmax())
             cause = f"the line has {lengths[row]} numbers, but needs {width}. {CUT_OFF}"
             raise self.blame(first + row, cause)
-        return self.values[self.starts[first:last, None] + np.arange(width)]
+        return windows(self.values, self.starts[first:last], width)
 
 
 def finite(points: np.ndarray, blame: Blame) -> np.ndarray:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from femrigid.mesh.arrays import groups
+from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.numbering import require_known, through
 from femrigid.mesh.source import CUT_OFF, Source, finite
@@ -26,7 +26,7 @@ def read(source: Source) -> Contents:
         blame = through(rows, faces.blame)
         if sides < 3:
             raise blame(0, f"a face has {sides} corners, but needs at least 3. {CUT_OFF}")
-        ids = faces.values[starts[rows, None] + np.arange(sides)]
+        ids = windows(faces.values, starts[rows], sides)
         indices = np.where(ids < 0, so_far[rows, None] + ids, ids - 1)
         require_known(ids, (indices >= 0) & (indices < len(vertices)), blame)
         contents.polygons.append(indices)
