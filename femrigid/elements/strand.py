@@ -93,15 +93,21 @@ def safe_step(s: Strand) -> float:
 
 
 @inline
+def last_group(s: Strand) -> int:
+    """That of the last node."""
+    return s.segments // 4 + 1
+
+
+@inline
 def groups(system: System, s: Strand) -> Split:
     """Those that have a node. A loop over `first` to `end` takes the groups one further on."""
-    count = s.segments // 4 + 1
+    count = last_group(s)
     return system.crew, count // 2 if s.segments >= LARGE else 0, count
 
 
 @inline
 def mask(s: Strand, k: int, column: int) -> Vec:
-    return s.masks[(k == 1) + 2 * (k == s.segments // 4 + 1), column]
+    return s.masks[(k == 1) + 2 * (k == last_group(s)), column]
 
 
 @inline

@@ -47,6 +47,7 @@ from femrigid.elements.strand import (
     groups,
     is_plain,
     lane_on,
+    last_group,
     mask,
     plain_mobility,
     store,
@@ -90,9 +91,6 @@ def _load_tiles(first: int, end: int, system: System, s: Strand) -> None:
 
 @routine
 def load_segments(first: int, end: int, system: System, s: Strand) -> None:
-    """A step works along the chord of each segment's law. Across the corner between slack and
-    taut that misses the stored energy, by the product of the two trials over twice the stiffness.
-    """
     law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba)
     for k in range(first + 1, end + 1):
         chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
@@ -101,6 +99,8 @@ def load_segments(first: int, end: int, system: System, s: Strand) -> None:
         live = mask(s, k, LIVE)
         store(s.directions, k, 0, (x, y, z))
         if s.watched:
+            # A step between slack and taut misses the stored energy, by the product of its two
+            # trials over twice the stiffness.
             miss = live * min(zero(), s.rows[TRIAL, k] * trial)
             s.rows[HEAT, k] += select(trial, miss, -miss)
         s.rows[TENSION, k], s.rows[TRIAL, k] = live * tension, live * trial
@@ -171,7 +171,7 @@ def _load_nodes(first: int, end: int, system: System, s: Strand) -> None:
             d, off = plus(d, get(s.extras, k, MASS)), plus(off, get(s.extras, k, MASS + 3))
         if k == 1:
             _hand_over(system, s, 0, 0, force, d, off)
-        if k == s.segments // 4 + 1:
+        if k == last_group(s):
             _hand_over(system, s, 1, s.segments & 3, force, d, off)
 
         if is_plain(s):

@@ -37,6 +37,7 @@ from femrigid.elements.strand import (
     is_plain,
     lane_back,
     lane_on,
+    last_group,
     mask,
     plain_mobility,
     poke,
@@ -221,7 +222,7 @@ def _scatter(system: System, s: Strand) -> int:
 @inline
 def _report_heat(system: System, s: Strand) -> None:
     heat = held = zero()
-    for k in range(1, s.segments // 4 + 2):
+    for k in range(1, last_group(s) + 1):
         velocity, tension = get(s.motion, k, V), s.rows[TENSION, k]
         heat += s.rows[HEAT, k]
         held += tension * tension + (1e-9 * s.ea) ** 2  # less is rounding
