@@ -94,7 +94,7 @@ def _row(work: str, peer: str, ours: Any, theirs: Any, allowed: float, target: f
 
 def rows() -> list[Row]:
     found = []
-    # SciPy's default, and the loosest tolerance that reaches the accuracy.
+    # SciPy's default, and the first power of ten that reaches the accuracy.
     for rtol in 1e-3, 1e-4:
         both, peer = (falling_tether(), falling_tether_in_scipy(rtol=rtol)), f"RK45, rtol {rtol:g}"
         found.append(_row("falling tether, 100 s", peer, *both, 0.5, 100))
