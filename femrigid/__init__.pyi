@@ -38,6 +38,7 @@ from .components.waves import Jonswap as Jonswap
 from .components.waves import RegularWave as RegularWave
 from .components.winch import Winch as Winch
 from .errors import FemrigidError as FemrigidError
+from .errors import FemrigidWarning as FemrigidWarning
 from .errors import MeshError as MeshError
 from .errors import ModelError as ModelError
 from .errors import SolverError as SolverError

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from femrigid.errors import FemrigidError
+from femrigid.errors import FemrigidError, FemrigidWarning
 
 # Few bodies are longer than this in metres, and few parts are shorter in millimetres.
 _SUSPICIOUS_LENGTH = 10.0
@@ -23,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: _say(f"notice: {message}")
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             arguments = _parser().parse_args(argv)
             arguments.run(arguments)
             sys.stdout.flush()
@@ -131,13 +131,11 @@ def _inertia(arguments: argparse.Namespace) -> None:
     _write(REPORTS[arguments.format](mesh, mass_properties(mesh, density)))
     length = (mesh.bounds[1] - mesh.bounds[0]).max()
     if arguments.scale is None and length > _SUSPICIOUS_LENGTH:
-        notice = (
-            f"the part is {length:.4g} m long. If the file is in millimetres, add --scale 0.001"
-        )
+        doubt = f"the part is {length:.4g} m long. If the file is in millimetres, add --scale 0.001"
         if arguments.format == "text":
-            _write(f"\nNotice: {notice}\n")
+            _write(f"\nWarning: {doubt}\n")
         else:
-            warnings.warn(notice, stacklevel=1)
+            warnings.warn(doubt, FemrigidWarning, stacklevel=1)
 
 
 def _density(words: list[str]) -> float | dict[str, float]:

@@ -1,6 +1,10 @@
-"""The errors that femrigid raises."""
+"""The errors that femrigid raises, and its warning."""
 
 from typing import Any
+
+
+class FemrigidWarning(UserWarning):
+    """The work goes on, but perhaps not as you meant it."""
 
 
 class FemrigidError(Exception):

@@ -54,7 +54,7 @@ def test_text_shows_the_box_and_suspects_millimetres(run):
 def test_notice_stays_out_of_json(run):
     status, out, err = run("inertia", IN_MILLIMETRES, "--mass", 1, "--format", "json")
     assert status == 0 and json.loads(out)["mass"] == approx(1)
-    assert err.startswith("femrigid: notice:") and err.count("\n") == 1
+    assert err.startswith("femrigid: warning:") and err.count("\n") == 1
 
 
 @pytest.mark.parametrize("form", ["urdf", "mjcf"])

@@ -7,7 +7,19 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "femrigid"
 LAYERS = [
-    *("_jit", "errors", "spatial", "symbolic", "generated", "mesh", "fem", "engine", "elements"),
+    *(
+        "errors",
+        "_checks",
+        "_text",
+        "_jit",
+        "spatial",
+        "symbolic",
+        "generated",
+        "mesh",
+        "fem",
+        "engine",
+        "elements",
+    ),
     *("components", "results", "analysis", "__init__", "demos", "cli", "__main__"),
 ]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from femrigid import _checks as checks
 from femrigid._jit import announcing
 from femrigid.analysis.setup import prepare, state_of
 from femrigid.analysis.softening import Softening
-from femrigid.components import checks
 from femrigid.components.model import Model
 from femrigid.components.scene import Regime, Scene
 from femrigid.elements.joints import ROD
@@ -81,7 +81,7 @@ def _note_locking(search: Search) -> None:
     system.a[system.multipliers] = held
     followers = system.followers[:, 0]
     if forces.max() > 1e4 * max(loads, search.weight):
-        checks.notice(
+        checks.warn(
             f"{machine.owner(followers[forces[followers].argmax()])} carries {forces.max():.3g} N, "
             f"though all loads together are {loads:.3g} N. Rigid parts that are pulled straight "
             "have no finite answer: give them some slack, or use a Tether or a Spring."
@@ -102,7 +102,7 @@ def _find(search: Search, softening: Softening) -> bool:
         if not search.topple(rng):
             return True
     found = _converge(search, softening)
-    checks.notice("The equilibrium may be unstable: a small disturbance could grow.")
+    checks.warn("The equilibrium may be unstable: a small disturbance could grow.")
     return found
 
 

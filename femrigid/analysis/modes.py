@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from femrigid import _checks as checks
 from femrigid.analysis.assembly import constraint_rows
 from femrigid.analysis.equilibrium import settled
 from femrigid.analysis.setup import state_of
-from femrigid.components import checks
 from femrigid.components.model import Model
 from femrigid.components.scene import Scene
 from femrigid.elements.lines import SEGMENT

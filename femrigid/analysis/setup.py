@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from femrigid import _checks as checks
 from femrigid._jit import announcing
 from femrigid.analysis.redundancy import share_loads
-from femrigid.components import checks
 from femrigid.components.base import Component
 from femrigid.components.model import Model
 from femrigid.components.scene import Regime, Scene
@@ -69,12 +69,12 @@ def _match(model: Model, start: State) -> dict[Component, Record]:
         if kind and part not in pairs:
             missing.append(part.label)
     if missing:
-        checks.notice(
+        checks.warn(
             f"The starting state has no values for {', '.join(missing)}, which will start as the "
             "model describes."
         )
     if unused := sorted(set(start) - set(pairs.values())):
-        checks.notice(
+        checks.warn(
             f"The starting state holds {', '.join(map(repr, unused))}, which the model lacks. "
             "The run goes on without."
         )
@@ -133,7 +133,7 @@ def _close_constraints(machine: Machine, quiet: bool) -> None:
             "lengths and positions, or remove one."
         )
     if first.max() > (1e-2 if quiet else 1e-6):
-        checks.notice(
+        checks.warn(
             f"The start does not fit {_owners(machine, first > 1e-6)}. What they hold was moved "
             "to fit."
         )
@@ -150,7 +150,7 @@ def _note_broken_velocities(machine: Machine, quiet: bool) -> None:
     broken = misses > (1e-2 * pace + tremor if quiet else 1e-6 * pace)
     if broken.any():
         _check_rates(machine, misses.max())
-        checks.notice(
+        checks.warn(
             f"The starting velocities break {_owners(machine, broken)}. They were projected onto "
             "the constraints, as by an impulse."
         )

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
+from femrigid import _checks as checks
 from femrigid.analysis import fingerprint
-from femrigid.components import checks
 from femrigid.results.files import replacing
 from femrigid.results.result import Result
 from femrigid.results.state import Record, State
@@ -49,7 +49,7 @@ class Shelf:
                 values[index] = _decoded(entry["value"], path.parent)
                 makers.add(entry["function"])
         if others := makers - {self._function}:
-            checks.notice(
+            checks.warn(
                 f"sweep: {str(self._paths[0].parent)!r} holds values from {min(others)}, and they "
                 f"are used for {self._function}. If that differs, give another folder."
             )
@@ -71,7 +71,7 @@ class Shelf:
     def report(self) -> None:
         """Say what could not be kept. It is still returned."""
         if self._problems:
-            checks.notice(
+            checks.warn(
                 f"sweep: {len(self._problems)} values were not stored, and their cases will run "
                 f"again next time. The first is that of {self._problems[0]}"
             )

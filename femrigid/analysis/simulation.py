@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from femrigid import _checks as checks
 from femrigid._jit import announcing
 from femrigid.analysis import fingerprint
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.setup import prepare, state_of
-from femrigid.components import checks
 from femrigid.components.model import Model
 from femrigid.engine.choice import METHODS
 from femrigid.engine.stepper import Frames, Stepper

@@ -5,10 +5,10 @@ from concurrent.futures import Executor
 from contextlib import closing
 from typing import Any
 
+from femrigid import _checks as checks
 from femrigid.analysis import workers as pools
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.shelf import Shelf
-from femrigid.components import checks
 from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path
 

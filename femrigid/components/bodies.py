@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component
-from femrigid.components.checks import Checked
 from femrigid.components.points import driven_node, first_inputs, first_value
 from femrigid.components.scene import Scene
 from femrigid.components.signals import vector_signal

@@ -3,8 +3,8 @@
 import math
 from typing import Any, Self
 
-from femrigid.components import checks
-from femrigid.components.checks import Checked
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 
 
 class Cable:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.signals import Column, Input, Signal, Table
 from femrigid.elements.signals import SIGNALS, Op, Program, drive
 from femrigid.engine.layout import Layout

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Component
 from femrigid.components.bodies import Body, DrivenBody
-from femrigid.components.checks import Checked
 from femrigid.components.lines import Line
 from femrigid.components.meetings import Meeting
 from femrigid.components.model import Model

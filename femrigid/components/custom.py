@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.base import Attachment, Component, attachment
 from femrigid.components.bodies import BodyPoint
 from femrigid.components.scene import Scene

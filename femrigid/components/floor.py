@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Component
 from femrigid.components.bodies import RigidBody
-from femrigid.components.checks import Checked
 from femrigid.components.contact import Contact
 from femrigid.components.firmness import pull, spring
 from femrigid.components.lines import Line, LineParts

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Component
 from femrigid.components.bodies import WORLD, Frame
-from femrigid.components.checks import Checked
 from femrigid.components.loads import Strut
 from femrigid.components.scene import Scene
 from femrigid.components.signals import Signal, signal

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks, shapes, spool
+from femrigid import _checks as checks
+from femrigid._checks import Checked
+from femrigid.components import shapes, spool
 from femrigid.components.base import Attachment, Component, attachment
 from femrigid.components.bending import add_bending
 from femrigid.components.cable import Cable
-from femrigid.components.checks import Checked
 from femrigid.components.scene import Scene
 from femrigid.components.winch import Winch, not_a_winch
 from femrigid.elements.lines import LINK, SEGMENT
@@ -238,7 +239,7 @@ class Line(Component):
                 f"{np.linalg.norm(ends[-1] - ends[0]):g} m apart. Give more segments."
             )
         if self.path is not None:
-            checks.notice(
+            checks.warn(
                 f"{label} is {length:g} m long, and its links cannot follow its path of "
                 f"{drawn:g} m. It starts in a hanging curve."
             )
@@ -261,7 +262,7 @@ class Tether(Line):
         self, label: str, points: np.ndarray, length: float, drawn: float
     ) -> np.ndarray | None:
         if drawn > _OVERSTRETCHED * length:
-            checks.notice(
+            checks.warn(
                 f"{label} starts stretched from {length:g} m to {drawn:g} m, which takes "
                 f"{self.cable.ea * (drawn / length - 1):.3g} N. Check its length and its ends."
             )

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Component, attachment
 from femrigid.components.bodies import Body
-from femrigid.components.checks import Checked
 from femrigid.components.scene import Scene
 from femrigid.components.signals import vector_signal
 from femrigid.elements.loads import FORCE, SPRING, TORQUE

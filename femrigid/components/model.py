@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.base import Component
 from femrigid.errors import ModelError, UnknownName
 

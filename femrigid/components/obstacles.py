@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.base import Component
 from femrigid.components.bodies import mesh_or_path
 from femrigid.components.scene import Scene

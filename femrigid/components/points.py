@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component
-from femrigid.components.checks import Checked
 from femrigid.components.scene import Scene
 from femrigid.components.signals import Signal, is_input, vector_signal
 from femrigid.elements.driven import DRIVEN_POINT
@@ -124,7 +124,7 @@ def driven_node(scene: Scene, driven: Any) -> int:
         raise checks.refuse(what, velocity, "Give a signal that starts at a finite speed.")
     last: Any = getattr(scene.records.get(driven), "position", position)
     if (jump := abs(last - position) * list(map(is_input, signals))).max() > 1e-9 * abs(last).max():
-        checks.notice(
+        checks.warn(
             f"{scene.layout.owner} jumps by {np.linalg.norm(jump):g} m at the start, because its "
             "Input is not where the starting state has it. Set the Input's value first."
         )

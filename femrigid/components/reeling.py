@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.elements.drum import BLOCKED, DRIVEN, LOOSE, PULLED, STOPPED, TAUT, Drum
 from femrigid.elements.winch import (
     BLOCK,
@@ -168,7 +168,7 @@ class Reel(Drum):
             reason = f"all of its {end:g} m are paid out"
             if self.side < 0:
                 reason = f"the line is reeled in, to {end:.4g} m"
-            checks.notice(f"{self.label} stopped at t = {machine.system.time:.6g} s: {reason}.")
+            checks.warn(f"{self.label} stopped at t = {machine.system.time:.6g} s: {reason}.")
 
     def _take_speed(self, machine: Machine) -> None:
         """Follow the speed signal, unless that would take a jerk which the brake cannot give."""

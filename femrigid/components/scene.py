@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.base import Attachment, Component
 from femrigid.components.clockwork import Clockwork, sample
 from femrigid.components.model import Field, Model

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.errors import ModelError
 
 Signal: TypeAlias = Any

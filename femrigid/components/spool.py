@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from femrigid.components import checks, shapes
+from femrigid import _checks as checks
+from femrigid.components import shapes
 from femrigid.components.cable import Cable
 from femrigid.components.clockwork import Clockwork
 from femrigid.components.reeling import Reel

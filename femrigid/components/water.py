@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Component
-from femrigid.components.checks import Checked
 from femrigid.components.immersion import Immersion
 from femrigid.components.model import Field, Model
 from femrigid.components.scene import Scene
@@ -135,7 +135,7 @@ class Water(Component):
         (height, period), depth = self.waves._nominal(), self.depth or math.inf
         (k,) = wave_numbers(np.array([2 * np.pi / period]), depth, self._gravity(scene.model))
         if height > (highest := _STEEPEST * 2 * np.pi / k * np.tanh(k * depth)):
-            checks.notice(
+            checks.warn(
                 f"{scene.label(self)}: waves of {period:g} s break at a height of {highest:.3g} m, "
                 f"and these are {height:g} m high. Check their height and period, and the depth."
             )

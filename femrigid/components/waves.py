@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
-from femrigid.components.checks import Checked
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 
 # A sea's waves lie between these multiples of the peak frequency, with 99.5 % of the energy.
 _BAND = 0.6, 4.0

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component, attachment
-from femrigid.components.checks import Checked
 from femrigid.components.scene import Scene
 from femrigid.components.signals import Column, Signal, Table, is_symbolic, signal
 from femrigid.engine.layout import Site

@@ -1,10 +1,10 @@
 """Signs that a file was cut off, in formats that have no closing line."""
 
 import re
-import warnings
 
 import numpy as np
 
+from femrigid._checks import warn
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import distinct, first_equal
 from femrigid.mesh.polygons import edges_of
@@ -47,8 +47,7 @@ def check_ending(
                 f"ragged, with {pinched} edges where only gaps meet. {remedy}"
             )
     if stray > max(8, nodes // 4):
-        warnings.warn(
+        warn(
             f"{label}: the file may be cut off: it ends among its cells, and {stray} nodes belong "
-            f"to none. {remedy}",
-            stacklevel=3,
+            f"to none. {remedy}"
         )

@@ -5,10 +5,9 @@ A connected shell has one outer skin, and one more for each room within it. Room
 are solid or empty by how deep they lie, and the boundary is where solid meets empty.
 """
 
-import warnings
-
 import numpy as np
 
+from femrigid._checks import warn
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import compacted, first_equal, groups, run_starts, spans
 from femrigid.mesh.polygons import closed_triangles, components, edges_of
@@ -148,10 +147,9 @@ def _nesting(
     held, holder = np.divmod(pairs, count)
     nested = (inside == _PROBES_PER_SHELL) & (volumes[held] < volumes[holder] * (1 - THINNEST))
     if not nested.all():
-        warnings.warn(
+        warn(
             f"{label}: some closed shells cut through each other, and the volume that they share "
-            "counts twice. Unite them before exporting.",
-            stacklevel=2,
+            "counts twice. Unite them before exporting."
         )
     return held[nested], holder[nested]
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import windows
 
@@ -28,14 +29,6 @@ _BLANK = re.compile(rb"\s")
 _PLAIN = b"0123456789 \t\r\n"
 _LINE = re.compile(rb"\S[^\n]*")
 _FORTRAN_REAL = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+))(?:[dD]([-+]?\d+)|([-+]\d+))")
-
-
-def decoded(raw: bytes) -> str:
-    """Text in UTF-8, or else in the Western encoding of Windows."""
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
 
 
 def shown(raw: bytes) -> str:
@@ -302,7 +295,7 @@ def _word_starts(text: bytes) -> np.ndarray:
 def _plain(data: bytes) -> bytes:
     """Text as UTF-8 with line feeds, without the marks that editors add. Binary data stays."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
+        data = decoded(data).encode()
     if b"\0" in data:
         return data
     while data.startswith(codecs.BOM_UTF8):

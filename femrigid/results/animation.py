@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.errors import FemrigidError, ModelError
 from femrigid.results import charts, geometry, series, stage, style
 from femrigid.results.files import replacing

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 from uuid import uuid4
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.errors import ModelError, SolverError
 
 PathLike = str | os.PathLike[str]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.state import Record, Records, State

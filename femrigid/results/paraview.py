@@ -8,7 +8,7 @@ from xml.sax.saxutils import quoteattr
 import meshio
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.results import geometry, series
 from femrigid.results.files import replacing
 from femrigid.results.result import Result

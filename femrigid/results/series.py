@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.errors import ModelError
 from femrigid.results.geometry import of_kind
 from femrigid.results.state import State

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.results import series
 from femrigid.results.files import replacing
 from femrigid.results.result import Result

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.bodies import Body, DrivenBody, RigidBody
 from femrigid.components.cable import Cable
 from femrigid.components.floor import Floor
@@ -109,12 +109,12 @@ def _seabed(file: str, depth: float, heights: np.ndarray) -> float:
     lowest = -float(heights.min())
     where = f"{lowest:g} m, the depth of point{heights.argmin() + 1}" if lowest > 0 else "z = 0"
     if not depth:
-        checks.notice(
+        checks.warn(
             f"{file} gives no water depth, so the seabed is put at {where}. Give depth= to "
             "load_moordyn, or the option WtrDpth."
         )
     elif lowest > depth * (1 + 1e-9):
-        checks.notice(f"{file}: the seabed is lowered from {depth:g} m to {where}.")
+        checks.warn(f"{file}: the seabed is lowered from {depth:g} m to {where}.")
     return max(depth, lowest)
 
 
@@ -134,7 +134,7 @@ def _body(body: tables.Body, name: str, platform: DrivenBody | None) -> Body:
     mass = body.mass or _NEXT_TO_NOTHING
     inertia = np.where(body.inertia > 0, body.inertia, _NEXT_TO_NOTHING * mass)
     if not (body.mass and body.inertia.all()):
-        checks.notice(
+        checks.warn(
             f"{body.row.place}: {name} is free, but its Mass or its I is 0. It is given {mass:g} "
             f"kg and {'|'.join(f'{moment:g}' for moment in inertia)} kg·m²."
         )
@@ -190,7 +190,7 @@ def _line(line: tables.Line, name: str, model: Model) -> Tether:
 
 def _note_overstretch(line: tables.Line, tether: Tether, gap: float) -> None:
     if (strain := gap / line.length - 1) > _OVERSTRETCHED:
-        checks.notice(
+        checks.warn(
             f"{line.row.place}: {tether.name} starts stretched from {line.length:g} m to "
             f"{gap:g} m, which takes {tether.cable.ea * strain:.3g} N. Check its length and its "
             "ends."

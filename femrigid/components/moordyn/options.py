@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.moordyn.text import Row, is_number
 
 _PHYSICAL = {
@@ -62,7 +62,7 @@ def read_options(rows: list[Row]) -> Options:
             if value.strip("\"'").lower() != "default":
                 _note(found, _MEANINGS[key], row)
         elif key in _KINEMATICS and not off:
-            checks.notice(
+            checks.warn(
                 f"{row.place}: {name} is {value}, but the water is taken as still. For waves or a "
                 "current, set model.water.waves or model.water.current."
             )
@@ -70,9 +70,9 @@ def read_options(rows: list[Row]) -> Options:
             unused.append(name)
         else:
             guess = "".join(f" Is it {x}?" for x in get_close_matches(key, _MEANINGS, 1, 0.75))
-            checks.notice(f"{row.place}: the option {name!r} is unknown, and is ignored.{guess}")
+            checks.warn(f"{row.place}: the option {name!r} is unknown, and is ignored.{guess}")
     if unused:
-        checks.notice(f"{rows[0].file}: femrigid has no use for the options {', '.join(unused)}.")
+        checks.warn(f"{rows[0].file}: femrigid has no use for the options {', '.join(unused)}.")
     _merge_friction(found)
     return Options(**{f.name: found[f.name][0] for f in fields(Options) if f.name in found})
 
@@ -93,7 +93,7 @@ def _checked(row: Row) -> Row:
 def _note(found: dict[str, tuple[float, Row]], meaning: str, row: Row) -> None:
     value = row.amount("value")
     if meaning in found and found[meaning][0] != value:
-        checks.notice(
+        checks.warn(
             f"{row.place}: {row.word('name')} is {value:g}, which replaces the "
             f"{found[meaning][0]:g} of line {found[meaning][1].line}."
         )

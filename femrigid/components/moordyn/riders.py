@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.bodies import Body, BodyPoint
 from femrigid.components.lines import Line
 from femrigid.components.points import PointMass

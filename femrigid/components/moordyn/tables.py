@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from femrigid.components import checks
+from femrigid import _checks as checks
 from femrigid.components.moordyn.options import is_file_name
 from femrigid.components.moordyn.text import Row, is_number
 from femrigid.errors import ModelError
@@ -190,7 +190,7 @@ def _body(row: Row, number: int) -> Body:
     if _ON_TURBINE.fullmatch(word):
         raise row.lacking("turbine attachments", "Use Coupled.")
     if word not in _ROLES or word == "fairlead":
-        checks.notice(
+        checks.warn(
             f"{row.place}: Attachment is {row.word('Attachment')!r}, which is not Fixed, Coupled "
             "or Free. The body is taken as free, as in MoorDyn."
         )

@@ -1,6 +1,5 @@
 """The text of a MoorDyn file: its sections, their rows, and the numbers in them."""
 
-import codecs
 import math
 import os
 import re
@@ -10,7 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from femrigid.components import checks
+from femrigid import _checks as checks
+from femrigid._text import decoded
 from femrigid.errors import ModelError
 
 _PHRASES = {
@@ -155,7 +155,7 @@ def read_sections(path: str | os.PathLike[str]) -> dict[str, list[Row]]:
             "'--- LINE TYPES ---' would open."
         )
     if parts[-1][0] not in (None, "outputs"):
-        checks.notice(f"{os.fspath(path)} has no dashed row at its end. Is it cut short?")
+        checks.warn(f"{os.fspath(path)} has no dashed row at its end. Is it cut short?")
     return sections
 
 
@@ -166,12 +166,7 @@ def _rows(path: str | os.PathLike[str]) -> Iterator[Row]:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ModelError(f"{file} cannot be read: {reason}. Check the path.") from None
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
-    for number, line in enumerate(re.split(r"\r*\n|\r", text.rstrip("\x1a")), 1):
+    for number, line in enumerate(re.split(r"\r*\n|\r", decoded(data).rstrip("\x1a")), 1):
         content = _COMMENT.split(line, maxsplit=1)[0].replace("\N{MINUS SIGN}", "-")
         if words := content.split():
             yield Row(file, number, line, tuple(words))
@@ -213,7 +208,7 @@ def _check_nothing_is_lost(title: Row, rows: list[Row]) -> None:
     """Data below a misspelt title, or below a stray dashed row, must not vanish."""
     row = next((row for row in rows if len(row.words) > 1 and _holds_data(row.words)), None)
     if row and _CLOSING.search(" ".join(title.words).upper()) and not _kind(title):
-        checks.notice(f"{row.place}: what follows the closing row on line {title.line} is ignored.")
+        checks.warn(f"{row.place}: what follows the closing row on line {title.line} is ignored.")
     elif row:
         raise row.error(
             f"this looks like data, but the dashed row on line {title.line}, "

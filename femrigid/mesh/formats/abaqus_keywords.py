@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.errors import MeshError
 from femrigid.mesh.formats.includes import Includes
 from femrigid.mesh.numbering import joined
-from femrigid.mesh.source import Source, Table, decoded
+from femrigid.mesh.source import Source, Table
 
 # A keyword's line goes on after a comma, if a parameter follows.
 _STARRED = re.compile(

@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.mesh.arrays import groups
 from femrigid.mesh.cells import KIND_OF_SIZE, SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.numbering import NodeList, Numbering, through
-from femrigid.mesh.source import CUT_OFF, Blame, Source, Table, decoded, integers
+from femrigid.mesh.source import CUT_OFF, Blame, Source, Table, integers
 
 # The numbers of the elements that fill a volume, such as SOLID185.
 _SOLIDS = {5, 30, 45, 46, 62, 64, 65, 69, 70, 72, 73, 80, 87, 90, 92, 95, 96, 97, 98, 122, 123}

@@ -10,9 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from femrigid._text import decoded
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats import gmsh, stl
-from femrigid.mesh.source import CUT_OFF, Source, decoded
+from femrigid.mesh.source import CUT_OFF, Source
 
 _MOST_SECONDS = 600
 _MILLIMETRES = {b"MICRO": 1e-3, b"MILLI": 1.0, b"CENTI": 10.0, b"DECI": 100.0, b"": 1e3}

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.mesh.cells import KIND_OF_SIZE, SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.hdf import open_hdf, padded_names, stored
 from femrigid.mesh.numbering import counted_from
-from femrigid.mesh.source import CUT_OFF, Source, decoded
+from femrigid.mesh.source import CUT_OFF, Source
 
 _SHAPES = {
     "TET": "tetra",

@@ -5,13 +5,14 @@ from array import array
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import groups
 from femrigid.mesh.cells import SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.polyhedra import solids_from_faces
 from femrigid.mesh.numbering import NodeList, Numbering, through
-from femrigid.mesh.source import CUT_OFF, Blame, Source, decoded, parsed
+from femrigid.mesh.source import CUT_OFF, Blame, Source, parsed
 
 _NODES, _CELLS, _FACES, _TREES, _NAMES = 10, 12, 13, (58, 59), (39, 45)
 _SIZES = {1: 3, 2: 4, 3: 4, 4: 8, 5: 5, 6: 6}

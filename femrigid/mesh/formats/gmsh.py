@@ -5,11 +5,12 @@ from array import array
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.cells import KINDS, SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.numbering import NodeList, through
-from femrigid.mesh.source import CUT_OFF, Blame, Source, decoded, integers, shown
+from femrigid.mesh.source import CUT_OFF, Blame, Source, integers, shown
 
 _SOLIDS = {4: "tetra", 11: "tetra10", 7: "pyramid", 19: "pyramid13", 14: "pyramid14"}
 _SOLIDS |= {6: "wedge", 18: "wedge15", 13: "wedge18"}

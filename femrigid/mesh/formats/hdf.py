@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.mesh.source import CUT_OFF, MOST_BYTES, Source, decoded
+from femrigid._text import decoded
+from femrigid.mesh.source import CUT_OFF, MOST_BYTES, Source
 
 # Deflate cannot pack data more tightly than this.
 _BEST_COMPRESSION = 1100

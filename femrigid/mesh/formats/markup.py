@@ -3,7 +3,8 @@
 import re
 from xml.etree import ElementTree
 
-from femrigid.mesh.source import CUT_OFF, Source, decoded
+from femrigid._text import decoded
+from femrigid.mesh.source import CUT_OFF, Source
 
 
 def parse_xml(source: Source, text: bytes) -> ElementTree.Element:

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import groups
 from femrigid.mesh.cells import KIND_OF_SIZE
@@ -14,7 +15,7 @@ from femrigid.mesh.endings import check_last_node
 from femrigid.mesh.formats.frames import GLOBAL, Frame, axes_from, from_cylindrical, from_spherical
 from femrigid.mesh.formats.nastran_cards import Bulk, Card
 from femrigid.mesh.numbering import Numbering
-from femrigid.mesh.source import CUT_OFF, Source, decoded, finite, real, shown
+from femrigid.mesh.source import CUT_OFF, Source, finite, real, shown
 
 # The number of corners of each solid, and of all its nodes.
 _SOLIDS = {b"CTETRA": (4, 10), b"CPENTA": (6, 15), b"CHEXA": (8, 20)}

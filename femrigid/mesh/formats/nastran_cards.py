@@ -5,9 +5,10 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from operator import itemgetter
 
+from femrigid._text import decoded
 from femrigid.errors import MeshError
 from femrigid.mesh.formats.includes import Includes
-from femrigid.mesh.source import CUT_OFF, Source, decoded, shown
+from femrigid.mesh.source import CUT_OFF, Source, shown
 
 _BEGIN_BULK = re.compile(rb"(?im)^[ \t]*BEGIN[ \t]+BULK[ \t]*(?:\$.*)?$")
 _INCLUDE = re.compile(rb"""(?i)\s*INCLUDE\s*(?:'([^']*)'|"([^"]*)"|([^\s$]+))""")

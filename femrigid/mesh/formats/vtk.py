@@ -6,12 +6,13 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from femrigid._text import decoded
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.vtk_cells import add_solids
 from femrigid.mesh.numbering import counted_from, through
-from femrigid.mesh.source import CUT_OFF, Blame, Source, decoded, finite, shown
+from femrigid.mesh.source import CUT_OFF, Blame, Source, finite, shown
 
 _HEADER = re.compile(rb"(?im)^\s*(ASCII|BINARY)\s+DATASET\s+(\w+)")
 _METADATA_END = re.compile(rb"\n[ \t\r]*\n(?!\s*(?:NAME|DATA|INFORMATION|COMPONENT_NAMES)\s)|\Z")

@@ -5,6 +5,7 @@
 
 import math
 import numbers
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -14,19 +15,19 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.errors import ModelError
+from femrigid.errors import FemrigidWarning, ModelError
 
 Check = Callable[[Any, str], Any]
 
-_PACKAGE = str(Path(__file__).parents[1])
+_PACKAGE = str(Path(__file__).parent) + os.sep
 
 
-def notice(message: str) -> None:
+def warn(message: str) -> None:
     """Warn, at the line of the user's program that led here."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         level, frame = level + 1, frame.f_back
-    warnings.warn(message, stacklevel=level)
+    warnings.warn(message, FemrigidWarning, stacklevel=level)
 
 
 def refuse(what: str, value: Any, remedy: str) -> ModelError:
