@@ -22,7 +22,7 @@ bench: .venv/has-bench
 	$(BIN)/python -m benchmarks
 
 generate: .venv/has-base
-	$(BIN)/python -m femrigid.symbolic.generate
+	$(BIN)/python -m femrigid._generate
 	$(BIN)/python docs/make_reference.py
 
 $(BIN)/pip:

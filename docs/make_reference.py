@@ -9,8 +9,8 @@ from typing import Any
 import femrigid as fr
 from femrigid.analysis.assembly import Assembly
 from femrigid.fem.properties import MassProperties
+from femrigid.results.history import Stats
 from femrigid.results.modes import Modes
-from femrigid.results.result import Stats
 from femrigid.results.state import Energy
 
 PAGE = Path(__file__).with_name("reference.md")

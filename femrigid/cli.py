@@ -188,7 +188,7 @@ def _add_simulate(commands: Any) -> None:
 def _simulate(arguments: argparse.Namespace) -> None:
     """Run a model from a Python script or a MoorDyn file."""
     import femrigid as fr
-    from femrigid.components.scripts import load_script
+    from femrigid.importers.script import load_script
     from femrigid.results.files import require_free
     from femrigid.results.summary import summary
 
@@ -229,7 +229,7 @@ def _view(arguments: argparse.Namespace) -> None:
     """Make a page with a 3D view of a stored run."""
     import webbrowser
 
-    from femrigid.results.storage import load_result
+    from femrigid.results.stored import load_result
 
     result, page = load_result(arguments.file), arguments.file.with_suffix(".html")
     page = result.to_html(arguments.output or page, start=arguments.start, end=arguments.end)
@@ -250,7 +250,7 @@ def _add_export(commands: Any) -> None:
 
 def _export(arguments: argparse.Namespace) -> None:
     """Write a stored run as a CSV table, or for ParaView."""
-    from femrigid.results.storage import load_result
+    from femrigid.results.stored import load_result
 
     result, file, output = load_result(arguments.file), arguments.file, arguments.output
     frames = {name: getattr(arguments, name) for name in ("start", "end", "every")}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid._jit import inline
+from femrigid._numba.jit import inline
 
 __all__ = ["exponential_map", "quaternion_product", "rotation_matrix", "slerp"]
 

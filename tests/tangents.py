@@ -3,7 +3,7 @@
 import numpy as np
 
 from femrigid.analysis.assembly import tangents
-from femrigid.components.scene import Scene
+from femrigid.components.context import Scene
 
 
 def assert_tangents_match(model, *, shake=0.0, step=1e-6, rtol=1e-6):

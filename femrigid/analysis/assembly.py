@@ -7,8 +7,8 @@ import numpy as np
 
 from femrigid.analysis.setup import prepare
 from femrigid.components.model import Model
-from femrigid.engine.machine import Machine
-from femrigid.engine.stepper import Stepper
+from femrigid.engine.assembled import Machine
+from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import UnknownName
 from femrigid.results.state import State
 

@@ -3,14 +3,14 @@
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid._jit import announcing
+from femrigid._numba.cache import announcing
+from femrigid.analysis.continuation import Softening
 from femrigid.analysis.setup import prepare, state_of
-from femrigid.analysis.softening import Softening
+from femrigid.components.context import Regime, Scene
+from femrigid.components.joints.kernels import ROD
+from femrigid.components.lines.kernels import LINK
 from femrigid.components.model import Model
-from femrigid.components.scene import Regime, Scene
-from femrigid.elements.joints import ROD
-from femrigid.elements.lines import LINK
-from femrigid.engine.layout import POINT
+from femrigid.engine.builder import POINT
 from femrigid.engine.statics import Escape, Search
 from femrigid.errors import SolverError
 from femrigid.results.state import State

@@ -6,13 +6,13 @@ from femrigid import _checks as checks
 from femrigid.analysis.assembly import constraint_rows
 from femrigid.analysis.equilibrium import settled
 from femrigid.analysis.setup import state_of
+from femrigid.components.context import Scene
+from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.model import Model
-from femrigid.components.scene import Scene
-from femrigid.elements.lines import SEGMENT
-from femrigid.engine.machine import Machine
+from femrigid.engine.assembled import Machine
+from femrigid.engine.frames import Frames
+from femrigid.engine.linalg.eigen import Pencil
 from femrigid.engine.statics import Search, fastest
-from femrigid.engine.stepper import Frames
-from femrigid.engine.vibration import Pencil
 from femrigid.results.modes import Modes
 from femrigid.results.state import Record
 

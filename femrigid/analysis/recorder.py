@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components.scene import Scene
-from femrigid.engine.stepper import Frames, Stepper
+from femrigid.components.context import Scene
+from femrigid.engine.frames import Frames
+from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import ModelError, SolverError
-from femrigid.results.result import Result, Stats
+from femrigid.results.history import Stats
+from femrigid.results.result import Result
 from femrigid.results.state import Energy, Record
 
 MAX_FRAMES = 10_000_000

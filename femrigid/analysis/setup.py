@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid._jit import announcing
-from femrigid.analysis.redundancy import share_loads
+from femrigid._numba.cache import announcing
 from femrigid.components.base import Component
+from femrigid.components.context import Regime, Scene
+from femrigid.components.joints.redundancy import share_loads
 from femrigid.components.model import Model
-from femrigid.components.scene import Regime, Scene
-from femrigid.engine.layout import ROTATION
-from femrigid.engine.machine import Machine
-from femrigid.engine.stepper import Frames
+from femrigid.engine.assembled import Machine
+from femrigid.engine.builder import ROTATION
+from femrigid.engine.frames import Frames
 from femrigid.engine.system import VELOCITY
 from femrigid.errors import ModelError
 from femrigid.results.state import Energy, Record, State

@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid._jit import announcing
+from femrigid._numba.cache import announcing
 from femrigid.analysis import fingerprint
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.setup import prepare, state_of
 from femrigid.components.model import Model
-from femrigid.engine.choice import METHODS
-from femrigid.engine.stepper import Frames, Stepper
+from femrigid.engine.frames import Frames
+from femrigid.engine.integrators.stepper import Stepper
+from femrigid.engine.integrators.switching import METHODS
 from femrigid.errors import ModelError, SolverError
 from femrigid.results.files import PathLike, as_path, require_free
 from femrigid.results.result import Result

@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from femrigid.analysis.recorder import Recorder
-from femrigid.engine.checkpoint import Checkpoints
-from femrigid.engine.stepper import Frames, Stepper
+from femrigid.engine.frames import Frames
+from femrigid.engine.integrators.checkpoint import Checkpoints
+from femrigid.engine.integrators.stepper import Stepper
 from femrigid.results.files import CannotStore
-from femrigid.results.journal import undisturbed
+from femrigid.results.history import History
 from femrigid.results.result import Result
-from femrigid.results.storage import Source, StoredResult
-from femrigid.results.writer import Writer, save
+from femrigid.results.storage.journal import undisturbed
+from femrigid.results.storage.reader import Source
+from femrigid.results.storage.writer import Writer, save
+from femrigid.results.stored import StoredResult
 
 _PERIOD = 0.7  # s of wall time between commits; a slice and a commit come on top
 _PENDING = 2**20  # bytes of frames that are worth a commit sooner
@@ -145,7 +148,7 @@ class Stream:
         # Even a model with thousands of fields spends most of its time on steps.
         self._commit_due = monotonic() + max(_PERIOD, 2 * (monotonic() - began))
 
-    def _give_up(self, part: Result, error: OSError) -> CannotStore:
+    def _give_up(self, part: History, error: OSError) -> CannotStore:
         """Store as many frames as still fit, and close the file."""
         done, count = 0, len(part.time)
         while count := min(count // 2, len(part.time) - done):

@@ -8,7 +8,7 @@ from typing import Any
 from femrigid import _checks as checks
 from femrigid.analysis import workers as pools
 from femrigid.analysis.progress import progress_bar
-from femrigid.analysis.shelf import Shelf
+from femrigid.analysis.sweep_cache import Shelf
 from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path
 

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import sys
 import threading
 import time
 import traceback
@@ -16,14 +15,11 @@ from concurrent.futures import (
     as_completed,
     wait,
 )
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from numba.core import event
-
+from femrigid._numba.cache import lock_between_processes
 from femrigid.analysis.progress import in_sweep
 from femrigid.errors import FemrigidError
 
@@ -120,7 +116,7 @@ class _Attempt:
 
     def __call__(self, _: str) -> Any:
         if away := self.home != _process(os.getpid()):
-            _take_turns_to_compile(os.getpid())
+            lock_between_processes(os.getpid())
         token = in_sweep.set(True)
         try:
             return self.function(self.case)
@@ -155,35 +151,3 @@ def _leave_with_parent() -> None:
         os._exit(1)
 
     threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
-
-
-@cache
-def _take_turns_to_compile(pid: int) -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            event.register("numba:compiler_lock", _Turns())
-
-
-class _Turns(event.Listener):
-    """Lets one worker at a time use the compiler and its cache. The others then find it filled.
-
-    numba replaces each cache file whole, but two writers could pair one's index with the other's
-    code.
-    """
-
-    def __init__(self) -> None:
-        self._folder = os.open(Path(__file__).parent, os.O_RDONLY)
-        self._depth, self._guard = 0, threading.Lock()
-
-    def on_start(self, _: Any) -> None:
-        self._change(1)
-
-    def on_end(self, _: Any) -> None:
-        self._change(-1)
-
-    def _change(self, step: int) -> None:
-        import fcntl
-
-        with self._guard, suppress(OSError):  # some network disks have no locks
-            self._depth = max(0, self._depth + step)
-            fcntl.flock(self._folder, fcntl.LOCK_EX if self._depth else fcntl.LOCK_UN)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid.engine.layout import Site
+from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
 
 if TYPE_CHECKING:
+    from femrigid.components.context import Scene
     from femrigid.components.model import Model
-    from femrigid.components.scene import Scene
 
 
 class Component:
@@ -44,6 +44,17 @@ class Component:
 
     def _expand(self, scene: "Scene") -> Any:
         """Add nodes and elements to the scene. `scene.parts(self)` gives the result to others."""
+        raise NotImplementedError
+
+
+class Field:
+    """Gravity that is not uniform."""
+
+    def _prepare(self, scene: Any) -> None:
+        """Before any component expands: set `scene.layout.reference`, if need be."""
+
+    def _apply(self, scene: Any) -> None:
+        """After they all have: add the elements that pull on them."""
         raise NotImplementedError
 
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.components.base import Attachment, Component, attachment
-from femrigid.components.bodies import BodyPoint
-from femrigid.components.scene import Scene
-from femrigid.components.signals import Input, Signal, Table, signal, vector_signal
-from femrigid.engine.stepper import Frames
+from femrigid.components.bodies.bodies import BodyPoint
+from femrigid.components.context import Scene
+from femrigid.components.signals.signals import Input, Signal, Table, signal, vector_signal
+from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
 from femrigid.errors import ModelError
 
@@ -138,7 +138,7 @@ def _derive(
     turning: frozenset[int] = frozenset(),
 ) -> _Derived:
     """Run the function on symbols. An attachment gets a rotation only once the law asks for it."""
-    from femrigid.symbolic import custom
+    from femrigid.symbolic.codegen import user_laws as custom
     from femrigid.symbolic.law import Inputs, NoRotation
 
     inputs = Inputs(custom.Undecided)

@@ -5,21 +5,10 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from femrigid import _checks as checks
-from femrigid.components.base import Component
+from femrigid.components.base import Component, Field
 from femrigid.errors import ModelError, UnknownName
 
 AnyComponent = TypeVar("AnyComponent", bound=Component)
-
-
-class Field:
-    """Gravity that is not uniform."""
-
-    def _prepare(self, scene: Any) -> None:
-        """Before any component expands: set `scene.layout.reference`, if need be."""
-
-    def _apply(self, scene: Any) -> None:
-        """After they all have: add the elements that pull on them."""
-        raise NotImplementedError
 
 
 def _gravity(value: Any, what: str) -> Any:

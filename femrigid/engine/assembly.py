@@ -4,12 +4,12 @@ A follower moves by the rigid map T = [I, -skew(arm)], so its force goes to its 
 and its tangent as Tᵀ K T. Thus an element between points works between any two attachments.
 """
 
-from femrigid._jit import inline, routine
-from femrigid.engine.crew import halves, shared
-from femrigid.engine.sparse import factor
-from femrigid.engine.structs import IntRows, call
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.simd import cross, eye, mat, put, skew, vec, zero
+from femrigid._numba.structs import IntRows, call
+from femrigid._numba.threads import halves, shared
+from femrigid.engine.linalg.block_lu import factor
 from femrigid.engine.system import FAILED, OK, System
-from femrigid.engine.vectors import cross, eye, mat, put, skew, vec, zero
 from femrigid.spatial import column_parts
 
 
@@ -51,6 +51,12 @@ def assemble(system: System) -> int:
     status = load(system, system.loads)
     pass_on(system)
     return status
+
+
+@routine
+def measure(system: System) -> int:
+    system.kinetic = system.potential = system.work = 0.0
+    return run(system, system.measures)
 
 
 @shared

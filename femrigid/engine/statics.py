@@ -10,10 +10,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from femrigid.engine.layout import POINT, ROTATION
-from femrigid.engine.machine import Machine
-from femrigid.engine.stepper import Frames, Stepper
-from femrigid.engine.system import FIRM, REWIRE, Batch
+from femrigid.engine.assembled import Machine
+from femrigid.engine.builder import POINT, ROTATION
+from femrigid.engine.frames import Frames
+from femrigid.engine.integrators.stepper import Stepper
+from femrigid.engine.linalg.block_lu import FIRM
+from femrigid.engine.system import REWIRE, Batch
 from femrigid.errors import SolverError
 
 _LARGEST_TURN = 0.5  # rad in a step

@@ -8,14 +8,10 @@ point and, with an arm, on a rotation.
 
 from dataclasses import dataclass
 from types import ModuleType
-from typing import TYPE_CHECKING
 
-from femrigid.engine.crew import Crew
-from femrigid.engine.sparse import Matrix
-from femrigid.engine.structs import Compiled, FloatRows, Floats, IntRows, Ints, Mats, Struct, Vecs
-
-if TYPE_CHECKING:
-    from femrigid.engine.machine import Machine
+from femrigid._numba.structs import Compiled, FloatRows, Floats, IntRows, Ints, Mats, Struct, Vecs
+from femrigid._numba.threads import Crew
+from femrigid.engine.linalg.block_lu import Matrix
 
 # What a kernel returns. REWIRE asks for a call of `Batch.rewire` before the next step.
 FAILED, OK, REWIRE = 0, 1, 2
@@ -23,8 +19,6 @@ FAILED, OK, REWIRE = 0, 1, 2
 # What the residual of a constraint holds: the constraint itself, or a time derivative.
 POSITION, VELOCITY, ACCELERATION = 0, 1, 2
 
-# The least `yielding`: far enough above rounding to give a redundant constraint its pivot.
-FIRM = 1e-12
 
 # Node 0 is a point held at the world's origin, and node 1 a rotation held at the identity.
 GROUND, UPRIGHT = 0, 1
@@ -119,10 +113,6 @@ class Batch(Struct):
     words: int
     seam: int
     seam_end: int
-
-    def rewire(self, machine: "Machine") -> None:
-        """Change nodes, roles or parameters between steps, after a kernel returned REWIRE."""
-        raise TypeError(f"a kernel returned REWIRE, but {type(self).__name__} has no rewire()")
 
 
 @dataclass(frozen=True, eq=False)

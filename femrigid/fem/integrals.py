@@ -6,7 +6,7 @@ moments Sx, Sy, Sz, and Ixx, Iyy, Izz, Ixy, Ixz, Iyz with negative products.
 
 import numpy as np
 
-from femrigid._jit import cached
+from femrigid._numba.jit import cached
 from femrigid.errors import MeshError
 from femrigid.generated.tet4 import rigid_mass
 from femrigid.mesh.boundary import is_curved

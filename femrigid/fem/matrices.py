@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from femrigid._jit import announcing
+from femrigid._numba.cache import announcing
 from femrigid.errors import MeshError, ModelError
 from femrigid.fem.pattern import node_pattern
 from femrigid.fem.tet_integrals import add_stiffness, masses

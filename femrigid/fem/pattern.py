@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femrigid._jit import cached
+from femrigid._numba.jit import cached
 from femrigid.errors import MeshError
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from femrigid._jit import cached, inline
+from femrigid._numba.jit import cached, inline
 from femrigid.errors import MeshError
 from femrigid.generated import tet4, tet10
 from femrigid.generated.tet4 import gradients, stiffness_block

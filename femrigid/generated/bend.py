@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.bend. Change that and regenerate.
+# Generated from components.lines.laws.bend. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import inline, select
+from femrigid._numba.jit import inline, select
 
 
 @inline

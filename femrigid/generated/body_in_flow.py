@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.body_in_flow. Change that and regenerate.
+# Generated from components.water.laws.body_in_flow. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import select
+from femrigid._numba.jit import select
 
 NAME = "water on body"
 OUTPUTS = 0

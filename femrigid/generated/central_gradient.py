@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.central_gradient. Change that and regenerate.
+# Generated from components.gravity.laws.central_gradient. Change that and run `make generate`.
 import math
 from typing import Any
 

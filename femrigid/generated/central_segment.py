@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.central_segment. Change that and regenerate.
+# Generated from components.gravity.laws.central_segment. Change that and run `make generate`.
 import math
 from typing import Any
 

@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.coincidence. Change that and regenerate.
+# Generated from components.joints.laws.coincidence. Change that and run `make generate`.
 from typing import Any
 
 NAME = "coincidence"

@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.force. Change that and regenerate.
+# Generated from components.loads.laws.force. Change that and run `make generate`.
 from typing import Any
 
 NAME = "force"

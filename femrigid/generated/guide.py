@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.guide. Change that and regenerate.
+# Generated from components.joints.laws.guide. Change that and run `make generate`.
 from typing import Any
 
 NAME = "guide"

@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.hull_in_flow. Change that and regenerate.
+# Generated from components.water.laws.hull_in_flow. Change that and run `make generate`.
 import math
 from typing import Any
 

@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.link. Change that and regenerate.
+# Generated from components.lines.laws.link. Change that and run `make generate`.
 import math
 from typing import Any
 

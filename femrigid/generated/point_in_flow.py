@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.point_in_flow. Change that and regenerate.
+# Generated from components.water.laws.point_in_flow. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import select
+from femrigid._numba.jit import select
 
 NAME = "water on point"
 OUTPUTS = 0

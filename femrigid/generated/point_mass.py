@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.point_mass. Change that and regenerate.
+# Generated from components.bodies.laws.point_mass. Change that and run `make generate`.
 from typing import Any
 
 NAME = "mass"

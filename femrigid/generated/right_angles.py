@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.right_angles. Change that and regenerate.
+# Generated from components.joints.laws.right_angles. Change that and run `make generate`.
 from typing import Any
 
 NAME = "right angles"

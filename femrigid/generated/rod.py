@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.rod. Change that and regenerate.
+# Generated from components.joints.laws.rod. Change that and run `make generate`.
 import math
 from typing import Any
 

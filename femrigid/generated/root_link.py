@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.root_link. Change that and regenerate.
+# Generated from components.winch.laws.root_link. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import select
+from femrigid._numba.jit import select
 
 NAME = "root link"
 OUTPUTS = 4

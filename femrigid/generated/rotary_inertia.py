@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.rotary_inertia. Change that and regenerate.
+# Generated from components.bodies.laws.rotary_inertia. Change that and run `make generate`.
 from typing import Any
 
 NAME = "rotary inertia"

@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.segment. Change that and regenerate.
+# Generated from components.lines.laws.segment. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import select
+from femrigid._numba.jit import select
 
 NAME = "segment"
 OUTPUTS = 1

@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.spring. Change that and regenerate.
+# Generated from components.loads.laws.spring. Change that and run `make generate`.
 import math
 from typing import Any
 

@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.strand. Change that and regenerate.
+# Generated from components.fused_tether.laws.strand. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import inline, select
+from femrigid._numba.jit import inline, select
 
 
 @inline

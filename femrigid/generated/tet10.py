@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.tet10. Change that and regenerate.
+# Generated from symbolic.codegen.tet_kernels.tet10. Change that and run `make generate`.
 
 # The corners between which nodes 4 to 9 lie.
 EDGES = ((0, 1), (1, 2), (0, 2), (0, 3), (1, 3), (2, 3))

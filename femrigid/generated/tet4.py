@@ -1,5 +1,5 @@
-# Printed from symbolic.sources.tet4. Change that and regenerate.
-from femrigid._jit import inline
+# Generated from symbolic.codegen.tet_kernels.tet4. Change that and run `make generate`.
+from femrigid._numba.jit import inline
 
 # The mean of Na Nb over the element.
 MASS = (

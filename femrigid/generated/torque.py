@@ -1,4 +1,4 @@
-# Printed from symbolic.sources.torque. Change that and regenerate.
+# Generated from components.loads.laws.torque. Change that and run `make generate`.
 from typing import Any
 
 NAME = "torque"

@@ -1,7 +1,7 @@
-# Printed from symbolic.sources.touch. Change that and regenerate.
+# Generated from components.contact.laws.touch. Change that and run `make generate`.
 from typing import Any
 
-from femrigid._jit import inline, select
+from femrigid._numba.jit import inline, select
 
 
 @inline

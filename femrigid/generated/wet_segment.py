@@ -1,8 +1,8 @@
-# Printed from symbolic.sources.wet_segment. Change that and regenerate.
+# Generated from components.water.laws.wet_segment. Change that and run `make generate`.
 import math
 from typing import Any
 
-from femrigid._jit import inline, select
+from femrigid._numba.jit import inline, select
 
 
 @inline

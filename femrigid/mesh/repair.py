@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femrigid._jit import cached, inline
+from femrigid._numba.jit import cached, inline
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import first_equal
 from femrigid.mesh.cells import KIND_OF_SIZE, KINDS, CellKind

@@ -1,17 +1,15 @@
 """Histories to plot, read in blocks so that a stored run of any length will do."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.errors import ModelError
 from femrigid.results.geometry import of_kind
+from femrigid.results.history import History
 from femrigid.results.state import State
-
-if TYPE_CHECKING:
-    from femrigid.results.result import Result
 
 _BLOCK = 2**19  # numbers read at a time
 _BINS = 2000  # more than a plot has pixels across
@@ -35,13 +33,13 @@ def width(field: Any) -> int:
     return int(np.prod(field.shape[1:]))
 
 
-def _frames_at_once(result: "Result") -> int:
+def _frames_at_once(result: History) -> int:
     widths = [width(field) for r in result.records.values() for field in r.fields.values()]
     # Each field of a file takes a while to find, so with many, more is read at a time.
     return max(1, max(_BLOCK, 4096 * len(widths)) // (sum(widths) + 4))
 
 
-def excerpts(result: "Result", frames: range | None = None) -> Iterator[tuple[int, "Result"]]:
+def excerpts(result: History, frames: range | None = None) -> Iterator[tuple[int, History]]:
     """All frames, or some, as results that fit in memory, each with the count before it."""
     frames = range(len(result.time)) if frames is None else frames
     for first in range(0, len(frames), step := _frames_at_once(result)):
@@ -49,12 +47,12 @@ def excerpts(result: "Result", frames: range | None = None) -> Iterator[tuple[in
         yield first, result._excerpt(slice(some.start, some.stop, some.step))
 
 
-def states(result: "Result", frames: range) -> Iterator[State]:
+def states(result: History, frames: range) -> Iterator[State]:
     for _, part in excerpts(result, frames):
         yield from map(part.at, part.time)
 
 
-def chosen(result: "Result", start: Any, end: Any, every: Any, caller: str) -> range:
+def chosen(result: History, start: Any, end: Any, every: Any, caller: str) -> range:
     """Every so many of the frames between two times."""
     time, step = _times(result), checks.count(every, f"{caller}: every")
     first = time[0] if start is None else checks.number(start, f"{caller}: start")
@@ -82,7 +80,7 @@ def curve(name: str, time: np.ndarray, values: np.ndarray) -> Curve:
     return Curve(name, time[kept], values[kept])
 
 
-def tensions(result: "Result", frames: slice = slice(None)) -> list[Curve]:
+def tensions(result: History, frames: slice = slice(None)) -> list[Curve]:
     """The greatest tension along each line or strut; of many, only the most loaded."""
     curves = []
     for name, record in of_kind(result, "line", "strut"):
@@ -104,7 +102,7 @@ def tension_range(states: list[State]) -> tuple[float, float]:
     return float(low), float(high if high > low else low + 1)
 
 
-def snapshots(result: "Result", count: int) -> list[State]:
+def snapshots(result: History, count: int) -> list[State]:
     """States at even times from the first frame to the last."""
     if len(time := _times(result)) <= _frames_at_once(result):
         result = result._excerpt(slice(None))
@@ -117,7 +115,7 @@ def prefixed(largest: float, unit: str) -> tuple[float, str]:
     return 1000.0**power, ("µ", "m", "", "k", "M", "G", "T")[power + 2] + unit
 
 
-def _times(result: "Result") -> np.ndarray:
+def _times(result: History) -> np.ndarray:
     if not len(result.time):
         raise ModelError("The result has no frames, so there is nothing to show.")
     return result.time

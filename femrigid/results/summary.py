@@ -1,12 +1,12 @@
 """A run in a few lines of text."""
 
 from femrigid.results import style
-from femrigid.results.result import Result
+from femrigid.results.history import History
 
 _MOST_LINES = 20
 
 
-def summary(result: Result) -> str:
+def summary(result: History) -> str:
     time, stats = result.time, result.stats
     rows = [
         f"{len(time):,} frames from {time[0]:g} to {time[-1]:g} s, "

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import femrigid as fr
-from femrigid.components.scene import Scene
+from femrigid.components.context import Scene
 from tests.tangents import assert_tangents_match
 
 t = fr.t

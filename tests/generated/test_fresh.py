@@ -1,9 +1,9 @@
 import pytest
 
-from femrigid.symbolic import generate
+from femrigid import _generate as generate
 
 
-@pytest.mark.parametrize("name", generate.names())
+@pytest.mark.parametrize("name", generate.laws())
 def test_printed_kernels_match_their_derivation(name):
     committed = (generate.FOLDER / f"{name}.py").read_text(encoding="utf-8")
     assert committed == generate.text(name), "stale: run `make generate`"
@@ -11,4 +11,4 @@ def test_printed_kernels_match_their_derivation(name):
 
 def test_every_generated_file_has_a_derivation():
     printed = sorted(path.stem for path in generate.FOLDER.glob("[!_]*.py"))
-    assert printed == generate.names()
+    assert printed == sorted(generate.laws())

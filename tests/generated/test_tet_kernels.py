@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from femrigid import _generate as generate
 from femrigid.generated import tet4
-from femrigid.symbolic import generate
 
 
 @pytest.mark.parametrize("sign", [1, -1])

@@ -3,7 +3,7 @@
 import numpy as np
 
 import femrigid as fr
-from femrigid.results.result import Stats
+from femrigid.results.history import Stats
 from femrigid.results.state import Energy, Record
 
 AWKWARD = [

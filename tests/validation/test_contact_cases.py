@@ -3,7 +3,7 @@ import pytest
 
 import femrigid as fr
 from benchmarks.pile import deepest_overlap, pile
-from tests.components.test_contact import KINDS, ROPE, blocks
+from tests.components.contact.test_contact import KINDS, ROPE, blocks
 
 G = 9.81
 

@@ -1,0 +1,305 @@
+"""Bodies: free ones, driven ones, and the world."""
+
+import os
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from femrigid import _checks as checks
+from femrigid._checks import Checked
+from femrigid.components.base import Attachment, Component
+from femrigid.components.bodies.kernels import DRIVEN_ROTATION, MASS, ROTARY_INERTIA
+from femrigid.components.bodies.points import driven_node, first_inputs, first_value
+from femrigid.components.context import Scene
+from femrigid.components.signals.signals import vector_signal
+from femrigid.engine.builder import Site
+from femrigid.engine.frames import Frames
+from femrigid.engine.system import UPRIGHT
+from femrigid.errors import MeshError, ModelError
+from femrigid.fem.properties import mass_properties
+from femrigid.mesh import Mesh, load_mesh
+from femrigid.spatial import exponential_map, quaternion_product, rotation_matrix
+
+
+def mesh_or_path(value: Any, what: str) -> Mesh:
+    if isinstance(value, str | os.PathLike):
+        return load_mesh(value)
+    return checks.instance(Mesh, "a Mesh, or the path of a mesh file")(value, what)
+
+
+def _inertia(value: Any, what: str) -> np.ndarray:
+    remedy = "Give three moments, or a symmetric 3 × 3 matrix, in kg·m²."
+    try:
+        tensor = np.diag(checks.array(value, what, (3,), remedy))
+    except ModelError:
+        tensor = checks.array(value, what, (3, 3), remedy)
+    if abs(tensor - tensor.T).max() > 1e-6 * abs(tensor).max():
+        raise checks.refuse(what, value, remedy)
+    least, middle, most = np.linalg.eigvalsh(tensor)
+    # The margin lets a thin plate through whose moments were rounded to three digits.
+    if least <= 1e-15 * most or most > 1.005 * (least + middle):
+        remedy = (
+            f"No body has the principal moments {least:g}, {middle:g} and {most:g}: each must "
+            "be above zero, and at most the sum of the other two."
+        )
+        raise checks.refuse(what, value, remedy)
+    return checks.array((tensor + tensor.T) / 2, what, (3, 3), remedy)
+
+
+class Frame:
+    """Anything with axes of its own, to which joints attach."""
+
+    mesh: Any = None
+
+    def point(self, where: ArrayLike | str = (0, 0, 0)) -> "BodyPoint":
+        """An attachment at `where`: (3,), m, in the body's frame, or a node set of its mesh."""
+        what = f"{getattr(self, 'label', self)}: point"
+        if not isinstance(where, str):
+            return BodyPoint(self, checks.vector(where, what))
+        if self.mesh is None:
+            raise checks.refuse(
+                what, where, "A body without a mesh has no node sets: give (x, y, z)."
+            )
+        try:
+            return BodyPoint(self, self.mesh.node_set_center(where))
+        except MeshError as error:
+            raise MeshError(f"{what}: {error}") from None
+
+    def _site(self, scene: Scene, offset: np.ndarray) -> Site:
+        """The site at `offset` in this frame."""
+        origin = scene.parts(self)  # type: ignore[arg-type]
+        return origin._replace(offset=tuple(origin.offset + offset))
+
+    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+        """The world position of the origin, and the rotation matrix, at t = 0."""
+        raise NotImplementedError
+
+
+class BodyPoint(Attachment):
+    def __init__(self, body: Frame, offset: np.ndarray) -> None:
+        self._owner, self.offset = body, offset
+
+    def __repr__(self) -> str:
+        return f"{self._owner!r}.point({tuple(self.offset.tolist())})"
+
+    def _site(self, scene: Scene) -> Site:
+        return self._owner._site(scene, self.offset)
+
+    def _described(self, scene: Scene) -> np.ndarray:
+        position, rotation = self._owner._pose(scene)
+        return position + rotation @ self.offset
+
+
+class _World(Frame):
+    def __repr__(self) -> str:
+        return "WORLD"
+
+    def __reduce__(self) -> str:
+        return "WORLD"
+
+    def _site(self, scene: Scene, offset: np.ndarray) -> Site:
+        return Site(int(scene.layout.points([scene.local(offset)], free=False)[0]), UPRIGHT)
+
+    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+        return np.zeros(3), np.eye(3)
+
+
+WORLD = _World()
+
+
+class Body(Component, Frame):
+    """It expands into the `Site` of its frame's origin, on a point at its centre of mass."""
+
+    mesh = Checked(checks.optional(mesh_or_path))
+
+    def _report(self, scene: Scene, origin: Site, **constants: Any) -> None:
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            orientation, spin = frames.q[:, origin.rotation], frames.v[:, origin.rotation, :3]
+            arm = rotation_matrix(orientation) @ origin.offset
+            centre = frames.position(origin.point)
+            return {
+                "position": centre + arm,
+                "velocity": frames.velocity(origin.point) + np.cross(spin, arm),
+                "orientation": orientation,
+                "angular_velocity": spin,
+                "center_of_mass": centre,
+            }
+
+        if self.mesh is not None:
+            constants["vertices"], constants["triangles"] = self.mesh.surface()
+        scene.report(self, "body", read, **constants)
+
+
+class RigidBody(Body):
+    """A body with six degrees of freedom.
+
+    Its results are `position` and `velocity` of its frame's origin, `orientation`,
+    `angular_velocity` and `center_of_mass`, all in world axes.
+
+    Parameters
+    ----------
+    mass : kg.
+    inertia : (3,) or (3, 3), kg·m², about the centre of mass, in body axes; products negative.
+    center_of_mass : (3,), m, in the body's frame.
+    position, velocity : (3,), m and m/s, of the frame's origin, in world axes.
+    orientation : quaternion (w, x, y, z) from body axes to world axes. It is normalised.
+    angular_velocity : (3,), rad/s, world axes.
+    mesh : a `Mesh` or a path, in the body's frame, for its shape and contact only.
+    volume : m³ of water that it displaces when under water.
+    center_of_buoyancy : (3,), m, in the body's frame; by default the centre of mass, or for
+        `from_mesh` without a `volume`, the centre of the mesh's part that is under water.
+    drag_area : m², Cd·A; one value, or three along body axes.
+    added_mass_coefficient : added mass over displaced mass; one value, or three along body axes.
+    angular_drag : m⁵; the torque is -ρ · angular_drag · |ω| ω / 2. One value, or three.
+    """
+
+    _starts_from = "body"
+    mass = Checked(checks.positive)
+    inertia = Checked(_inertia)
+    center_of_mass = Checked(checks.vector)
+    position = Checked(checks.vector)
+    orientation = Checked(checks.quaternion)
+    velocity = Checked(checks.vector)
+    angular_velocity = Checked(checks.vector)
+    volume = Checked(checks.optional(checks.non_negative))
+    center_of_buoyancy = Checked(checks.optional(checks.vector))
+    drag_area = Checked(checks.per_axis)
+    added_mass_coefficient = Checked(checks.per_axis)
+    angular_drag = Checked(checks.per_axis)
+
+    def __init__(
+        self,
+        mass: float,
+        inertia: ArrayLike,
+        *,
+        center_of_mass: ArrayLike = (0, 0, 0),
+        position: ArrayLike = (0, 0, 0),
+        orientation: ArrayLike = (1, 0, 0, 0),
+        velocity: ArrayLike = (0, 0, 0),
+        angular_velocity: ArrayLike = (0, 0, 0),
+        mesh: Mesh | str | os.PathLike[str] | None = None,
+        volume: float | None = None,
+        center_of_buoyancy: ArrayLike | None = None,
+        drag_area: ArrayLike = 0,
+        added_mass_coefficient: ArrayLike = 0,
+        angular_drag: ArrayLike = 0,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.mass, self.inertia, self.center_of_mass = mass, inertia, center_of_mass
+        self.position, self.orientation = position, orientation
+        self.velocity, self.angular_velocity = velocity, angular_velocity
+        self.mesh, self.volume, self.center_of_buoyancy = mesh, volume, center_of_buoyancy
+        self.drag_area, self.angular_drag = drag_area, angular_drag
+        self.added_mass_coefficient = added_mass_coefficient
+        self._solid = False  # whether the mesh displaces water
+
+    @classmethod
+    def from_mesh(
+        cls,
+        mesh: Mesh | str | os.PathLike[str],
+        density: Any = None,
+        *,
+        mass: float | None = None,
+        **options: Any,
+    ) -> Self:
+        """A body with the mass properties of a mesh. The body's frame is the mesh's.
+
+        Parameters
+        ----------
+        mesh : a `Mesh`, or the path of a file in metres. It gives the buoyancy, unless `volume`
+            is given. Sealed cavities stay dry.
+        density : kg/m³; one number, or a dict from region to density.
+        mass : kg, spread evenly, in place of a density.
+        options : the keyword arguments of `RigidBody`.
+        """
+        name = options.get("name")
+        label = cls.__name__ + ("" if name is None else f" {name!r}")
+        if (density is None) == (mass is None):
+            raise ModelError(f"{label}: density is {density} and mass is {mass}. Give exactly one.")
+        solid = mesh_or_path(mesh, f"{label}: mesh")
+        if mass is not None:
+            density = checks.positive(mass, f"{label}: mass") / mass_properties(solid, 1.0).volume
+        elif not hasattr(density, "keys"):
+            density = checks.positive(density, f"{label}: density")
+        found = mass_properties(solid, density)
+        options = {"center_of_mass": found.center_of_mass, **options}
+        body = cls(mass or found.mass, found.inertia, mesh=solid, **options)
+        body._solid = True
+        return body
+
+    def _expand(self, scene: Scene) -> Site:
+        layout = scene.layout
+        position, velocity, orientation, spin = (
+            scene.start(self, name, getattr(self, name))
+            for name in ("position", "velocity", "orientation", "angular_velocity")
+        )
+        orientation = checks.quaternion(orientation, f"{layout.owner}: orientation")
+        spin = spin * (scene.regime == "motion")
+        arm = rotation_matrix(orientation) @ self.center_of_mass
+        gyration = np.sqrt(self.inertia.trace() / (2 * self.mass))
+        (point,) = layout.points(
+            [scene.local(position) + arm],
+            scene.local_velocity(velocity) + np.cross(spin, arm),
+            size=10 * gyration,
+        )
+        rotation = layout.rotation(orientation, spin)
+        layout.add(MASS, [point], [self.mass])
+        layout.add(ROTARY_INERTIA, [rotation], self.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
+        origin = Site(int(point), rotation, tuple(-self.center_of_mass))
+        self._report(scene, origin, mass=self.mass, inertia=self.inertia)
+        return origin
+
+    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+        return self.position, rotation_matrix(self.orientation)
+
+
+class DrivenBody(Body):
+    """A ship or a platform that follows signals, whatever pulls on it. Results are a body's.
+
+    Parameters
+    ----------
+    position : vector signal, m, world axes.
+    angles : vector signal (roll, pitch, yaw), rad: R = Rz(yaw) Ry(pitch) Rx(roll).
+    mesh : a `Mesh` or a path, in the body's frame, for its shape and contact.
+    """
+
+    position = Checked(vector_signal)
+    angles = Checked(vector_signal)
+
+    def __init__(
+        self,
+        position: Any,
+        *,
+        angles: Any = (0, 0, 0),
+        mesh: Mesh | str | os.PathLike[str] | None = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.position, self.angles, self.mesh = position, angles, mesh
+
+    def _expand(self, scene: Scene) -> Site:
+        point = driven_node(scene, self)
+        rotation = scene.layout.rotation(*_turn(*scene.sample(self.angles, "angles")), free=False)
+        signals = scene.signals(self.angles, "angles", moves=True)
+        scene.layout.add(DRIVEN_ROTATION, [rotation], signals=signals)
+        self._report(
+            scene, Site(point, rotation), **first_inputs(scene, self, "position", "angles")
+        )
+        return Site(point, rotation)
+
+    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+        orientation, _ = _turn(first_value(scene, self, "angles"), np.zeros(3))
+        return first_value(scene, self, "position"), rotation_matrix(orientation)
+
+
+def _turn(angles: np.ndarray, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The quaternion and the angular velocity after turns about x, then y, then z."""
+    orientation, spin = np.array([1.0, 0, 0, 0]), np.zeros(3)
+    for turn, rate in zip(exponential_map(np.diag(angles)), np.diag(rates), strict=True):
+        orientation, spin = (
+            quaternion_product(turn, orientation),
+            rotation_matrix(turn) @ spin + rate,
+        )
+    return orientation, spin

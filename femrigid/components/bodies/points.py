@@ -1,0 +1,136 @@
+"""Points that move: by their own mass, or by a signal."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from femrigid import _checks as checks
+from femrigid._checks import Checked
+from femrigid.components.base import Attachment, Component
+from femrigid.components.bodies.kernels import DRIVEN_POINT, MASS
+from femrigid.components.context import Scene
+from femrigid.components.signals.signals import Signal, is_input, vector_signal
+from femrigid.engine.builder import Site
+from femrigid.engine.frames import Frames
+
+
+class PointMass(Component, Attachment):
+    """A particle. Its results are `position` in m and `velocity` in m/s.
+
+    Parameters
+    ----------
+    mass : kg. It may be zero where a line ends on the point.
+    position : (3,), m, world axes.
+    velocity : (3,), m/s, world axes.
+    volume : m³ of water that it displaces.
+    drag_area : m², Cd·A.
+    added_mass_coefficient : added mass over the displaced mass.
+    radius : m. How far its centre stays from a floor. It passes through the water's surface as a
+        sphere of this radius, or by default as one of its volume.
+    """
+
+    _starts_from = "point"
+    mass = Checked(checks.non_negative)
+    position = Checked(checks.vector)
+    velocity = Checked(checks.vector)
+    volume = Checked(checks.non_negative)
+    drag_area = Checked(checks.non_negative)
+    added_mass_coefficient = Checked(checks.non_negative)
+    radius = Checked(checks.non_negative)
+
+    def __init__(
+        self,
+        mass: float,
+        position: ArrayLike,
+        velocity: ArrayLike = (0, 0, 0),
+        *,
+        volume: float = 0,
+        drag_area: float = 0,
+        added_mass_coefficient: float = 0,
+        radius: float = 0,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.mass, self.position, self.velocity = mass, position, velocity
+        self.volume, self.drag_area, self.radius = volume, drag_area, radius
+        self.added_mass_coefficient = added_mass_coefficient
+
+    def _expand(self, scene: Scene) -> Site:
+        position = scene.local(scene.start(self, "position", self.position))
+        velocity = scene.local_velocity(scene.start(self, "velocity", self.velocity))
+        node = int(scene.layout.points([position], velocity)[0])
+        scene.layout.add(MASS, [node], [self.mass])
+        scene.report(self, "point", lambda frames: _read(frames, node), radius=self.radius)
+        return Site(node)
+
+    def _site(self, scene: Scene) -> Site:
+        return scene.parts(self)
+
+    def _described(self, scene: Scene) -> np.ndarray:
+        return self.position
+
+
+class DrivenPoint(Component, Attachment):
+    """A point that follows `position`, a vector signal in m and world axes.
+
+    Its results are `position`, `velocity`, and `force`: all that pulls on it, in N.
+    """
+
+    position = Checked(vector_signal)
+
+    def __init__(self, position: Any, *, name: str | None = None) -> None:
+        super().__init__(name)
+        self.position = position
+
+    def _expand(self, scene: Scene) -> Site:
+        node = driven_node(scene, self)
+        scene.report(
+            self,
+            "point",
+            lambda frames: {**_read(frames, node), "force": frames.force[:, node, :3]},
+            **first_inputs(scene, self, "position"),
+        )
+        return Site(node)
+
+    def _site(self, scene: Scene) -> Site:
+        return scene.parts(self)
+
+    def _described(self, scene: Scene) -> np.ndarray:
+        return first_value(scene, self, "position")
+
+
+def first_value(scene: Scene, driven: Any, name: str) -> np.ndarray:
+    """A component's vector signal at t = 0. What an `Input` was then, only the state knows."""
+    signals = getattr(driven, name)
+    values = scene.sample(signals, name, 0.0)[0]
+    kept = getattr(scene.records.get(driven), f"first_{name}", values)
+    return np.where(list(map(is_input, signals)), kept, values)
+
+
+def first_inputs(scene: Scene, driven: Any, *names: str) -> dict[str, Any]:
+    """The constants for its results from which `first_value` reads after a restart."""
+    steered = (name for name in names if any(map(is_input, getattr(driven, name))))
+    return {f"first_{name}": first_value(scene, driven, name) for name in steered}
+
+
+def driven_node(scene: Scene, driven: Any) -> int:
+    """Add a held point that follows a component's `position`."""
+    signals: tuple[Signal, ...] = driven.position
+    position, velocity = scene.sample(signals, "position")
+    if not np.isfinite(velocity).all():
+        what = f"{scene.layout.owner}: the rate of its position at t = {scene.time:g} s"
+        raise checks.refuse(what, velocity, "Give a signal that starts at a finite speed.")
+    last: Any = getattr(scene.records.get(driven), "position", position)
+    if (jump := abs(last - position) * list(map(is_input, signals))).max() > 1e-9 * abs(last).max():
+        checks.warn(
+            f"{scene.layout.owner} jumps by {np.linalg.norm(jump):g} m at the start, because its "
+            "Input is not where the starting state has it. Set the Input's value first."
+        )
+    nodes = scene.layout.points([scene.local(position)], scene.local_velocity(velocity), free=False)
+    scene.layout.add(DRIVEN_POINT, nodes, signals=scene.signals(signals, "position", moves=True))
+    return int(nodes[0])
+
+
+def _read(frames: Frames, node: int) -> dict[str, np.ndarray]:
+    return {"position": frames.position(node), "velocity": frames.velocity(node)}

@@ -1,0 +1,361 @@
+"""Which pieces of two sides may touch, and how long a step may be so that none passes through.
+
+Pairs within a margin are listed from a tree of boxes, and the list serves until something has
+used up its margin. Only pairs that touch are joined in the matrix, and not before the step after
+they meet: until then each side has just its own blocks, which slows Newton's method and no more.
+"""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.simd import Vec, dot, norm, splat, zero
+from femrigid._numba.structs import Compiled, FloatRows, IntRows, Ints, Mats, VecRows, aligned
+from femrigid.components.contact.narrow_phase import nearest
+from femrigid.components.contact.primitives import (
+    SEGMENTS,
+    Side,
+    ends,
+    follow_winch,
+    holder,
+    measure_travel,
+    pace,
+    span,
+)
+from femrigid.engine.system import GROUND, OK, REWIRE, Batch, System
+
+if TYPE_CHECKING:
+    from femrigid.engine.assembled import Machine
+
+# The columns of a pair: its pieces, and the row of `nodes` that joins their holders, if any.
+A, B, ROW = range(3)
+_LOOSE = -1
+# The least that its gap was before the step; the share s; and the overlap that is being eased out
+# since a time.
+GAP, SHARE, OVERLAP, SINCE = range(4)
+# Its normal when last looked at; its grip; and the trial and the guess of the last tangent.
+NORMAL, GRIP, TRIAL, GUESS = range(4)
+
+# A step may press a stiffening spring in by this many stages. The force alone does not see to that:
+# a step can end deep inside, but on the way out, where the damper cancels the spring.
+PRESS = 2.5
+
+# Gaps, as shares of the thickness.
+_KEPT = 0.05  # within this a pair is joined in the matrix, whenever that is planned anyway
+_DIVE = 0.25  # the most that a step may dip below the gaps at its two ends
+
+
+class ContactBatch(Batch):
+    """The segments or edges of side a against the pieces of side b.
+
+    `nodes` has a row for each holder of a, then for each of b, then for the joined couples.
+    The outputs are the whole force on b, and the deepest overlap.
+    """
+
+    a: Side
+    b: Side
+    thickness: float  # m: what overlaps are judged by
+    taper: float  # m²
+    core: float  # m: any deeper, and the pieces themselves might cut each other
+    stiffness: float
+    damping: float
+    give: float
+    ratio: float
+    friction: float
+    mode: int
+    apart: float  # m along one line within which segments do not touch; 0 for two things
+    junctions: FloatRows  # where two lines are tied: the node of each, and that distance
+    coupled: int  # whether both sides can move
+
+    pairs: int
+    keys: IntRows  # the second half of these three is room to list the pairs again
+    values: FloatRows
+    vectors: VecRows
+    couples: Ints  # holder of a × holders of b + holder of b, ascending
+    outdated: int  # the pairs must be listed again
+    time: float  # of the last look
+    energy: float
+    scratch: Mats
+
+    def reserve(self, room: int) -> None:
+        keys, values = np.zeros((2 * room, 3), np.int64), np.zeros((2 * room, 4))
+        vectors, kept = aligned(2 * room, 4, 4), slice(self.pairs)
+        if self.pairs:
+            keys[kept], values[kept] = self.keys[kept], self.values[kept]
+            vectors[kept] = self.vectors[kept]
+        self.keys, self.values, self.vectors = keys, values, vectors
+
+    def rewire(self, machine: "Machine") -> None:
+        while self.outdated:
+            self.reserve(max(64, 2 * len(self.keys)))
+            bound(machine.system, self)
+        self.stale = False
+        a, b, (keys, values) = self.a, self.b, (self.keys[: self.pairs], self.values[: self.pairs])
+        width = len(b.nodes)
+        codes = keys[:, A] * (a.kind == SEGMENTS) * width + keys[:, B] * (b.kind == SEGMENTS)
+        close = values[:, GAP] < _KEPT * self.thickness
+        self.couples = np.unique(codes[close & bool(self.coupled)])
+        own = len(a.nodes) + width
+        nodes = np.full((own + len(self.couples), 4), GROUND)
+        nodes[: len(a.nodes), :2], nodes[len(a.nodes) : own, :2] = a.nodes, b.nodes
+        nodes[own:, :2], nodes[own:, 2:] = (
+            a.nodes[self.couples // width],
+            b.nodes[self.couples % width],
+        )
+        self.nodes, self.count = nodes, len(nodes)
+        keys[:, ROW] = _LOOSE
+
+
+@inline
+def travelled(batch: ContactBatch, p: int) -> float:
+    a, b = batch.a, batch.b
+    return a.travel[holder(a, batch.keys[p, A])] + b.travel[holder(b, batch.keys[p, B])]
+
+
+@routine
+def _look(system: System, batch: ContactBatch, p: int) -> tuple[float, Vec]:
+    """A pair's gap, and its normal from b to a."""
+    keys, values = batch.keys[p], batch.values[p]
+    found = nearest(system, batch.a, batch.b, keys[A], keys[B], batch.taper, values[SHARE])
+    values[SHARE] = found[1]
+    return found[0] - batch.a.radius - batch.b.radius, found[4] / (norm(found[4]) + 1e-300)
+
+
+@Compiled
+def bound(system: System, batch: ContactBatch) -> int:
+    a, b = batch.a, batch.b
+    ahead = max(0.0, min(system.reach, system.stop - system.time))
+    outdated = _advance(system, a, ahead) | _advance(system, b, ahead) | batch.outdated
+    for p in range(batch.pairs):
+        batch.values[p, GAP] -= travelled(batch, p)
+        if system.time < batch.time:
+            # A search for equilibrium has let time run, and set it back.
+            batch.values[p, OVERLAP] = 0.0
+    batch.time = system.time
+    if outdated:
+        clearance = _clearance(system, batch)
+        _set_margins(a, ahead, clearance)
+        _set_margins(b, ahead, clearance)
+        batch.outdated = not _list_pairs(system, batch)
+        if batch.outdated:
+            batch.stale = True
+            return REWIRE
+    ahead = _stay_within(system, b, _stay_within(system, a, ahead))
+
+    status = OK
+    for p in range(batch.pairs):
+        keys, values = batch.keys[p], batch.values[p]
+        i, j = holder(a, keys[A]), holder(b, keys[B])
+        closing = a.pace[i] + b.pace[j]
+        if values[GAP] > 1.5 * ahead * closing:
+            batch.vectors[p, NORMAL] = zero()
+            continue
+        gap, normal = _look(system, batch, p)
+        values[GAP], batch.vectors[p, NORMAL] = gap, normal
+        if batch.coupled and keys[ROW] < 0:
+            keys[ROW] = _find_row(batch, i * len(b.nodes) + j)
+            if keys[ROW] < 0 and gap < 0.0:
+                batch.stale, status = True, REWIRE
+    return status
+
+
+@Compiled
+def check(system: System, batch: ContactBatch) -> int:
+    """Refuse a step in which something may have passed through, or gone beyond its margin."""
+    a, b, dive = batch.a, batch.b, _DIVE * batch.thickness
+    excess = max(_overrun(system, a), _overrun(system, b))
+    for p in range(batch.pairs):
+        moved, before = travelled(batch, p), batch.values[p, GAP]
+        pressed = min(0.0, before) - PRESS * batch.give
+        allowed = max(min(0.0, before) - dive, -batch.core)
+        if before - moved > max(allowed, pressed):
+            continue
+        after, normal = _look(system, batch, p)
+        # The gap is convex along a straight path, so its slopes at the two ends bound it.
+        known = batch.vectors[p, NORMAL]
+        turn = norm(normal - known) if dot(known, known) > 0.0 else 2.0
+        least = max(0.5 * (before + after - moved), min(before, after) - 0.3 * moved * turn)
+        if least < allowed or after < pressed:
+            excess = max(excess, 1.5)
+    if excess > 1.0:
+        system.error = max(system.error, excess**3)
+    return OK
+
+
+@routine
+def _advance(system: System, side: Side, ahead: float) -> int:
+    """Note where the holders are now. True if their margins will not last."""
+    outdated = follow_winch(system, side)
+    measure_travel(system, side)
+    for i in range(side.first, len(side.nodes)):
+        side.seen[i, 0], side.seen[i, 1] = system.q[side.nodes[i, 0]], system.q[side.nodes[i, 1]]
+        side.spent[i] += side.travel[i]
+        side.pace[i] = pace(system, side, i)
+        needed = side.spent[i] + 1.5 * ahead * side.pace[i]
+        if not needed < 0.9 * side.margin[i]:
+            outdated = True
+    return outdated
+
+
+@routine
+def _set_margins(side: Side, ahead: float, clearance: float) -> None:
+    most = max(side.stride, 0.4 * clearance)
+    for i in range(side.first, len(side.nodes)):
+        side.margin[i], side.spent[i] = min(most, side.skin + 5.0 * ahead * side.pace[i]), 0.0
+
+
+@routine
+def _stay_within(system: System, side: Side, ahead: float) -> float:
+    for i in range(side.first, len(side.nodes)):
+        room = 0.8 * (side.margin[i] - side.spent[i])
+        if ahead * side.pace[i] > room:
+            system.reach = ahead = room / side.pace[i]
+    return ahead
+
+
+@routine
+def _overrun(system: System, side: Side) -> float:
+    measure_travel(system, side)
+    worst = 0.0
+    for i in range(side.first, len(side.nodes)):
+        if side.travel[i] > side.margin[i] - side.spent[i]:
+            worst = 1.5
+    return worst
+
+
+@inline
+def _find_row(batch: ContactBatch, code: int) -> int:
+    low, high = 0, len(batch.couples)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if batch.couples[middle] < code else (low, middle)
+    if low == len(batch.couples) or batch.couples[low] != code:
+        return _LOOSE
+    return len(batch.a.nodes) + len(batch.b.nodes) + low
+
+
+@routine
+def _box(system: System, batch: ContactBatch, side: Side, piece: int) -> tuple[Vec, Vec]:
+    """The box around a segment or an edge, in the axes of b's tree."""
+    start, end = ends(system, side, piece)
+    if batch.b.kind != SEGMENTS:
+        centre, back = system.q[batch.b.nodes[0, 0]], system.rotation[batch.b.nodes[0, 1]].T
+        start, end = back @ (start - centre), back @ (end - centre)
+    return min(start, end), max(start, end)
+
+
+@routine
+def _extent(system: System, batch: ContactBatch, side: Side) -> tuple[Vec, Vec]:
+    low, high = splat(math.inf), splat(-math.inf)
+    for piece in range(side.first, side.count):
+        least, most = _box(system, batch, side, piece)
+        low, high = min(low, least), max(high, most)
+    return low, high
+
+
+@inline
+def _clearance(system: System, batch: ContactBatch) -> float:
+    """The distance between the boxes around the two sides."""
+    b = batch.b
+    low, high = _extent(system, batch, batch.a)
+    least, most = (
+        _extent(system, batch, b) if b.kind == SEGMENTS else (b.boxes[1, 0], b.boxes[1, 1])
+    )
+    return norm(max(max(least - high, low - most), 0.0)) - batch.a.radius - b.radius
+
+
+@inline
+def _refit(system: System, batch: ContactBatch) -> None:
+    b, boxes = batch.b, batch.b.boxes
+    leaves = len(boxes) >> 1
+    for j in range(leaves):
+        low, high = splat(math.inf), splat(-math.inf)
+        if b.first <= j < b.count:
+            low, high = _box(system, batch, b, j)
+            low, high = low - b.margin[j], high + b.margin[j]
+        boxes[leaves + j, 0], boxes[leaves + j, 1] = low, high
+    for k in range(leaves - 1, 0, -1):
+        boxes[k, 0] = min(boxes[2 * k, 0], boxes[2 * k + 1, 0])
+        boxes[k, 1] = max(boxes[2 * k, 1], boxes[2 * k + 1, 1])
+
+
+@inline
+def _excluded(batch: ContactBatch, i: int, j: int) -> bool:
+    """Whether two segments are neighbours along one line, or through a junction of two."""
+    if batch.apart > 0.0 and (j - i - 1) * batch.a.rest < batch.apart:
+        return True
+    for k in range(len(batch.junctions)):
+        tie = batch.junctions[k]
+        first, second = max(i - tie[0], tie[0] - i - 1), max(j - tie[1], tie[1] - j - 1)
+        if first * batch.a.rest + second * batch.b.rest < tie[2]:
+            return True
+    return False
+
+
+@inline
+def _list_pairs(system: System, batch: ContactBatch) -> bool:
+    """List the pairs within their margins in ascending order, with their history. False if full."""
+    a, b, boxes = batch.a, batch.b, batch.b.boxes
+    if b.kind == SEGMENTS:
+        _refit(system, batch)
+    leaves, room = len(boxes) >> 1, len(batch.keys) >> 1
+    new, old = room, 0
+    for i in range(a.first, a.count):
+        begin, end = span(a, i)
+        if begin > end:
+            continue
+        margin = a.margin[holder(a, i)]
+        reach = a.radius + b.radius + margin + (0.0 if b.kind == SEGMENTS else b.margin[0])
+        low, high = _box(system, batch, a, i)
+        low, high, k = low - reach, high + reach, 1
+        while k:
+            beyond = max(boxes[k, 0] - high, low - boxes[k, 1])
+            if max(beyond[0], beyond[1], beyond[2]) <= 0.0:
+                if k < leaves:
+                    k *= 2
+                    continue
+                j = k - leaves
+                if not _excluded(batch, i, j):
+                    if new == 2 * room:
+                        return False
+                    old = _enter(batch, new, old, i, j)
+                    gap, _ = _look(system, batch, new)
+                    values = batch.values[new]
+                    if values[GAP] == math.inf:
+                        values[OVERLAP], values[SINCE] = max(0.0, -gap), system.time
+                    values[GAP] = gap
+                    new += gap < margin + b.margin[holder(b, j)]
+            while k & 1:
+                k >>= 1
+            k += k > 0
+    batch.pairs = new - room
+    for p in range(batch.pairs):
+        _copy(batch, room + p, p)
+    return True
+
+
+@inline
+def _enter(batch: ContactBatch, new: int, old: int, i: int, j: int) -> int:
+    """Start a pair from its entry in the old list, if it has one. Returns the place there."""
+    keys = batch.keys
+    while old < batch.pairs and (keys[old, A] < i or (keys[old, A] == i and keys[old, B] < j)):
+        old += 1
+    if old < batch.pairs and keys[old, A] == i and keys[old, B] == j:
+        _copy(batch, old, new)
+    else:
+        keys[new, A], keys[new, B], keys[new, ROW] = i, j, _LOOSE
+        batch.values[new, GAP], batch.values[new, SHARE] = math.inf, 0.5
+        for k in range(4):
+            batch.vectors[new, k] = zero()
+    return old
+
+
+@routine
+def _copy(batch: ContactBatch, source: int, target: int) -> None:
+    for k in range(3):
+        batch.keys[target, k] = batch.keys[source, k]
+    for k in range(4):
+        batch.values[target, k] = batch.values[source, k]
+        batch.vectors[target, k] = batch.vectors[source, k]

@@ -1,0 +1,277 @@
+"""The force between pieces that overlap, with its tangent."""
+
+from dataclasses import replace
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.simd import Mat, Vec, cross, dot, eye, mat, norm, outer, skew, vec, zero
+from femrigid._numba.structs import Compiled
+from femrigid.components.contact.broad_phase import (
+    GAP,
+    GRIP,
+    GUESS,
+    OVERLAP,
+    ROW,
+    SHARE,
+    SINCE,
+    TRIAL,
+    A,
+    B,
+    ContactBatch,
+    bound,
+    check,
+    travelled,
+)
+from femrigid.components.contact.depenetration import forgiven, taken_back
+from femrigid.components.contact.friction import AT_REST, grip_slope, limited, next_grip, trial_grip
+from femrigid.components.contact.narrow_phase import Nearest, nearest
+from femrigid.components.contact.primitives import SEGMENTS, Side, holder, measure_travel
+from femrigid.engine.system import OK, Element, System
+from femrigid.generated.touch import contact_push
+
+
+@inline
+def _depth(system: System, batch: ContactBatch, p: int) -> tuple[float, Nearest]:
+    """The overlap, less what is still forgiven."""
+    keys, values = batch.keys[p], batch.values[p]
+    found = nearest(system, batch.a, batch.b, keys[A], keys[B], batch.taper, values[SHARE])
+    depth = batch.a.radius + batch.b.radius - found[0]
+    if values[OVERLAP] > 0.0:
+        depth -= values[OVERLAP] * forgiven(system.time - values[SINCE])
+    return depth, found
+
+
+@inline
+def _velocity(system: System, side: Side, i: int, share: float, point: Vec) -> Vec:
+    first, second = system.v[side.nodes[i, 0]], system.v[side.nodes[i, 1]]
+    if side.kind == SEGMENTS:
+        return first + share * (second - first)
+    return first + cross(second, point - system.q[side.nodes[i, 0]])
+
+
+@inline
+def _closing(system: System, batch: ContactBatch, p: int, found: Nearest) -> Vec:
+    """The velocity of a's point, seen from b's."""
+    a, b, (_, s, t, point, apart, _, _) = batch.a, batch.b, found
+    velocity = _velocity(system, a, holder(a, batch.keys[p, A]), s, point)
+    return velocity - _velocity(system, b, holder(b, batch.keys[p, B]), t, point - apart)
+
+
+@routine
+def _shift(system: System, side: Side, i: int, share: float, point: Vec) -> Vec:
+    """How far a point has moved since `q_start`, for small turns."""
+    m, n = side.nodes[i, 0], side.nodes[i, 1]
+    first = system.q[m] - system.q_start[m]
+    if side.kind == SEGMENTS:
+        return first + share * (system.q[n] - system.q_start[n] - first)
+    now, then = system.q[n], system.q_start[n]
+    axis, old = vec(now[1], now[2], now[3]), vec(then[1], then[2], then[3])
+    turn = 2.0 * (then[0] * axis - now[0] * old + cross(old, axis))
+    return first + cross(turn, point - system.q[m])
+
+
+@inline
+def _apply(system: System, side: Side, i: int, share: float, point: Vec, force: Vec) -> None:
+    m, n = side.nodes[i, 0], side.nodes[i, 1]
+    if side.kind == SEGMENTS:
+        system.force[m] += (1.0 - share) * force
+        system.force[n] += share * force
+    else:
+        system.force[m] += force
+        system.force[n] += cross(point - system.q[m], force)
+
+
+def _load(system: System, batch: ContactBatch) -> int:
+    a, b = batch.a, batch.b
+    measure_travel(system, a)
+    measure_travel(system, b)
+    total, deepest, energy = zero(), 0.0, 0.0
+    for p in range(batch.pairs):
+        if batch.values[p, GAP] > travelled(batch, p):
+            continue
+        depth, found = _depth(system, batch, p)
+        if depth <= 0.0:
+            continue
+        distance, s, t, point, apart, _, _ = found
+        i, j = holder(a, batch.keys[p, A]), holder(b, batch.keys[p, B])
+        gradient, velocity = apart * (1.0 / distance), _closing(system, batch, p, found)
+        values = batch.values[p]
+        rate = values[OVERLAP] * taken_back(system.time - values[SINCE]) - dot(gradient, velocity)
+        push, by_depth, by_rate, stored = contact_push(
+            batch.stiffness, batch.damping, batch.give, batch.ratio, depth, rate
+        )
+        deepest, energy = max(deepest, depth), energy + stored
+        if push == 0.0:
+            continue
+
+        # `by_motion` is minus the slope of the force by the motion of the two points as they ride
+        # on their holders, and `by_turn` that by a change of the vector between them.
+        direction, by_motion = gradient, eye(0.0)
+        by_turn = eye(-push / distance)
+        if batch.friction > 0.0:
+            history, length = batch.vectors[p], norm(apart)
+            normal, slip = apart * (1.0 / length), zero()
+            if batch.mode == AT_REST:
+                slip = _shift(system, a, i, s, point) - _shift(system, b, j, t, point - apart)
+            whole, weight = trial_grip(system, batch.mode, history[GRIP], slip, velocity)
+            trial = whole - dot(whole, normal) * normal
+            direction -= batch.friction * limited(trial)
+            if system.linearize:
+                slope, history[GUESS] = grip_slope(trial, history[TRIAL], history[GUESS])
+                history[TRIAL] = trial
+                slope *= batch.friction * push
+                flat = slope - outer(slope @ normal, normal)
+                by_motion = weight * flat
+                by_turn -= (dot(whole, normal) * flat + outer(slope @ normal, trial)) * (1 / length)
+
+        force = push * direction
+        _apply(system, a, i, s, point, force)
+        _apply(system, b, j, t, point - apart, -force)
+        total -= force
+        if system.linearize:
+            weight = system.stiffness_weight
+            firmness = by_depth * weight + by_rate * system.damping_weight
+            by_motion += outer(firmness * direction + weight * push / distance * gradient, gradient)
+            # In fast sliding, the damper feels every turn of the normal.
+            damper = (weight * by_rate) * direction
+            by_motion -= outer(damper * (dot(gradient, velocity) / distance), gradient)
+            by_turn = weight * by_turn + outer(damper, velocity / distance)
+            shear = _shear(system, a, i, found, 0) + _shear(system, b, j, found, 2)
+            by_slide = by_turn @ found[5] + outer(damper, shear.T @ gradient)
+            _linearize(system, batch, p, found, force, by_motion + by_turn, by_slide)
+    for k in range(3):
+        batch.outputs[0, k] = total[k]
+    batch.outputs[0, 3], batch.energy = deepest, energy
+    return OK
+
+
+@inline
+def _shear(system: System, side: Side, i: int, found: Nearest, node: int) -> Mat:
+    """How the velocity between the two points changes as this side's point slides."""
+    slides, second = _own(found[5], node), system.v[side.nodes[i, 1]]
+    if side.kind != SEGMENTS:
+        return skew(second) @ slides
+    change = (second - system.v[side.nodes[i, 0]]) * (1.0 - node)
+    free = vec(dot(slides[0], slides[0]) > 0.0, dot(slides[1], slides[1]) > 0.0, 0.0)
+    return outer(change, free)
+
+
+@inline
+def _inverse(m: Mat) -> Mat:
+    """Of a symmetric matrix."""
+    first = cross(m[1], m[2])
+    return mat(first, cross(m[2], m[0]), cross(m[0], m[1])) * (1.0 / dot(m[0], first))
+
+
+@routine
+def _linearize(
+    system: System,
+    batch: ContactBatch,
+    p: int,
+    found: Nearest,
+    force: Vec,
+    both: Mat,
+    sliding: Mat,
+) -> None:
+    """Add a pair's blocks. Its nearest points slide as the four nodes move, and that counts.
+
+    `both` is minus the slope of the force by the motion of the points on their holders, and
+    `sliding` that by their places along the slides.
+    """
+    _, s, t, point, apart, slides, bend = found
+    a, b, work, blocks = batch.a, batch.b, batch.scratch, system.matrix.blocks
+    i, j = holder(a, batch.keys[p, A]), holder(b, batch.keys[p, B])
+    curvature = slides.T @ slides + mat(
+        vec(bend[0], 0.0, 0.0), vec(0.0, bend[1], 0.0), vec(0.0, 0.0, bend[2])
+    )
+    inverse, pull = _inverse(curvature), system.stiffness_weight * force
+
+    # By node: how the force changes, then how the three places along the slides change.
+    for n in range(4):
+        side, sign, share = (a, 1.0, s) if n < 2 else (b, -1.0, t)
+        if side.kind == SEGMENTS:
+            weight, lane = sign * (share if n & 1 else 1.0 - share), slides[n >> 1]
+            swing = (1.0 if n & 1 else -1.0) * sign * (dot(lane, lane) > 0.0)
+            change = both * weight
+            places = inverse @ slides.T * -weight - outer(swing * inverse[n >> 1], apart)
+        else:
+            lever = eye(sign)
+            places = slides.T * sign
+            if n & 1:
+                arm = _arm(system, side, point if n < 2 else point - apart)
+                lever = skew(-sign * arm)
+                places = slides.T @ lever + (skew(-apart) @ _own(slides, n)).T
+            change, places = both @ lever, -(inverse @ places)
+        work[n], work[4 + n] = change + sliding @ places, places
+
+    row = batch.keys[p, ROW]
+    for m in range(0, 4, 2):
+        side, sign, share, own = (a, 1.0, s, i) if m == 0 else (b, -1.0, t, len(a.nodes) + j)
+        lane = slides[m >> 1]
+        for n in range(4):
+            if n >> 1 == m >> 1:
+                first, second = batch.slots[own, n - m], batch.slots[own, 4 + n - m]
+            elif row >= 0:
+                first, second = batch.slots[row, 4 * m + n], batch.slots[row, 4 * m + 4 + n]
+            else:
+                continue
+            change, places = work[n] * sign, work[4 + n]
+            if side.kind == SEGMENTS:
+                passed = outer(pull * (sign * (dot(lane, lane) > 0.0)), places.T[m >> 1])
+                blocks[first] += change * (1.0 - share) + passed
+                blocks[second] += change * share - passed
+            else:
+                arm = skew(_arm(system, side, point if m == 0 else point - apart))
+                blocks[first] += change
+                blocks[second] += arm @ change + skew(pull) @ _own(slides, m) @ places
+                if n == m + 1:
+                    blocks[second] -= skew(sign * pull) @ arm
+
+
+@inline
+def _arm(system: System, side: Side, point: Vec) -> Vec:
+    return point - system.q[side.nodes[0, 0]]
+
+
+@inline
+def _own(slides: Mat, node: int) -> Mat:
+    """The columns that belong to the side of this node."""
+    return mat(slides[0], zero(), zero()) if node < 2 else mat(zero(), slides[1], slides[2])
+
+
+def _measure(system: System, batch: ContactBatch) -> int:
+    system.potential += batch.energy
+    return OK
+
+
+def _commit(system: System, batch: ContactBatch) -> int:
+    """The last `load` has measured the travel."""
+    for p in range(batch.pairs):
+        values, history, depth = batch.values[p], batch.vectors[p], -1.0
+        if values[GAP] <= travelled(batch, p) and batch.friction + values[OVERLAP] > 0.0:
+            depth, found = _depth(system, batch, p)
+            if depth > 0.0 and batch.friction > 0.0:
+                normal, velocity = found[4] / norm(found[4]), _closing(system, batch, p, found)
+                flat = eye(1.0) - outer(normal, normal)
+                history[GRIP] = next_grip(system, flat @ history[GRIP], flat @ velocity)
+        if depth <= 0.0:
+            history[GRIP] = history[TRIAL] = zero()
+            if values[OVERLAP] > 0.0:
+                # What has come out by itself is not let back in.
+                share = forgiven(system.time - values[SINCE])
+                values[OVERLAP] = max(0.0, values[OVERLAP] + depth / max(share, 1e-300))
+    return OK
+
+
+# Its component sets the nodes. Outputs: the force on side b, and the deepest overlap.
+CONTACT = Element(
+    "contact",
+    load=Compiled(_load, System, ContactBatch),
+    measure=Compiled(_measure, System, ContactBatch),
+    bound=bound,
+    check=check,
+    commit=Compiled(_commit, System, ContactBatch),
+    outputs=4,
+    batch=ContactBatch,
+)
+# Against a plane. Nothing can pass through that, if its pairs are all listed from the start.
+GROUNDING = replace(CONTACT, name="grounding", check=None)

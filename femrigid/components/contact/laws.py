@@ -1,0 +1,86 @@
+"""How hard two things push on each other where they overlap: the law of floors and contacts."""
+
+from typing import Any
+
+import sympy as sp
+
+from femrigid.symbolic.codegen.autodiff import Derivative, Trace
+from femrigid.symbolic.codegen.printer import function, module
+
+# The damper's push is at most this many times the spring's, so the force starts from zero.
+MOST_DAMPING = 10
+# A contact's spring stiffens this many times.
+STAGES = 4
+
+
+def normal_force(elastic: Any, viscous: Any) -> sp.Expr:
+    """A spring beside a damper, given the push of each. It never pulls, and has no jump.
+
+    `elastic` is negative while there is a gap, and `viscous` is positive while the two close in.
+    """
+    return sp.Max(0, elastic + sp.Min(viscous, MOST_DAMPING * elastic))
+
+
+def floor_force(stiffness: Any, damping: Any, depth: Any, rate: Any) -> sp.Expr:
+    """The upward force on a point that is `depth` under a floor, and sinks at `rate`."""
+    return normal_force(stiffness * depth, damping * rate)
+
+
+def overlap_energy(stiffness: Any, depth: Any) -> sp.Expr:
+    return stiffness * sp.Max(0, depth) ** 2 / 2
+
+
+def contact_force(
+    stiffness: Any, damping: Any, give: Any, ratio: Any, depth: Any, rate: Any
+) -> Any:
+    """The force of a spring that grows `ratio` times stiffer after each `give` of depth.
+
+    So a light touch is soft, which allows long steps, and no load presses in far. The damper
+    is Hunt and Crossley's, in proportion to the spring's push: `damping` is in s/m.
+    """
+    elastic = sum(k * sp.Max(0, d) for k, d in _stages(stiffness, give, ratio, depth))
+    return normal_force(elastic, damping * elastic * rate)
+
+
+def contact_energy(stiffness: Any, give: Any, ratio: Any, depth: Any) -> Any:
+    return sum(overlap_energy(k, d) for k, d in _stages(stiffness, give, ratio, depth))
+
+
+def _stages(stiffness: Any, give: Any, ratio: Any, depth: Any) -> list[tuple[Any, Any]]:
+    return [(stiffness * ratio**k, depth - k * give) for k in range(STAGES + 1)]
+
+
+def touch() -> str:
+    """The normal forces of floors and contacts: value, slopes by depth and by rate, and energy."""
+    stiffness, damping, depth, rate = sp.symbols("stiffness damping depth rate", real=True)
+    give, ratio = sp.symbols("give ratio", real=True)
+    floor, contact = (
+        [stiffness, damping, depth, rate],
+        [stiffness, damping, give, ratio, depth, rate],
+    )
+    laws = {
+        "floor_push": (floor, floor_force(*floor), overlap_energy(stiffness, depth)),
+        "contact_push": (
+            contact,
+            contact_force(*contact),
+            contact_energy(stiffness, give, ratio, depth),
+        ),
+    }
+    return module(
+        *(
+            function(name, arguments, [force, *_slopes(force, depth, rate), energy])
+            for name, (arguments, force, energy) in laws.items()
+        )
+    )
+
+
+def _slopes(force: sp.Expr, *variables: sp.Symbol) -> list[sp.Expr]:
+    """SymPy's own derivative of a corner is a step function, which is a half at the corner."""
+    trace = Trace()
+    slopes = sp.Tuple(*(Derivative(trace, {x: 1})(trace.value(force)) for x in variables))
+    while slopes.free_symbols & set(trace.steps):
+        slopes = slopes.xreplace(trace.steps)
+    return list(slopes)
+
+
+GENERATED = [touch]

@@ -1,0 +1,187 @@
+"""A run of a tether's nodes as the explicit method keeps it: in groups of four SIMD lanes.
+
+Lane i has node i and the segment that ends there. Group 0 and the last are spare, so that every
+group has neighbours. `strand_forces` and `strand_steps` have the kernels.
+"""
+
+import math
+
+import numpy as np
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.lanes import Triple
+from femrigid._numba.simd import Vec, put, vec, vec4
+from femrigid._numba.structs import FloatRows, VecRows, Vecs, aligned
+from femrigid._numba.threads import LARGE, Split
+from femrigid.engine.integrators.explicit_setup import Run
+from femrigid.engine.system import System
+
+# The columns of each table. A vector takes three. What one loop needs lies together, so a long
+# strand streams from memory.
+Q, V, A = 0, 3, 6  # `motion`
+LIVE, INNER, LENGTH = 0, 1, 2  # `masks`: a lane has a segment; it has two; its share of them
+ON_BEHIND, ON_OWN, WET_BEHIND, WET_OWN = 0, 3, 6, 7  # `water`: of each half of a segment
+FORCE, MASS = 0, 3  # `extras`: the mass is xx, yy, zz, xy, xz, yz
+BY_BEHIND, BY_AHEAD = 0, 3  # `yields`: a node's inverse mass times the directions of its segments
+# `axial`: those and `changes`, along the node's OWN segment and the NEXT
+OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
+# The rows of `rows`, for the tridiagonal system in the changes of tension.
+TENSION, TRIAL, TAUT, PIVOT, COUPLING, SOLUTION, GAINED = range(7)
+HEAT = 7  # of a `watched` strand: see `strand_forces.load_segments`
+PAD = 4  # lanes before the first node
+
+
+class Strand(Run):
+    """`outputs` is the tension of each segment, in the order that `backwards` says."""
+
+    segments: int
+    backwards: int
+    masks: VecRows  # for a group inside, the first, the last, and one that is both
+    motion: VecRows  # by group, as are the next six
+    directions: VecRows
+    water: VecRows
+    extras: VecRows
+    changes: VecRows  # of acceleration, without damping
+    yields: VecRows  # unless the strand `is_plain`
+    axial: VecRows
+    rows: VecRows
+    flat: FloatRows  # the same memory
+    roughness: Vecs  # of each half: the largest square of a change in this leap
+    gain: float  # tension for each unit of change in the acceleration of stretch
+    slight: float  # a tension too small to tell taut from slack by
+    misjudged: int  # some segment was guessed taut, and is slack; or the reverse
+    watched: int  # it has next to no damping, so its steps may add energy
+    rest: float
+    density: float  # kg/m
+    ea: float
+    ba: float
+    # In water, the diameter is not zero. The rest is a `symbolic.hydrodynamics.Section`.
+    diameter: float
+    displaced: float
+    normal_drag: float
+    axial_drag: float
+    normal_added: float
+    axial_added: float
+    surface: float
+    current: VecRows
+    # Over a floor, the stiffness per length is not zero.
+    floor: float
+    floor_stiffness: float
+    floor_damping: float
+
+    def allocate(self) -> None:
+        groups = self.segments // 4 + 3
+        widths = dict(motion=9, directions=3, water=8, extras=9, changes=3, yields=6, axial=4)
+        self.set(**{name: aligned(groups, width, 4) for name, width in widths.items()})
+        self.rows, self.roughness = aligned(HEAT + 1, groups, 4), aligned(2, 4)
+        self.flat = self.rows.reshape(len(self.rows), -1)
+        self.watched = self.ba < 5e-4 * self.rest * math.sqrt(self.ea * self.density)
+        behind, ahead = np.ones((2, 4, 4))
+        behind[1::2, 0] = behind[2:, self.segments % 4 + 1 :] = ahead[2:, self.segments % 4 :] = 0
+        self.masks = np.stack([behind, behind * ahead, self.rest / 2 * (behind + ahead)], axis=1)
+
+
+@inline
+def safe_step(s: Strand) -> float:
+    """In s: under 2 / ω_max, and well under it for a lightly damped line."""
+    if s.segments == 1:
+        return math.inf
+    wave = 4 * s.ea / (s.density * s.rest * s.rest)
+    # A segment that slackens and snaps within a few steps gains energy, unless damping takes it.
+    damping = min(1.0, s.ba / s.ea * math.sqrt(wave))
+    return (0.4 + 1.4 * damping) / math.sqrt(max(wave, 4 * s.floor_stiffness / s.density))
+
+
+@inline
+def last_group(s: Strand) -> int:
+    """That of the last node."""
+    return s.segments // 4 + 1
+
+
+@inline
+def groups(system: System, s: Strand) -> Split:
+    """Those that have a node. A loop over `first` to `end` takes the groups one further on."""
+    count = last_group(s)
+    return system.crew, count // 2 if s.segments >= LARGE else 0, count
+
+
+@inline
+def mask(s: Strand, k: int, column: int) -> Vec:
+    return s.masks[(k == 1) + 2 * (k == last_group(s)), column]
+
+
+@inline
+def is_plain(s: Strand) -> bool:
+    """Whether its nodes have only their own mass, which is the same in every direction."""
+    return s.diameter == 0.0 and s.floor_stiffness == 0.0 and len(s.inner) == 0
+
+
+@inline
+def plain_mobility(s: Strand, k: int) -> Vec:
+    return mask(s, k, INNER) * (1.0 / (s.density * s.rest))
+
+
+@inline
+def get(table: VecRows, k: int, column: int) -> Triple:
+    return table[k, column], table[k, column + 1], table[k, column + 2]
+
+
+@inline
+def store(table: VecRows, k: int, column: int, value: Triple) -> None:
+    table[k, column], table[k, column + 1], table[k, column + 2] = value
+
+
+@inline
+def lane_back(before: Vec, own: Vec) -> Vec:
+    """Loading these unaligned would wait for the stores that they straddle."""
+    return vec4(before[3], own[0], own[1], own[2])
+
+
+@inline
+def lane_on(own: Vec, after: Vec) -> Vec:
+    return vec4(own[1], own[2], own[3], after[0])
+
+
+@inline
+def behind(table: VecRows, k: int, column: int) -> Vec:
+    return lane_back(table[k - 1, column], table[k, column])
+
+
+@inline
+def ahead(table: VecRows, k: int, column: int) -> Vec:
+    return lane_on(table[k, column], table[k + 1, column])
+
+
+@inline
+def all_behind(table: VecRows, k: int, column: int) -> Triple:
+    return behind(table, k, column), behind(table, k, column + 1), behind(table, k, column + 2)
+
+
+@inline
+def all_ahead(table: VecRows, k: int, column: int) -> Triple:
+    return ahead(table, k, column), ahead(table, k, column + 1), ahead(table, k, column + 2)
+
+
+@inline
+def read(table: VecRows, i: int, column: int) -> Vec:
+    """The vector of node i."""
+    row, lane = table[(PAD + i) >> 2], i & 3
+    return vec(row[column][lane], row[column + 1][lane], row[column + 2][lane])
+
+
+@inline
+def poke(table: VecRows, i: int, column: int, value: float) -> None:
+    table[(PAD + i) >> 2, column] = put(table[(PAD + i) >> 2, column], i & 3, value)
+
+
+@inline
+def write(table: VecRows, i: int, column: int, v: Vec) -> None:
+    for axis in range(3):
+        poke(table, i, column + axis, v[axis])
+
+
+@routine
+def take(system: System, s: Strand, i: int) -> None:
+    write(s.motion, i, Q, system.q[s.first + i])
+    write(s.motion, i, V, system.v[s.first + i])
+    write(s.motion, i, A, system.a[s.first + i])

@@ -1,0 +1,235 @@
+"""How a strand moves under the explicit method.
+
+Damping along the line is solved for as a change of each tension, which takes one scalar
+tridiagonal system.
+"""
+
+import math
+
+from femrigid._numba.jit import inline, routine, select
+from femrigid._numba.lanes import inner, minus, plus, times
+from femrigid._numba.simd import Vec, dot, norm, splat, zero
+from femrigid._numba.structs import Compiled
+from femrigid._numba.threads import shared
+from femrigid.components.fused_tether.data import (
+    BY_AHEAD,
+    BY_BEHIND,
+    COUPLING,
+    GAINED,
+    HEAT,
+    INNER,
+    LIVE,
+    NEXT_CHANGE,
+    NEXT_MOBILITY,
+    OWN_CHANGE,
+    OWN_MOBILITY,
+    PAD,
+    PIVOT,
+    SOLUTION,
+    TAUT,
+    TENSION,
+    TRIAL,
+    A,
+    Q,
+    Strand,
+    V,
+    all_ahead,
+    behind,
+    get,
+    groups,
+    is_plain,
+    lane_back,
+    lane_on,
+    last_group,
+    mask,
+    plain_mobility,
+    poke,
+    read,
+    safe_step,
+    store,
+    take,
+)
+from femrigid.components.fused_tether.forces import load, load_segments
+from femrigid.engine.integrators.explicit_setup import Kernels
+from femrigid.engine.linalg.tridiagonal import solve_tridiagonal
+from femrigid.engine.system import OK, System
+
+_MOST_GUESSES = 6
+
+
+@Compiled
+def _gather(system: System, s: Strand) -> int:
+    _take_groups(groups(system, s), system, s)
+    if s.watched:
+        _start_watch(groups(system, s), system, s)
+    s.roughness[0] = s.roughness[1] = zero()
+    peak = 0.0
+    for i in range(s.segments):
+        peak = max(peak, s.outputs[i, 0])
+    # A line in free fall is at its unstretched length, and rounding alone says what is taut.
+    far = norm(system.q[s.first]) + s.segments * s.rest
+    s.slight = 1e-6 * peak + 1e-14 * far / s.rest * s.ea
+    system.reach = min(system.reach, safe_step(s))
+    return OK
+
+
+@shared
+def _take_groups(first: int, end: int, system: System, s: Strand) -> None:
+    for i in range(4 * first, min(s.segments + 1, 4 * end)):
+        take(system, s, i)
+
+
+@shared
+def _start_watch(first: int, end: int, system: System, s: Strand) -> None:
+    load_segments(first, end, system, s)
+    for k in range(first + 1, end + 1):
+        s.rows[HEAT, k] = zero()
+
+
+@routine
+def _give(first: int, end: int, system: System, s: Strand) -> None:
+    for i in range(max(1, 4 * first), min(s.segments, 4 * end)):
+        node = s.first + i
+        system.q[node], system.v[node] = read(s.motion, i, Q), read(s.motion, i, V)
+        system.a[node] = read(s.motion, i, A)
+
+
+_give_groups = shared(_give)
+
+
+@Compiled
+def _drift(system: System, s: Strand) -> int:
+    _drift_groups(groups(system, s), system, s)
+    return OK
+
+
+@shared
+def _drift_groups(first: int, end: int, system: System, s: Strand) -> None:
+    half, motion = splat(system.damping_weight), s.motion
+    for k in range(first + 1, end + 1):
+        middle = plus(get(motion, k, V), times(half, get(motion, k, A)))
+        store(motion, k, Q, plus(get(motion, k, Q), times(half + half, middle)))
+        store(motion, k, V, plus(middle, times(half, get(motion, k, A))))
+    if len(s.inner):
+        _give(first, end, system, s)
+
+
+@Compiled
+def _correct(system: System, s: Strand) -> int:
+    if s.gain > 0.0:
+        _solve_damping(system, s)
+    _accelerate(groups(system, s), system, s)
+    return OK
+
+
+@inline
+def _solve_damping(system: System, s: Strand) -> None:
+    """The change of each tension that goes with the change of its rate of stretch."""
+    flat, last = s.flat, s.segments
+    start, end = read(s.directions, 1, 0), read(s.directions, last, 0)
+    if s.ends[0] >= 0:
+        poke(s.axial, 0, NEXT_MOBILITY, dot(start, s.mobilities[s.ends[0]] @ start))
+        poke(s.axial, 0, NEXT_CHANGE, dot(start, s.change[s.first]))
+    if s.ends[1] >= 0:
+        poke(s.axial, last, OWN_MOBILITY, dot(end, s.mobilities[s.ends[1]] @ end))
+        poke(s.axial, last, OWN_CHANGE, dot(end, s.change[s.first + last]))
+    for guess in range(_MOST_GUESSES):
+        _pose(groups(system, s), s, guess == 0)
+        solve_tridiagonal(flat[PIVOT], flat[COUPLING], flat[SOLUTION], PAD + 1, PAD + last)
+        s.misjudged = False
+        _judge(groups(system, s), s)
+        if not s.misjudged:
+            break
+    s.kicks[0], s.kicks[1] = flat[GAINED, PAD + 1] * start, -flat[GAINED, PAD + last] * end
+
+
+@inline
+def _undamped(s: Strand, k: int) -> tuple[Vec, Vec]:
+    """Each segment's change in acceleration of stretch, and what a unit of tension takes off."""
+    stretch = s.axial[k, OWN_CHANGE] - behind(s.axial, k, NEXT_CHANGE)
+    return stretch, s.axial[k, OWN_MOBILITY] + behind(s.axial, k, NEXT_MOBILITY)
+
+
+@shared
+def _pose(first: int, end: int, s: Strand, fresh: bool) -> None:
+    """The system for one guess of which segments are taut. The others lose all tension."""
+    rows, compliance = s.rows, 1.0 / s.gain
+    for k in range(first + 1, end + 1):
+        if fresh:
+            rows[TAUT, k] = select(rows[TRIAL, k], mask(s, k, LIVE), zero())
+        taut, tension, (stretch, mobility) = rows[TAUT, k] - 0.5, rows[TENSION, k], _undamped(s, k)
+        rows[PIVOT, k] = select(taut, compliance + mobility, 1e100)
+        wanted = stretch + compliance * (rows[TRIAL, k] - tension)
+        rows[SOLUTION, k] = select(taut, wanted, -1e100 * tension)
+
+
+@shared
+def _judge(first: int, end: int, s: Strand) -> None:
+    """Note whether the solution bears out the guess, and leave the next guess."""
+    rows, wrong = s.rows, zero()
+    for k in range(first + 1, end + 1):
+        more, coupling, (stretch, mobility) = rows[SOLUTION, k], rows[COUPLING, k], _undamped(s, k)
+        stretch += lane_on(more, rows[SOLUTION, k + 1]) * coupling - more * mobility
+        stretch += lane_back(rows[SOLUTION, k - 1], more) * lane_back(
+            rows[COUPLING, k - 1], coupling
+        )
+        trial = rows[TRIAL, k] + s.gain * stretch
+        taut = select(trial, mask(s, k, LIVE), zero())
+        wrong = max(wrong, abs((taut - rows[TAUT, k]) * trial))
+        rows[TAUT, k], rows[GAINED, k] = taut, max(more, -rows[TENSION, k])
+    if max(wrong[0], wrong[1], wrong[2], wrong[3]) > s.slight:
+        s.misjudged = True
+
+
+@shared
+def _accelerate(first: int, end: int, system: System, s: Strand) -> None:
+    half, motion, rows, rough = splat(system.damping_weight), s.motion, s.rows, zero()
+    for k in range(first + 1, end + 1):
+        change = get(s.changes, k, 0)
+        if s.gain > 0.0:
+            if is_plain(s):
+                back = times(plain_mobility(s, k), get(s.directions, k, 0))
+                on = times(plain_mobility(s, k), all_ahead(s.directions, k, 0))
+            else:
+                back, on = get(s.yields, k, BY_BEHIND), get(s.yields, k, BY_AHEAD)
+            more = rows[GAINED, k]
+            change = plus(change, times(lane_on(more, rows[GAINED, k + 1]), on))
+            change = minus(change, times(more, back))
+            rows[TENSION, k] += more
+        store(motion, k, A, plus(get(motion, k, A), change))
+        store(motion, k, V, plus(get(motion, k, V), times(half, change)))
+        rough = max(rough, inner(change, change))
+    s.roughness[int(first > 0)] = max(s.roughness[int(first > 0)], rough)
+    if len(s.inner) and len(system.checks):
+        _give(first, end, system, s)  # for the second correction
+    outputs, tensions = s.outputs[0], s.flat[TENSION]
+    for i in range(max(1, 4 * first), min(s.segments + 1, 4 * end)):
+        outputs[s.segments - i if s.backwards else i - 1] = tensions[PAD + i]
+
+
+@Compiled
+def _scatter(system: System, s: Strand) -> int:
+    _give_groups(groups(system, s), system, s)
+    rough = max(s.roughness[0], s.roughness[1])
+    # A node that jitters by a hundredth of a segment in one step has found a limit that we missed.
+    jitter = 4 * system.damping_weight**2 * math.sqrt(max(rough[0], rough[1], rough[2], rough[3]))
+    system.error = max(system.error, jitter / (0.01 * s.rest))
+    if s.watched:
+        _report_heat(system, s)
+    return OK
+
+
+@inline
+def _report_heat(system: System, s: Strand) -> None:
+    heat = held = zero()
+    for k in range(1, last_group(s) + 1):
+        velocity, tension = get(s.motion, k, V), s.rows[TENSION, k]
+        heat += s.rows[HEAT, k]
+        held += tension * tension + (1e-9 * s.ea) ** 2  # less is rounding
+        held += (s.ea * s.density) * mask(s, k, INNER) * inner(velocity, velocity)
+    compliance = s.rest / (2 * s.ea)
+    system.heat += compliance * (heat[0] + heat[1] + heat[2] + heat[3])
+    system.heated += compliance * (held[0] + held[1] + held[2] + held[3])
+
+
+STRAND = Kernels(_gather, _drift, load, _correct, _scatter)

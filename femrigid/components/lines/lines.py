@@ -1,0 +1,354 @@
+"""Lines: tethers of springs and chains of rigid links. Both are a row of point nodes."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from femrigid import _checks as checks
+from femrigid._checks import Checked
+from femrigid.components.base import Attachment, Component, attachment
+from femrigid.components.context import Scene
+from femrigid.components.lines import shapes
+from femrigid.components.lines.cable import Cable
+from femrigid.components.lines.kernels import BEND, LINK, SEGMENT
+from femrigid.components.winch import build as spool
+from femrigid.components.winch.winch import Winch, not_a_winch
+from femrigid.engine.builder import Instances, Site
+from femrigid.engine.frames import Frames
+from femrigid.errors import ModelError
+
+MAX_SEGMENTS = 1_000_000
+_DEFAULT_SEGMENTS = 20
+# A line this much longer than it is unstretched was most likely given in the wrong unit.
+_OVERSTRETCHED = 1.11
+
+
+def _segments(value: Any, what: str) -> int:
+    if checks.count(value, what) > MAX_SEGMENTS:
+        raise checks.refuse(what, value, f"The limit is {MAX_SEGMENTS:,}: use longer segments.")
+    return int(value)
+
+
+def _path(value: Any, what: str) -> np.ndarray:
+    remedy = "Give two or more points (x, y, z), from start to end, that are not all the same."
+    path = checks.array(value, what, (-1, 3), remedy)
+    if not shapes.chords(path).any():
+        raise checks.refuse(what, value, remedy)
+    return path
+
+
+@dataclass(frozen=True)
+class LineParts:
+    """What a line expands into."""
+
+    nodes: np.ndarray  # consecutive points; an attached end is a follower of its attachment
+    rest: float  # m, the unstretched length of a whole segment
+    rests: np.ndarray  # rows of `System.signals` with each segment's unstretched length just now
+    segments: Instances  # the first output of each is its tension
+    length: float  # m, unstretched; on a winch, what is paid out at t = 0
+    spool: "spool.Spool | None" = None  # if it starts on a winch
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """The two nodes of each segment."""
+        return np.column_stack([self.nodes[:-1], self.nodes[1:]])
+
+
+class Line(Component):
+    """A line between two attachments.
+
+    Its results, with frames first, are `nodes` and `velocities` (segments + 1, 3), `tension`
+    (segments,), `curvature` at the nodes, `length`, and `start_force` and `end_force` (3,): the
+    whole force of the line on that attachment. `peak_tension` (segments,) covers every step.
+    On a `Winch` the arrays cover its capacity: the first `stowed` segments sit at the winch, and
+    `rest_lengths` (segments,) has the unstretched length of each.
+
+    Parameters
+    ----------
+    cable : what it is made of.
+    start, end : attachments. Without `end` that end is free, and `path` is needed. `start` may be
+        a `Winch`; then the other arguments describe the part that is paid out at t = 0.
+    length : m, unstretched; by default that of the starting shape.
+    segments : how many; 20 by default.
+    segment_length : m, the longest allowed, in place of `segments`.
+    path : (k, 3), m, world axes: the starting shape, from start to end. Without it the line is
+        straight, or hangs in a curve if it is longer than the gap.
+    """
+
+    _starts_from = "line"
+    cable = Checked(checks.instance(Cable, "a Cable"))
+    start = Checked(attachment)
+    end = Checked(checks.optional(not_a_winch))
+    length = Checked(checks.optional(checks.positive))
+    segments = Checked(checks.optional(_segments))
+    segment_length = Checked(checks.optional(checks.positive))
+    path = Checked(checks.optional(_path))
+
+    def __init__(
+        self,
+        cable: Cable,
+        start: Any,
+        end: Any = None,
+        *,
+        length: float | None = None,
+        segments: int | None = None,
+        segment_length: float | None = None,
+        path: ArrayLike | None = None,
+        name: str | None = None,
+    ) -> None:
+        super().__init__(name)
+        self.cable, self.start, self.end, self.path = cable, start, end, path
+        self.length, self.segments, self.segment_length = length, segments, segment_length
+        if segments is not None and segment_length is not None:
+            raise ModelError(
+                f"{self.label}: segments is {segments} and segment_length is {segment_length}. "
+                "Give only one."
+            )
+        if end is None and path is None:
+            raise ModelError(f"{self.label}: it has no end and no path. Give one, or both.")
+        if length is not None:
+            self._count(self.length)
+            if isinstance(start, Winch):
+                start._check_holds(self.label, self.length)
+
+    def node(self, index: int) -> "LineNode":
+        """An attachment at a node: 0 is the start, and -1 the end.
+
+        On a winch, these are the nodes paid out at t = 0, and it stops short of one that is used.
+        """
+        return LineNode(self, index)
+
+    def _count(self, length: float) -> int:
+        if self.segment_length is None:
+            return self.segments or _DEFAULT_SEGMENTS
+        count = min(length / self.segment_length * (1 - 1e-9), 1e18)
+        return _segments(math.ceil(count), f"{self.label}: length / segment_length")
+
+    def _expand(self, scene: Scene) -> LineParts:
+        parts = self._wind(scene) if isinstance(self.start, Winch) else self._lay(scene)
+        nodes = parts.nodes
+        span = slice(nodes[0], nodes[-1] + 1)
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            return {
+                "nodes": frames.position(span),
+                "velocities": frames.velocity(span),
+                "tension": frames.output(parts.segments)[..., 0],
+                "length": np.full(len(frames.time), parts.length),
+                "start_force": frames.force[:, nodes[0], :3],
+                "end_force": frames.force[:, nodes[-1], :3] * (self.end is not None),
+                **(parts.spool.read(frames) if parts.spool else {}),
+            }
+
+        constants = {"segment_length": parts.rest} if parts.spool else {}
+        peaks = {"peak_tension": parts.segments}
+        scene.report(self, "line", read, peaks, diameter=self.cable.diameter, **constants)
+        if self.cable.ei and len(parts.rests) > 1:
+            # The moment acts at each inner node, so the ends stay pinned.
+            corners, rests = sliding_window_view(nodes, 3), sliding_window_view(parts.rests, 2)
+            scene.layout.add(BEND, corners, [self.cable.ei, parts.rest], rests)
+        return parts
+
+    def _lay(self, scene: Scene) -> LineParts:
+        layout = scene.layout
+        sites = [scene.site(end) for end in (self.start, self.end) if end is not None]
+        length, positions, velocities = self._begin(scene, sites)
+        nodes = layout.points(positions, velocities, size=length)
+        for node, site in zip(nodes[[0, -1]], sites, strict=False):
+            layout.attach(node, site)
+            layout.judge_by(site, length)
+        rest = length / (len(nodes) - 1)
+        rests = layout.signal_rows(np.full(len(nodes) - 1, rest))
+        return LineParts(nodes, rest, rests, self._add_segments(scene, nodes, rest), length)
+
+    def _wind(self, scene: Scene) -> LineParts:
+        """Lay out a line that starts on a winch."""
+        winch, label = self.start, scene.label(self)
+        sites = [scene.parts(winch), *([] if self.end is None else [scene.site(self.end)])]
+        ends = np.array([scene.motion(site) for site in sites])
+        resumed, rigid = self in scene.records, isinstance(self, LinkChain)
+        if resumed:
+            length = self._described_length(scene)
+        else:
+            length, positions = self._shape(scene, ends[:, 0])
+        winch._check_holds(label, length)
+        # A line that starts shorter than one segment is all root.
+        out = self._count(length)
+        rest = length / out if out > 1 else max(length, self.segment_length or 0.0)
+        if resumed:
+            paid = spool.from_state(scene, self, rest)
+        else:
+            paid = spool.from_shape(scene, winch, rigid, length, positions, ends[:, 1])
+        count = math.ceil(min(winch.capacity / rest * (1 - 1e-9), 1e18))
+        count = _segments(count, f"{label}: its winch's capacity over the length of a segment")
+        end = None if self.end is None else sites[1]
+        nodes, rests, tensions, drum = spool.lay_out(
+            scene, winch, self.cable, rigid, end, paid, (length, rest, count)
+        )
+        return LineParts(nodes, rest, rests, tensions, length, drum)
+
+    def _described_ends(self, scene: Scene) -> np.ndarray:
+        """The local positions of its attachments at t = 0, whatever state the run starts from."""
+        ends = [end._described(scene) for end in (self.start, self.end) if end is not None]
+        return scene.local(np.array(ends))
+
+    def _described_length(self, scene: Scene) -> float:
+        return self.length or self._shape(scene, self._described_ends(scene))[0]
+
+    def _begin(self, scene: Scene, sites: list[Site]) -> tuple[float, np.ndarray, np.ndarray]:
+        """The unstretched length, and the nodes' local positions and velocities at the start."""
+        ends = np.array([scene.motion(site) for site in sites])
+        if self in scene.records:
+            length = self.length or float(scene.start(self, "length", np.zeros(())))
+            like = np.zeros((self._count(length) + 1, 3))
+            positions = scene.local(scene.start(self, "nodes", like))
+            return length, positions, scene.local_velocity(scene.start(self, "velocities", like))
+        length, positions = self._shape(scene, ends[:, 0])
+        return length, positions, np.linspace(ends[0, 1], ends[-1, 1], len(positions))
+
+    def _shape(self, scene: Scene, ends: np.ndarray) -> tuple[float, np.ndarray]:
+        """The unstretched length and the nodes, for ends at these local positions."""
+        label = scene.label(self)
+        path = ends if self.path is None else scene.local(self.path)
+        drawn = float(shapes.chords(path).sum())
+        for index, word, end in zip((0, -1), ("start", "end"), ends, strict=False):
+            if (miss := np.linalg.norm(path[index] - end)) > 0.01 * drawn:
+                raise ModelError(
+                    f"{label}: path[{index}] is {miss:g} m from the line's {word}. "
+                    "Let the path run from the start to the end."
+                )
+            path[index] = end
+        drawn = float(shapes.chords(path).sum())
+        length = self.length or drawn
+        if length == 0:
+            raise ModelError(f"{label}: its ends are at the same place. Give it a length.")
+        count = self._count(length)
+        if self.path is not None or length <= drawn * (1 + 1e-9):
+            points = self._fit(label, shapes.along(path, count), length, drawn)
+            if points is not None:
+                return length, points
+        floor = None if scene.floor is None else scene.floor - scene.layout.reference[0, 2]
+        curve = shapes.hanging(ends, length, count, scene.down(ends[0]), floor)
+        even = shapes.evened_above(curve, length / count, floor)
+        points = self._fit(label, curve if even is None else even, length, length)
+        if points is None:
+            raise ModelError(
+                f"{label}: {count} links of {length / count:g} m cannot join ends that are "
+                f"{np.linalg.norm(ends[-1] - ends[0]):g} m apart. Give more segments."
+            )
+        if self.path is not None:
+            checks.warn(
+                f"{label} is {length:g} m long, and its links cannot follow its path of "
+                f"{drawn:g} m. It starts in a hanging curve."
+            )
+        return length, points
+
+    def _fit(
+        self, label: str, points: np.ndarray, length: float, drawn: float
+    ) -> np.ndarray | None:
+        """Make a starting shape, `drawn` m long, one that this kind of line can take, if any."""
+        raise NotImplementedError
+
+    def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
+        raise NotImplementedError
+
+
+class Tether(Line):
+    __doc__ = f"Lumped masses on springs that pull and never push. {Line.__doc__}"
+
+    def _fit(
+        self, label: str, points: np.ndarray, length: float, drawn: float
+    ) -> np.ndarray | None:
+        if drawn > _OVERSTRETCHED * length:
+            checks.warn(
+                f"{label} starts stretched from {length:g} m to {drawn:g} m, which takes "
+                f"{self.cable.ea * (drawn / length - 1):.3g} N. Check its length and its ends."
+            )
+        return points
+
+    def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
+        cable = self.cable
+        parameters = rest, cable.mass_per_length * rest, cable.ea, cable.axial_damping
+        pairs = np.column_stack([nodes[:-1], nodes[1:]])
+        return scene.layout.add(SEGMENT, pairs, parameters, gauged=nodes)
+
+
+class LinkChain(Line):
+    __doc__ = f"Rigid solid cylinders on ball joints; EA and BA are not used. {Line.__doc__}"
+
+    def _fit(
+        self, label: str, points: np.ndarray, length: float, drawn: float
+    ) -> np.ndarray | None:
+        link = length / (len(points) - 1)
+        if self.end is None:
+            steps = np.diff(points, axis=0)
+            # A path that doubles back exactly has a chord of no length at its turn.
+            steps[~steps.any(axis=1)] = 1.0
+            steps *= link / np.linalg.norm(steps, axis=1, keepdims=True)
+            return np.cumsum([points[0], *steps], axis=0)
+        gap = float(np.linalg.norm(points[-1] - points[0]))
+        if length < gap * (1 - 1e-9):
+            raise ModelError(
+                f"{label}: length is {length:g} m, but its ends are {gap:g} m apart, and rigid "
+                "links cannot stretch. Lengthen it, or use a Tether."
+            )
+        if abs(shapes.chords(points) - link).max() < 2e-9 * link:
+            return points
+        if length <= gap * (1 + 1e-9):
+            return np.linspace(points[0], points[-1], len(points))
+        if abs(drawn - length) > 1e-3 * length:
+            # A rough path keeps its form, and takes the chain's length.
+            scaled = shapes.bellied(points, length)
+            return (
+                None
+                if scaled is None
+                else shapes.evened(shapes.along(scaled, len(points) - 1), link)
+            )
+        return shapes.evened(points, link)
+
+    def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
+        layout, cable = scene.layout, self.cable
+        # Links are redundant only when a chain that closes a loop is pulled straight.
+        closes = self.end is not None and layout.closes_loop(nodes[0], nodes[-1])
+        multipliers = layout.multipliers(len(nodes) - 1, redundant=closes)
+        layout.join(nodes[1 : len(nodes) - (self.end is not None)], nodes[0])
+        parameters = rest, cable.mass_per_length * rest, cable.diameter or rest / 100
+        return layout.add(LINK, np.column_stack([nodes[:-1], nodes[1:], multipliers]), parameters)
+
+
+class LineNode(Attachment):
+    def __init__(self, line: Line, index: int) -> None:
+        try:
+            self._owner, self.index = line, operator.index(index)
+        except TypeError:
+            raise checks.refuse(f"{line.label}: node", index, "Give a whole number.") from None
+        if line.length is not None or line.segment_length is None:
+            self._check(line._count(line.length or 0.0))
+
+    def __repr__(self) -> str:
+        return f"{self._owner!r}.node({self.index})"
+
+    def _check(self, segments: int) -> None:
+        if not -segments - 1 <= self.index <= segments:
+            remedy = f"Give 0 to {segments}, or count back from -1."
+            raise checks.refuse(f"{self._owner.label}: node", self.index, remedy)
+
+    def _site(self, scene: Scene) -> Site:
+        parts = scene.parts(self._owner)
+        count = self._owner._count(parts.length) if parts.spool else len(parts.rests)
+        self._check(count)
+        index = len(parts.rests) - count + self.index % (count + 1)
+        if parts.spool and self.index % (count + 1) == 0:
+            return Site(parts.spool.mount)
+        if parts.spool:
+            parts.spool.keep_out(index, scene.layout.owner)
+        return Site(int(parts.nodes[index]))
+
+    def _described(self, scene: Scene) -> np.ndarray:
+        points = self._owner._shape(scene, self._owner._described_ends(scene))[1]
+        return points[self.index] + scene.layout.reference[0, :3]

@@ -1,0 +1,42 @@
+"""Stiffness with no force: it steadies a search for equilibrium, and leaves the answer alone."""
+
+from femrigid._numba.simd import dot, eye, outer
+from femrigid._numba.structs import Compiled
+from femrigid.engine.system import OK, Batch, Element, System
+
+
+@Compiled
+def _stiffen(system: System, batch: Batch) -> int:
+    blocks = system.matrix.blocks
+    for i in range(batch.count if system.linearize else 0):
+        slots, block = batch.slots[i], eye(system.mass_weight * batch.parameters[i, 0])
+        blocks[slots[0]] += block
+        blocks[slots[1]] -= block
+        blocks[slots[2]] -= block
+        blocks[slots[3]] += block
+    return OK
+
+
+# Nodes: two points. Parameters: an inertia in kg, against their relative motion.
+STAY = Element("stay", load=_stiffen)
+
+
+@Compiled
+def _brace(system: System, batch: Batch) -> int:
+    blocks = system.matrix.blocks
+    for i in range(batch.count if system.linearize else 0):
+        nodes, slots = batch.nodes[i], batch.slots[i]
+        chord = system.q[nodes[1]] - system.q[nodes[0]]
+        stiffness = system.stiffness_weight * abs(system.a[nodes[2]][0])
+        block = outer(chord * (stiffness / (dot(chord, chord) ** 1.5 + 1e-300)), chord)
+        blocks[slots[0]] += block
+        blocks[slots[1]] -= block
+        blocks[slots[3]] -= block
+        blocks[slots[4]] += block
+    return OK
+
+
+# Makes a rigid link as stiff along itself as its tension makes it across. No allowed motion feels
+# that, but without it the pivots along a light chain drown in rounding.
+# Nodes: two points, and the link's multiplier.
+BRACE = Element("brace", load=_brace)

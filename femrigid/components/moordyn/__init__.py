@@ -1,5 +1,0 @@
-"""MoorDyn input files: `text` splits one, `tables` and `options` read it, `build` models it."""
-
-from femrigid.components.moordyn.build import load_moordyn
-
-__all__ = ["load_moordyn"]

@@ -1,0 +1,190 @@
+"""The water's pressure on the wet part of a closed mesh: buoyancy, righting moment, wave force.
+
+The pressure is linear on each triangle, which is cut where it reaches zero. So in still water the
+integrals are exact. Sums are in body axes, about the centre of mass.
+"""
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.simd import Mat, Vec, cross, dot, eye, norm, outer, put, skew, vec, vec4, zero
+from femrigid._numba.structs import Compiled, IntRows, Mats, VecRows, Vecs
+from femrigid.components.water.flow import Immersed
+from femrigid.components.water.pressure_grid import Grid, head
+from femrigid.engine.system import OK, Element, System
+
+# The vectors of `Hull.wet`. POSE is the upward direction in body axes, then the point's height.
+# CENTRE is the centre of buoyancy, then the submerged share. Its derivatives by POSE's four follow.
+POSE, CENTRE, WET = 0, 1, 6
+
+# Newton's later iterations follow the tangent, while they move a hull by less than this share.
+_DRIFT = 1e-4
+
+
+class Hull(Immersed):
+    """One body. Nodes: its point and its rotation."""
+
+    vertices: Vecs
+    triangles: IntRows
+    normals: Vecs  # outward, and as long as each triangle's area
+    box: Vecs  # (2,): the least and the greatest coordinates
+    whole: Vecs  # (1,): the centroid, then the volume
+    radius: float  # of the farthest vertex
+    density: float
+    grid: Grid
+
+    # The rest is from the last integration.
+    time: float
+    pose: Vecs  # (4,): the body's axes, then its point
+    load: Vecs  # (2,): the force and the torque, in world axes
+    slopes: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
+    heads: Vecs  # by vertex, from `pressure.head`
+    # By vertex, for one metre of head there: the force and the torque over ρ g, and the moment of
+    # (position, depth) over the wet area as seen from above.
+    weights: VecRows
+    wet: Vecs  # for the element that adds drag and added mass
+    offset: Vecs  # (1,): of its probe, which stays at the centre of buoyancy
+
+
+@inline
+def _corner(hull: Hull, vertex: int) -> Vec:
+    return put(hull.vertices[vertex], 3, hull.heads[vertex][3])
+
+
+@inline
+def _weigh(hull: Hull, vertex: int, normal: Vec, up: Vec, share: float, moment: Vec) -> None:
+    """`share` and `moment` are the means of the vertex's shape function, and of it times place."""
+    weights = hull.weights[vertex]
+    weights[0] -= share * normal
+    weights[1] -= cross(moment, normal)
+    weights[2] -= dot(normal, up) * moment
+
+
+@routine
+def _add_tip(hull: Hull, triangle: int, apex: int, up: Vec, sign: float) -> None:
+    """Add, or take away, the part of a triangle between one corner and the waterline."""
+    corners, normal = hull.triangles[triangle], hull.normals[triangle]
+    a, b, c = corners[apex], corners[(apex + 1) % 3], corners[(apex + 2) % 3]
+    height, tip = hull.heads[a][0], _corner(hull, a)
+    to_b, to_c = height / (height - hull.heads[b][0]), height / (height - hull.heads[c][0])
+    near_b, near_c = tip + to_b * (_corner(hull, b) - tip), tip + to_c * (_corner(hull, c) - tip)
+    area, total = sign * to_b * to_c, tip + near_b + near_c
+    of_b, of_c = (area * to_b / 12) * (total + near_b), (area * to_c / 12) * (total + near_c)
+    _weigh(hull, a, normal, up, area * (1 - (to_b + to_c) / 3), (area / 3) * total - of_b - of_c)
+    _weigh(hull, b, normal, up, area * to_b / 3, of_b)
+    _weigh(hull, c, normal, up, area * to_c / 3, of_c)
+
+
+@inline
+def _find_weights(hull: Hull, up: Vec) -> None:
+    heads = hull.heads
+    for i in range(len(hull.triangles)):
+        corners = hull.triangles[i]
+        a, b, c = corners[0], corners[1], corners[2]
+        first, second, third = heads[a][0] > 0, heads[b][0] > 0, heads[c][0] > 0
+        count = first + second + third
+        if count >= 2:
+            total = _corner(hull, a) + _corner(hull, b) + _corner(hull, c)
+            for k in range(3):
+                moment = (total + _corner(hull, corners[k])) * (1 / 12)
+                _weigh(hull, corners[k], hull.normals[i], up, 1 / 3, moment)
+        if count == 1 or count == 2:
+            apex = 0 if second == third else 1 if first == third else 2
+            _add_tip(hull, i, apex, up, 3.0 - 2.0 * count)
+
+
+@inline
+def _find_displacement(hull: Hull, up: Vec) -> None:
+    """The volume under the surface and its centre, with their derivatives under a level one."""
+    total = by_height = by_x = by_y = by_z = zero()
+    for j in range(len(hull.vertices)):
+        moment, area, place = hull.weights[j, 2], dot(hull.weights[j, 0], up), hull.vertices[j]
+        total += hull.heads[j][3] * put(moment + (0.5 * moment[3]) * up, 3, area)
+        cap = put(moment + moment[3] * up, 3, area)
+        by_height -= cap
+        by_x, by_y, by_z = by_x - place[0] * cap, by_y - place[1] * cap, by_z - place[2] * cap
+    volume, whole = total[3], hull.whole[0][3]
+    if volume > 1e-12 * whole:
+        centre = min(max(total / volume, hull.box[0]), hull.box[1])
+        hull.wet[CENTRE] = put(centre, 3, min(1.0, volume / whole))
+        for k in range(4):
+            change = (by_x, by_y, by_z, by_height)[k]
+            shift = (change - change[3] * centre) / volume
+            hull.wet[CENTRE + 1 + k] = put(shift, 3, change[3] / whole)
+
+
+@inline
+def _find_load(hull: Hull, axes: Mat, along: Vec, up: Vec, weight: float) -> None:
+    """The force, the torque and their derivatives. The waterline, at no pressure, adds to none."""
+    push = twist = zero()
+    push_by_shift = push_by_turn = twist_by_shift = twist_by_turn = eye(0.0)
+    for j in range(len(hull.vertices)):
+        pressure, force, torque = hull.heads[j], hull.weights[j, 0], hull.weights[j, 1]
+        by_shift = pressure[1] * along + pressure[2] * up
+        by_turn = cross(hull.vertices[j], by_shift)
+        push, twist = push + pressure[0] * force, twist + pressure[0] * torque
+        push_by_shift += outer(force, by_shift)
+        push_by_turn += outer(force, by_turn)
+        twist_by_shift += outer(torque, by_shift)
+        twist_by_turn += outer(torque, by_turn)
+    for k in range(4):
+        slope = (push_by_shift, push_by_turn, twist_by_shift, twist_by_turn)[k]
+        hull.slopes[k] = weight * (axes @ slope @ axes.T)
+    for k in range(2):
+        hull.load[k] = weight * (axes @ (push, twist)[k])
+        hull.slopes[2 * k + 1] -= skew(hull.load[k])
+
+
+@routine
+def _integrate(system: System, hull: Hull, place: Vec, axes: Mat) -> None:
+    along, up = axes.T @ hull.heading[0], axes.T[2]
+    s, z = dot(place, hull.heading[0]), place[2] - hull.surface
+    weight, crest = -hull.density * system.gravity[0][2], hull.grid.sea.crest
+    centroid, volume = put(hull.whole[0], 3, 0.0), hull.whole[0][3]
+    for k in range(WET):
+        hull.wet[k] = zero()
+    for k in range(4):
+        hull.slopes[k] = eye(0.0)
+    hull.wet[POSE], hull.wet[CENTRE] = put(up, 3, place[2]), centroid
+    hull.load[0] = hull.load[1] = zero()
+
+    if crest == 0.0 and z < -hull.radius:
+        push, arm = vec(0.0, 0.0, weight * volume), axes @ centroid
+        hull.wet[CENTRE] = put(centroid, 3, 1.0)
+        hull.load[0], hull.load[1], hull.slopes[3] = push, cross(arm, push), skew(push) @ skew(arm)
+    elif z < hull.radius + crest:
+        for j in range(len(hull.vertices)):
+            vertex = hull.vertices[j]
+            height = z + dot(up, vertex)
+            if crest > 0.0:
+                hull.heads[j] = head(hull.grid, s + dot(along, vertex), height, system.time)
+            else:
+                hull.heads[j] = vec4(-height, 0.0, -1.0, -height)
+            hull.weights[j, 0] = hull.weights[j, 1] = hull.weights[j, 2] = zero()
+        _find_weights(hull, up)
+        _find_displacement(hull, up)
+        _find_load(hull, axes, along, up, weight)
+    hull.offset[0] = put(hull.wet[CENTRE], 3, 0.0)
+
+
+@Compiled
+def _press(system: System, hull: Hull) -> int:
+    nodes, before = hull.nodes[0], hull.pose
+    place, axes = system.q[nodes[0]], system.rotation[nodes[1]]
+    shift, turn, moved = place - before[3], zero(), 0.0
+    for k in range(3):
+        turn += 0.5 * cross(before[k], axes[k])
+        moved += norm(axes[k] - before[k])
+    moved += norm(shift) / hull.radius
+    if hull.time != system.time or not moved <= (_DRIFT if system.step > 0.0 else 0.0):
+        _integrate(system, hull, place, axes)
+        before[0], before[1], before[2], before[3] = axes[0], axes[1], axes[2], place
+        hull.time, shift, turn = system.time, zero(), zero()
+    for k in range(2):
+        change = hull.slopes[2 * k] @ shift + hull.slopes[2 * k + 1] @ turn
+        system.force[nodes[k]] += hull.load[k] + change
+    if system.linearize:
+        for k in range(4):
+            system.matrix.blocks[hull.slots[0, k]] -= system.stiffness_weight * hull.slopes[k]
+    return OK
+
+
+HULL = Element("pressure on hull", load=_press, batch=Hull)

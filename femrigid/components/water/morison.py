@@ -1,0 +1,219 @@
+"""Water on the segments of lines, four at a time: each SIMD lane holds one segment."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.lanes import spread
+from femrigid._numba.simd import Mat, Vec, mat, outer, splat, vec, vec4, zero
+from femrigid._numba.structs import Compiled, IntRows, VecRows, Vecs, aligned
+from femrigid.components.water.flow import ACCELERATION, LEVEL, NOW, VELOCITY, Immersed
+from femrigid.engine.system import OK, Element, System
+from femrigid.generated.wet_segment import (
+    metre_force,
+    metre_kinetic,
+    metre_slopes,
+    share_slopes,
+    shares,
+)
+
+# A tuple of `Vec`s, each with one quantity of four segments.
+Lanes: TypeAlias = Any
+
+
+class WetLines(Immersed):
+    """Nodes: two points. Parameters: the diameter, then a `symbolic.hydrodynamics.Section`.
+
+    Signals: the unstretched length, then the probe of each end, unless the flow is `uniform`.
+    """
+
+    uniform: int
+    sections: VecRows  # the parameters again, in lanes
+
+
+def in_lanes(parameters: np.ndarray) -> np.ndarray:
+    """`WetLines.sections`. Spare lanes get no coefficients, and so add nothing."""
+    padded = np.pad(parameters, ((0, -len(parameters) % 4), (0, 0)))
+    padded[len(parameters) :, 0] = parameters[-1, 0]
+    sections = aligned(len(padded) // 4, parameters.shape[1], 4)
+    sections[:] = padded.reshape(len(sections), 4, -1).mT
+    return sections
+
+
+@inline
+def _transposed(a: Vec, b: Vec, c: Vec, d: Vec) -> Lanes:
+    return (
+        vec4(a[0], b[0], c[0], d[0]),
+        vec4(a[1], b[1], c[1], d[1]),
+        vec4(a[2], b[2], c[2], d[2]),
+        vec4(a[3], b[3], c[3], d[3]),
+    )
+
+
+@inline
+def _four(table: IntRows, group: int, column: int) -> tuple[int, int, int, int]:
+    first, last = 4 * group, len(table) - 1
+    second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    return table[first, column], table[second, column], table[third, column], table[fourth, column]
+
+
+@inline
+def _gather(values: Vecs, rows: tuple[int, int, int, int]) -> Lanes:
+    return _transposed(values[rows[0]], values[rows[1]], values[rows[2]], values[rows[3]])[:3]
+
+
+@inline
+def _sampled(batch: WetLines, group: int, end: int, row: int) -> Lanes:
+    a, b, c, d = _four(batch.signals, group, 1 + end)
+    samples = batch.samples
+    return _transposed(samples[a, row], samples[b, row], samples[c, row], samples[d, row])
+
+
+@inline
+def _least(v: Vec) -> float:
+    return min(min(v[0], v[1]), min(v[2], v[3]))
+
+
+@inline
+def _shape(system: System, batch: WetLines, group: int) -> tuple[Lanes, Vec, Lanes]:
+    """The direction, one over the length, and the arguments of `shares`."""
+    a = _gather(system.q, _four(batch.nodes, group, 0))
+    b = _gather(system.q, _four(batch.nodes, group, 1))
+    x, y, z = b[0] - a[0], b[1] - a[1], b[2] - a[2]
+    inverse = 1.0 / math.sqrt(x * x + y * y + z * z + 1e-60)
+    if batch.uniform:
+        depths = batch.surface - a[2], batch.surface - b[2]
+    else:
+        depths = _sampled(batch, group, 0, NOW)[3], _sampled(batch, group, 1, NOW)[3]
+    rest = _gather(system.signals, _four(batch.signals, group, 0))[0]
+    wetting = depths[0], depths[1], rest, batch.sections[group, 0]
+    return (x * inverse, y * inverse, z * inverse), inverse, wetting
+
+
+@inline
+def _section(batch: WetLines, group: int) -> Lanes:
+    row = batch.sections[group]
+    return row[1], row[2], row[3], row[4], row[5]
+
+
+@inline
+def _motion(system: System, batch: WetLines, group: int, end: int) -> Lanes:
+    """The water's velocity past an end, the water's acceleration, and the end's own."""
+    if batch.uniform:
+        u, gain = spread(batch.current[0]), spread(zero())
+    else:
+        u, gain = _sampled(batch, group, end, NOW)[:3], _sampled(batch, group, end, NOW + 1)[:3]
+    nodes = _four(batch.nodes, group, end)
+    v = _gather(system.v, nodes)
+    return (u[0] - v[0], u[1] - v[1], u[2] - v[2]) + gain + _gather(system.a, nodes)  # noqa: RUF005
+
+
+@inline
+def _matrices(m: Lanes) -> tuple[Mat, Mat, Mat, Mat]:
+    """Each segment's matrix, from nine entries in lanes, column by column."""
+    x = _transposed(m[0], m[1], m[2], zero())
+    y = _transposed(m[3], m[4], m[5], zero())
+    z = _transposed(m[6], m[7], m[8], zero())
+    return (
+        mat(x[0], y[0], z[0]),
+        mat(x[1], y[1], z[1]),
+        mat(x[2], y[2], z[2]),
+        mat(x[3], y[3], z[3]),
+    )
+
+
+@routine
+def _slopes(half: Lanes, chord: Vec, slip: Vec, water: Vec, own: Vec) -> tuple[Any, Any]:
+    """The force's weighted derivatives: by the chord's turn, and by the rest together."""
+    entries = metre_slopes(*(half + (chord, slip, water, own)))  # noqa: RUF005
+    return _matrices(entries[:9]), _matrices(entries[9:])
+
+
+@inline
+def _add_tangent(
+    system: System, batch: WetLines, group: int, end: int, half: Lanes, length: Vec, inverse: Vec
+) -> None:
+    blocks, stiff = system.matrix.blocks, system.stiffness_weight * length
+    damped, heavy = system.damping_weight * length, system.mass_weight * length
+    turning, moving = _slopes(half, stiff * inverse, damped, zero(), -heavy)
+    for lane in range(min(4, batch.count - 4 * group)):
+        slots = batch.slots[4 * group + lane]
+        blocks[slots[2 * end]] += turning[lane]
+        blocks[slots[2 * end + 1]] -= turning[lane]
+        blocks[slots[3 * end]] += moving[lane]
+    # Within a step the flow's gradients are too small beside the mass to be worth their cost.
+    if batch.uniform or system.step > 0.0:
+        return
+    for row in VELOCITY, ACCELERATION:
+        of_velocity = stiff * (row == VELOCITY)
+        moving = _slopes(half, zero(), of_velocity, stiff - of_velocity, zero())[1]
+        for lane in range(min(4, batch.count - 4 * group)):
+            sample = batch.samples[batch.signals[4 * group + lane, 1 + end]]
+            gradient = outer(sample[row + 1], batch.heading[0])
+            gradient += outer(sample[row + 2], vec(0.0, 0.0, 1.0))
+            blocks[batch.slots[4 * group + lane, 3 * end]] -= moving[lane] @ gradient
+
+
+@routine
+def _add_wetting(
+    system: System, batch: WetLines, group: int, end: int, force: Lanes, wetting: Lanes
+) -> None:
+    """The stiffness that comes of passing through the surface."""
+    slopes, forces = share_slopes(*wetting), _transposed(force[0], force[1], force[2], zero())
+    weight = 0.5 * system.stiffness_weight * wetting[2]
+    for lane in range(min(4, batch.count - 4 * group)):
+        for other in range(2):
+            i, rising = 4 * group + lane, vec(0.0, 0.0, 1.0)
+            if not batch.uniform:
+                rising -= batch.samples[batch.signals[i, 1 + other], LEVEL][1] * batch.heading[0]
+            block = outer(forces[lane], (weight * slopes[2 * end + other])[lane] * rising)
+            system.matrix.blocks[batch.slots[i, 2 * end + other]] += block
+
+
+@Compiled
+def _load(system: System, batch: WetLines) -> int:
+    gravity = spread(system.gravity[0])
+    for group in range(batch.skip // 4, (batch.count + 3) // 4):
+        direction, inverse, wetting = _shape(system, batch, group)
+        first, second, rest, diameter = wetting
+        deep = _least(min(first, second) - diameter) > 0.0
+        if not deep and _least(-max(first, second) - diameter) > 0.0:
+            continue
+        wet = (splat(1.0), splat(1.0)) if deep else shares(*wetting)[:2]
+        for end in range(2):
+            half = direction + _motion(system, batch, group, end) + _section(batch, group) + gravity
+            force, length = metre_force(*half), 0.5 * rest * wet[end]
+            forces = _transposed(length * force[0], length * force[1], length * force[2], zero())
+            nodes = _four(batch.nodes, group, end)
+            for lane in range(4):
+                system.force[nodes[lane]] += forces[lane]
+            if system.linearize:
+                _add_tangent(system, batch, group, end, half, length, inverse)
+                if not deep:
+                    _add_wetting(system, batch, group, end, force, wetting)
+    return OK
+
+
+@Compiled
+def _measure(system: System, batch: WetLines) -> int:
+    g, kinetic, potential = system.gravity[0], zero(), zero()
+    for group in range(len(batch.sections)):
+        direction, _, wetting = _shape(system, batch, group)
+        wet, section, rest = shares(*wetting), _section(batch, group), wetting[2]
+        potential -= g[2] * section[0] * rest * wet[2]
+        for end in range(2):
+            nodes = _four(batch.nodes, group, end)
+            (x, y, _), length = _gather(system.q, nodes), 0.5 * rest * wet[end]
+            kinetic += length * metre_kinetic(*(direction + _gather(system.v, nodes) + section))[0]
+            potential += section[0] * length * (g[0] * x + g[1] * y)
+    for lane in range(4):
+        system.kinetic += kinetic[lane]
+        system.potential += potential[lane]
+    return OK
+
+
+WET_LINES = Element(
+    "water on segment", load=_load, measure=_measure, batch=WetLines, divisible=True
+)

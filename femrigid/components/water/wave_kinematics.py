@@ -1,0 +1,124 @@
+"""Linear waves that share one heading, summed four at a time.
+
+Sines and exponentials are polynomials on SIMD lanes, good to 1e-9: a call into the C library for
+each wave would cost ten times as much.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.simd import Vec, splat, vec4, zero
+from femrigid._numba.structs import Struct, VecRows, aligned
+
+# A wave that has decayed by this many factors of e with depth is left out.
+_DEAD = 16.0
+_ROUNDER = 1.5 * 2.0**52  # adding it drops a number's fraction
+_LEAST_EXPONENT = -32.0
+
+
+def _fit(function: Callable, degree: int, low: float, high: float) -> tuple[float, ...]:
+    series = Chebyshev.interpolate(function, degree, (low, high))
+    return tuple(series.convert(kind=Polynomial).coef[::-1].tolist())
+
+
+_SINE = _fit(lambda x: np.sin(np.pi * x**0.5) / x**0.5, 5, 0, 0.25)
+_COSINE = _fit(lambda x: np.cos(np.pi * x**0.5), 6, 0, 0.25)
+_EXPONENTIAL = _fit(lambda x: np.exp(x / 32), 8, _LEAST_EXPONENT, 0)
+
+
+class Sea(Struct):
+    """Waves in order of wave number. `s` runs along their heading, from the system's reference."""
+
+    # A row for each four: amplitude a, wave number k, ω, phase, a / (1 - exp(-2 k depth)), ω / k.
+    waves: VecRows
+    depth: float  # infinite in deep water
+    ramp: float  # s
+    crest: float  # m: the surface is never farther from its still level
+
+    @classmethod
+    def of(cls, waves: np.ndarray, depth: float, ramp: float) -> "Sea":
+        """From rows of amplitude, wave number, angular frequency and phase."""
+        count = len(waves)
+        table = np.pad(waves, ((0, -count % 4), (0, 0)), "edge" if count else "constant")
+        table[count:, 0] = 0.0
+        amplitude, k, omega, _ = table.T
+        table = np.column_stack([table, -amplitude / np.expm1(-2 * k * depth), omega / k])
+        rows = aligned(len(table) // 4, 6, 4)
+        rows[:] = table.reshape(-1, 4, 6).mT
+        return cls(waves=rows, depth=depth, ramp=ramp, crest=amplitude.sum())
+
+
+@inline
+def _polynomial(coefficients: tuple[float, ...], x: Vec) -> Vec:
+    total = splat(coefficients[0])
+    for i in range(1, len(coefficients)):
+        total = total * x + coefficients[i]
+    return total
+
+
+@inline
+def _cosine_and_sine(angle: Vec) -> tuple[Vec, Vec]:
+    turns = angle * (0.5 / math.pi)
+    turns -= (turns + _ROUNDER) - _ROUNDER
+    square = turns * turns
+    half_sine, half_cosine = turns * _polynomial(_SINE, square), _polynomial(_COSINE, square)
+    return 1.0 - 2.0 * half_sine * half_sine, 2.0 * half_sine * half_cosine
+
+
+@inline
+def _decay(exponent: Vec) -> Vec:
+    """exp of what is not positive."""
+    value = _polynomial(_EXPONENTIAL, max(exponent, _LEAST_EXPONENT))
+    for _ in range(5):
+        value *= value
+    return value
+
+
+@inline
+def _total(v: Vec) -> float:
+    return (v[0] + v[1]) + (v[2] + v[3])
+
+
+@inline
+def growth(sea: Sea, time: float) -> float:
+    """The share of their height that the waves have reached."""
+    if time >= sea.ramp or sea.ramp == 0.0:
+        return 1.0
+    return 0.5 - 0.5 * math.cos(math.pi * max(time, 0.0) / sea.ramp)
+
+
+@routine
+def kinematics(sea: Sea, s: float, z: float, time: float, level: bool) -> tuple[Vec, Vec, Vec]:
+    """The full-grown waves at a height `z` from -depth to 0 over the still level.
+
+    Gives the velocity and the acceleration, each as (along, up, d along / ds, d along / dz), and
+    (elevation, slope, pressure over density). The first two of those need `level`.
+    """
+    u = w = u_s = u_z = du = dw = du_s = du_z = height = slope = pressure = zero()
+    for j in range(len(sea.waves)):
+        wave = sea.waves[j]
+        k, omega = wave[1], wave[2]
+        if k[0] * z < -_DEAD and not level:
+            break
+        cosine, sine = _cosine_and_sine(k * s + (wave[3] - omega * time))
+        height += wave[0] * cosine
+        slope -= wave[0] * k * sine
+        speed = wave[4] * omega
+        cosh = sinh = speed * _decay(k * z)
+        if k[0] * (z + 2 * sea.depth) < _DEAD:
+            mirrored = speed * _decay(k * -(z + 2 * sea.depth))
+            cosh, sinh = cosh + mirrored, sinh - mirrored
+        cc, cs, sc, ss = cosh * cosine, cosh * sine, sinh * cosine, sinh * sine
+        u, w, u_s, u_z = u + cc, w + ss, u_s - k * cs, u_z + k * sc
+        du, dw = du + omega * cs, dw - omega * sc
+        du_s, du_z = du_s + (k * omega) * cc, du_z + (k * omega) * ss
+        pressure += wave[5] * cc
+    return (
+        vec4(_total(u), _total(w), _total(u_s), _total(u_z)),
+        vec4(_total(du), _total(dw), _total(du_s), _total(du_z)),
+        vec4(_total(height), _total(slope), _total(pressure), 0.0),
+    )

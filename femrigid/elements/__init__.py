@@ -1,1 +1,0 @@
-"""Element families: each module binds kernels to the layout of their parameters."""

@@ -1,0 +1,49 @@
+"""The raw state of a system at some instants, from which components read their results."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from femrigid.engine.assembled import Machine
+from femrigid.engine.builder import Instances
+
+
+class Frames(NamedTuple):
+    """Raw frames. Node arrays are `(frames, nodes, 4)`; points are relative to `reference`."""
+
+    time: np.ndarray
+    q: np.ndarray
+    v: np.ndarray
+    force: np.ndarray
+    reference: np.ndarray  # (frames, 3, 4): position, velocity, acceleration
+    outputs: np.ndarray
+    energy: np.ndarray  # (frames, 3): kinetic, potential, work
+
+    def position(self, nodes: int | slice) -> np.ndarray:
+        """World positions of points, in m."""
+        return self._absolute(self.q[:, nodes, :3], 0)
+
+    def velocity(self, nodes: int | slice) -> np.ndarray:
+        """World velocities of points, in m/s."""
+        return self._absolute(self.v[:, nodes, :3], 1)
+
+    def output(self, instances: Instances) -> np.ndarray:
+        """`(frames, instances, outputs)`."""
+        return self.outputs[:, instances.outputs].reshape(len(self.time), -1, instances.width)
+
+    def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
+        reference = self.reference[:, order, :3]
+        if not reference.any():
+            # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
+            return relative.view("V24").copy().view(float)
+        return relative + (reference[:, None] if relative.ndim == 3 else reference)
+
+    @classmethod
+    def now(cls, machine: Machine) -> "Frames":
+        """The machine's present state, as one frame."""
+        system = machine.system
+        machine.assemble()
+        machine.measure()
+        energy = system.kinetic, system.potential, system.work
+        parts = system.time, system.q, system.v, system.force, system.reference, machine.outputs
+        return cls(*(np.array(part)[None] for part in (*parts, energy)))

@@ -1,0 +1,251 @@
+"""Newton's method for one implicit stage, and the accelerations that a step starts from.
+
+The unknown is each node's acceleration `a`. With the stage's weight w, the velocity is
+base_velocity + w a, and the shift from the start of the step is base_shift + w velocity. So the
+tangent is M + w C + w² K.
+"""
+
+import math
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.simd import dot, zero
+from femrigid._numba.structs import FloatRows, VecRows, Vecs
+from femrigid._numba.threads import halves, shared
+from femrigid.engine.assembly import assemble, decompose, follow
+from femrigid.engine.integrators.step_control import March, copy, group_norm
+from femrigid.engine.linalg.block_lu import FIRM, solve
+from femrigid.engine.rigid import turn_rate, turned
+from femrigid.engine.system import ACCELERATION, POSITION, VELOCITY, System
+
+# A correction of this many allowed errors ends the iteration, if the forces balance too.
+_CONVERGED = 0.1
+# An error this far below the allowed one is never chased, whatever force goes with it.
+NEGLIGIBLE = 1e-3
+# An old tangent serves while each correction is at most this share of the one before.
+_FAST_RATE = 0.03
+# A line that comes taut does so one segment in each iteration. A shorter step would cost more.
+_PATIENCE = 100
+_FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, and recovers
+# With contacts, pieces settle for longer by themselves, and a stage that has not done so by then,
+# or whose corrections are still this many allowed errors, is cheaper with a shorter step.
+_FULL_STEPS_TOUCHING, _PATIENCE_TOUCHING, _ASTRAY = 8, 30, 100.0
+# s. In a far shorter step, positions converge while a hard impact leaves the velocities wild.
+_IMPACT_TIME = 2e-5
+
+
+class Stages(March):
+    """The work arrays of the implicit method."""
+
+    tableau: FloatRows  # Butcher's matrix, then rows of stage times and of two error weights
+    tableaus: FloatRows  # one for smooth motion, above one for rough
+    roughness: int  # steps left of the second
+    setbacks: float  # rejected steps of late
+    cruise: float  # a long step from before them
+    vaulting: int  # the next step is that one
+    base_shift: Vecs
+    base_velocity: Vecs
+    rates: VecRows  # of the shift, by stage
+    accelerations: VecRows
+    stage_outputs: FloatRows
+    previous: Vecs  # the last correction that was applied
+    factored_weight: float  # w of the factors in the matrix; 0 if there are none
+    cost: float  # of an iteration
+
+
+@routine
+def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
+    """Set positions and velocities from the accelerations."""
+    q, v, a = system.q, system.v, system.a
+    _place_points(halves(system.crew, len(system.points)), system, stages, weight, rates)
+    for i in range(len(system.rotations)):
+        node = system.rotations[i]
+        v[node] = rate = stages.base_velocity[node] + weight * a[node]
+        for _ in range(2):
+            rate = turn_rate(stages.base_shift[node] + weight * rate, v[node])
+        rates[node] = rate
+        q[node] = turned(system.q_start[node], stages.base_shift[node] + weight * rate)
+    follow(system)
+
+
+@shared
+def _place_points(
+    first: int, end: int, system: System, stages: Stages, weight: float, rates: Vecs
+) -> None:
+    for i in range(first, end):
+        node = system.points[i]
+        system.v[node] = rates[node] = v = stages.base_velocity[node] + weight * system.a[node]
+        system.q[node] = system.q_start[node] + (stages.base_shift[node] + weight * v)
+
+
+@inline
+def _weigh(system: System, weight: float) -> None:
+    system.mass_weight, system.damping_weight = 1.0, weight
+    system.stiffness_weight = weight * weight
+
+
+@routine
+def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> bool:
+    """Iterate from the accelerations in place. False if they do not converge."""
+    _weigh(system, weight)
+    system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
+    last, push, share = math.inf, 0.0, 1.0
+    place(system, stages, weight, rates)
+    touching = len(system.checks) > 0 and not stages.fixed_step
+    full_steps = _FULL_STEPS_TOUCHING if touching else _FULL_STEPS
+    if touching and stages.roughness:
+        stages.factored_weight = 0.0
+    for iteration in range(_PATIENCE_TOUCHING if touching else _PATIENCE):
+        fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
+        system.linearize = fresh
+        if not assemble(system):
+            return False
+        stages.iterations += 1
+
+        if iteration > full_steps and share > 0.01:
+            # Where the force along the last correction has reversed, go back to its zero.
+            reverse = _along(stages, stages.previous, system.force)
+            if push > 0.0 and reverse < -0.5 * push:
+                back = min(0.9, reverse / (reverse - push))
+                _add(system, stages.previous, -back * share)
+                share *= 1.0 - back
+                place(system, stages, weight, rates)
+                continue
+
+        # Off the constraints, redundant ones seem independent and would take huge forces. They
+        # must yield in proportion to the gap (Wright's stabilised SQP).
+        gap = weight * weight * _soft_gap(system)
+        system.yielding = min(1e-3, max(FIRM, stages.tolerance * gap))
+        _correct(system, stages, weight)
+        size = weight * weight * group_norm(system, stages, stages.correction)
+        if not fresh and size > 0.5 * last:
+            stages.factored_weight = 0.0
+            continue
+        if size == math.inf or (touching and iteration > 1 and size > _ASTRAY):
+            return False
+        _add(system, stages.correction, 1.0)
+        place(system, stages, weight, rates)
+        # Near a singular position of a loop, a small gap stands for a far larger error. But
+        # there, rounding may not allow it to be this small.
+        fussy = system.loops != 0 and iteration <= _FULL_STEPS
+        close = size < 0.01 and gap <= NEGLIGIBLE if fussy else size < _CONVERGED and gap <= 1.0
+        if len(system.checks) and size * _IMPACT_TIME > _CONVERGED * weight:
+            close = False
+        if close and _balanced(system, stages, size):
+            # The first correction from old factors may be far too small, as when a line slackens.
+            if fresh or iteration > 0:
+                if iteration >= _FULL_STEPS:
+                    # Pieces are slackening or touching: old factors would mislead the next stage.
+                    stages.factored_weight = 0.0
+                return True
+        elif size > _FAST_RATE * last or size < 0.01 * gap:
+            stages.factored_weight = 0.0
+        last = max(size, 1e-2 * NEGLIGIBLE)
+        if iteration >= full_steps:
+            stages.factored_weight = 0.0
+            push, share = _along(stages, stages.correction, system.force), 1.0
+            copy(system, stages.correction, stages.previous)
+    return False
+
+
+@routine
+def _correct(system: System, stages: Stages, weight: float) -> None:
+    """Solve for the correction that the assembled force asks for."""
+    if system.linearize:
+        decompose(system)
+        stages.factored_weight = weight
+        stages.factorizations += 1
+    _take_forces(halves(system.crew, len(system.matrix.order)), system, stages.correction)
+    solve(system.matrix, stages.correction)
+
+
+@shared
+def _take_forces(first: int, end: int, system: System, x: Vecs) -> None:
+    order = system.matrix.order
+    for i in range(first, end):
+        x[order[i]] = system.force[order[i]]
+
+
+@routine
+def _soft_gap(system: System) -> float:
+    """The largest residual of a soft constraint, in allowed errors."""
+    worst = 0.0
+    for i in range(len(system.soft)):
+        node = system.soft[i, 0]
+        worst = max(worst, dot(system.force[node], system.force[node]) * system.precision[node])
+    return math.sqrt(worst)
+
+
+@routine
+def _balanced(system: System, stages: Stages, size: float) -> bool:
+    """Whether no gauged load could be off by its tolerance."""
+    force = system.force
+    # A loose tolerance must not leave a stiff line stretched: that would feed it energy.
+    if size < NEGLIGIBLE * min(1.0, 1e-5 / stages.tolerance):
+        return True
+    for g in range(len(stages.gauges)):
+        allowed = 0.3 * stages.load_tolerance * stages.gauge_peaks[g]
+        for node in range(stages.gauges[g, 3], stages.gauges[g, 4]):
+            # Only a free node has a correction; the force on any other is a reaction.
+            if dot(force[node], force[node]) > allowed * allowed:  # noqa: SIM102
+                if dot(stages.correction[node], stages.correction[node]) > 0.0:
+                    return False
+    return True
+
+
+@routine
+def settle(system: System, stages: Stages, yielding: float) -> bool:
+    """Put the velocities on the constraints, and find the accelerations and multipliers."""
+    _weigh(system, 0.0)
+    system.constraint_scale, system.yielding, system.linearize = 1.0, yielding, True
+    if len(system.multipliers):
+        if not _project(system, stages, VELOCITY):
+            return False
+        for i in range(len(stages.moving)):
+            system.v[stages.moving[i]] += stages.correction[stages.moving[i]]
+    if not _project(system, stages, ACCELERATION):
+        return False
+    _add(system, stages.correction, 1.0)
+    if system.loops:
+        # Starting from zero gives redundant constraints the least forces that do their job.
+        system.yielding, system.linearize = FIRM, True
+        for i in range(len(system.multipliers)):
+            system.a[system.multipliers[i]] = zero()
+        if not _project(system, stages, ACCELERATION):
+            return False
+        for i in range(len(system.multipliers)):
+            system.a[system.multipliers[i]] = stages.correction[system.multipliers[i]]
+    follow(system)
+    return assemble(system) != 0
+
+
+@routine
+def _project(system: System, stages: Stages, level: int) -> bool:
+    system.level = level
+    follow(system)
+    if not assemble(system):
+        return False
+    for i in range(len(stages.moving) if level == VELOCITY else 0):
+        system.force[stages.moving[i]] = zero()
+    _correct(system, stages, 0.0)
+    system.linearize = False
+    return group_norm(system, stages, stages.correction) < math.inf
+
+
+@routine
+def _add(system: System, correction: Vecs, share: float) -> None:
+    _add_part(halves(system.crew, len(system.matrix.order)), system, correction, share)
+
+
+@shared
+def _add_part(first: int, end: int, system: System, correction: Vecs, share: float) -> None:
+    order = system.matrix.order
+    for i in range(first, end):
+        system.a[order[i]] += share * correction[order[i]]
+
+
+@routine
+def _along(stages: Stages, direction: Vecs, force: Vecs) -> float:
+    total = 0.0
+    for i in range(len(stages.moving)):
+        total += dot(direction[stages.moving[i]], force[stages.moving[i]])
+    return total

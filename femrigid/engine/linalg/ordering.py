@@ -1,0 +1,251 @@
+"""The order of elimination, by least degree, and the pattern of blocks that it fills."""
+
+import numpy as np
+
+from femrigid._numba.jit import inline, routine
+from femrigid._numba.structs import Compiled, Ints, Struct
+from femrigid._numba.threads import LARGE, Crew
+from femrigid.engine.linalg.block_lu import Matrix, diagonal_slot, lower_slot, upper_slot
+
+_DONE, _NO_ROOM = 1, 2
+# When a node is eliminated, if two threads share the work.
+_LEFT, _RIGHT, _DEFERRED, _TOP = range(4)
+
+
+class _Graph(Struct):
+    rows: Ints  # the pairs of nodes that elements couple
+    columns: Ints
+    slots: Ints  # the block of each pair
+    unknown: Ints  # by node: 1 for a coordinate, 2 for a multiplier, 0 if left out
+    waiting: Ints  # how many of the nodes that a multiplier holds are still to go
+    head: Ints  # each node's neighbours are pool[head : head + degree]
+    degree: Ints
+    room: Ints
+    pool: Ints
+    used: int
+    after: Ints  # queues of nodes by degree, as rings; the queue of degree d is item n + d
+    before: Ints
+    mark: Ints
+    rank: Ints  # where a node stands in the order
+    parent: Ints  # the first of the later nodes that it is coupled to, or -1
+    weight: Ints  # the work of a node and all below it in that tree
+    side: Ints
+
+
+def plan(unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
+    """An empty matrix for these pairs of nodes, and the slot of each pair in its `blocks`.
+
+    `unknown` is 1 for a coordinate, 2 for a multiplier and 0 for a node that is left out. Pairs
+    with such a node get slot 0, which nothing reads. The caller allocates `blocks`.
+    """
+    count, nodes = int(np.count_nonzero(unknown)), len(unknown)
+    graph = _Graph(rows=rows, columns=columns, slots=np.empty_like(rows), unknown=unknown)
+    matrix = Matrix(order=np.empty(count, np.int64), start=np.zeros(count + 1, np.int64))
+    graph.after, graph.before = np.empty((2, 2 * nodes + 1), np.int64)
+    room = 4 * len(rows) + 16
+    while True:
+        work = np.zeros((6, nodes), np.int64)
+        graph.waiting, graph.head, graph.degree, graph.room, graph.mark, graph.rank = work
+        graph.pool = np.empty(room, np.int64)
+        if _eliminate(graph, matrix) == _DONE:
+            break
+        room *= 4
+    matrix.crew = Crew()
+    if count >= LARGE:
+        _divide(graph, matrix)
+    matrix.later = np.empty(matrix.start[-1], np.int64)
+    degrees = graph.degree[matrix.order]
+    matrix.first_update = np.append(0, np.cumsum(degrees**2))
+    matrix.updates = np.empty(matrix.first_update[-1], np.int64)
+    _index(graph, matrix)
+    matrix.used = 1 + count + 2 * len(matrix.later)
+    return matrix, graph.slots
+
+
+def _divide(graph: _Graph, matrix: Matrix) -> None:
+    """Sort the order by sides. Any order that keeps children before parents has the same fill."""
+    graph.parent, graph.weight, graph.side = np.zeros((3, len(graph.unknown)), np.int64)
+    _take_sides(graph, matrix)
+    sides = graph.side[matrix.order]
+    matrix.set(middle=np.count_nonzero(sides == _LEFT), top=np.count_nonzero(sides <= _RIGHT))
+    matrix.order = order = matrix.order[np.argsort(sides, kind="stable")]
+    matrix.start[1:], graph.rank[order] = np.cumsum(graph.degree[order]), np.arange(len(order))
+
+
+@Compiled
+def _take_sides(graph: _Graph, matrix: Matrix) -> int:
+    """Deal whole branches of the elimination tree to two sides that write to no common block."""
+    order, weight, side, total = matrix.order, graph.weight, graph.side, 0
+    for rank in range(len(order)):
+        node, parent = order[rank], -1
+        for i in range(graph.head[node], graph.head[node] + graph.degree[node]):
+            if parent < 0 or graph.rank[graph.pool[i]] < graph.rank[parent]:
+                parent = graph.pool[i]
+        total += 1 + graph.degree[node]
+        weight[node] += 1 + graph.degree[node]
+        graph.parent[node] = parent
+        if parent >= 0:
+            weight[parent] += weight[node]
+    lead = 0  # of the left side
+    for rank in range(len(order) - 1, -1, -1):
+        node, parent = order[rank], graph.parent[order[rank]]
+        if weight[node] > 0.55 * total:
+            side[node] = _TOP
+        elif parent >= 0 and side[parent] != _TOP:
+            side[node] = side[parent]
+        else:
+            side[node] = _RIGHT if lead > 0 else _LEFT
+            lead += -weight[node] if lead > 0 else weight[node]
+    # Only the left side may write to the top's blocks.
+    for rank in range(len(order)):
+        node = order[rank]
+        for i in range(graph.head[node], graph.head[node] + graph.degree[node]):
+            if side[node] == _RIGHT and side[graph.pool[i]] == _TOP:
+                side[node] = _DEFERRED
+    return _DONE
+
+
+@Compiled
+def _eliminate(graph: _Graph, matrix: Matrix) -> int:
+    nodes, pool, head, degree = len(graph.unknown), graph.pool, graph.head, graph.degree
+    _connect(graph)
+    for item in range(2 * nodes + 1):
+        graph.after[item] = graph.before[item] = item
+    for node in range(nodes):
+        if graph.unknown[node]:
+            _requeue(graph, node)
+
+    lowest = 0
+    for rank in range(len(matrix.order)):
+        while graph.after[nodes + lowest] == nodes + lowest:
+            lowest += 1
+        node = graph.after[nodes + lowest]
+        _unlink(graph, node)
+        matrix.order[rank], graph.rank[node] = node, rank
+        matrix.start[rank + 1] = matrix.start[rank] + degree[node]
+        for i in range(head[node], head[node] + degree[node]):
+            # The sign marks the multipliers that held this node before any fill.
+            if pool[i] < 0:
+                pool[i] = ~pool[i]
+                graph.waiting[pool[i]] -= 1
+        for i in range(head[node], head[node] + degree[node]):
+            if not _inherit(graph, pool[i], node):
+                return _NO_ROOM
+            _requeue(graph, pool[i])
+            lowest = min(lowest, degree[pool[i]])
+    return _DONE
+
+
+@routine
+def _connect(graph: _Graph) -> None:
+    """List each node's neighbours once."""
+    unknown, pool, head, degree = graph.unknown, graph.pool, graph.head, graph.degree
+    for i in range(len(graph.rows)):
+        graph.room[graph.rows[i]] += 1
+        graph.room[graph.columns[i]] += 1
+    graph.used = 0
+    for node in range(len(unknown)):
+        head[node] = graph.used
+        graph.used += graph.room[node]
+        graph.mark[node] = -1
+    for i in range(len(graph.rows)):
+        a, b = graph.rows[i], graph.columns[i]
+        if a != b and unknown[a] and unknown[b]:
+            pool[head[a] + degree[a]], pool[head[b] + degree[b]] = b, a
+            degree[a] += 1
+            degree[b] += 1
+    for node in range(len(unknown)):
+        kept = 0
+        for i in range(head[node], head[node] + degree[node]):
+            other = pool[i]
+            if graph.mark[other] != node:
+                graph.mark[other] = node
+                held = unknown[other] > unknown[node]
+                graph.waiting[other] += held
+                pool[head[node] + kept] = ~other if held else other
+                kept += 1
+        degree[node] = kept
+
+
+@routine
+def _inherit(graph: _Graph, heir: int, node: int) -> bool:
+    """Give `heir` the neighbours of the eliminated `node`. False if the pool is full."""
+    pool, head, degree, mark = graph.pool, graph.head, graph.degree, graph.mark
+    source, needed = head[heir], degree[heir] + degree[node]
+    if needed > graph.room[heir]:
+        head[heir], graph.room[heir] = graph.used, 2 * needed
+        graph.used += 2 * needed
+        if graph.used > len(pool):
+            return False
+    stamp = len(mark) * (1 + node) + heir
+    mark[heir] = stamp
+    end = head[heir]
+    for i in range(source, source + degree[heir]):
+        other = max(pool[i], ~pool[i])
+        if other != node:
+            mark[other], pool[end] = stamp, pool[i]
+            end += 1
+    for i in range(head[node], head[node] + degree[node]):
+        if mark[pool[i]] != stamp:
+            pool[end] = pool[i]
+            end += 1
+    degree[heir] = end - head[heir]
+    return True
+
+
+@inline
+def _unlink(graph: _Graph, node: int) -> None:
+    after, before = graph.after[node], graph.before[node]
+    graph.after[before], graph.before[after] = after, before
+
+
+@routine
+def _requeue(graph: _Graph, node: int) -> None:
+    """First in, first out: a line is then eaten from both ends, which a CPU overlaps."""
+    if graph.waiting[node] == 0:
+        _unlink(graph, node)
+        queue = len(graph.unknown) + graph.degree[node]
+        last = graph.before[queue]
+        graph.after[last], graph.before[node] = node, last
+        graph.after[node], graph.before[queue] = queue, node
+
+
+@Compiled
+def _index(graph: _Graph, matrix: Matrix) -> int:
+    """Fill in `later`, the slots that each elimination updates, and the slots of the pairs."""
+    start, later, updates, place = matrix.start, matrix.later, matrix.updates, graph.mark
+    for rank in range(len(matrix.order)):
+        for entry in range(start[rank], start[rank + 1]):
+            later[entry] = graph.pool[graph.head[matrix.order[rank]] + entry - start[rank]]
+    for node in range(len(place)):
+        place[node] = -1
+
+    for rank in range(len(matrix.order)):
+        begin, width, first = start[rank], start[rank + 1] - start[rank], matrix.first_update[rank]
+        for i in range(width):
+            place[later[begin + i]] = begin + i
+        for i in range(width):
+            other = graph.rank[later[begin + i]]
+            updates[first + i * width + i] = diagonal_slot(other)
+            for entry in range(start[other], start[other + 1]):
+                j = place[later[entry]] - begin
+                if j >= 0:
+                    updates[first + i * width + j] = upper_slot(matrix, entry)
+                    updates[first + j * width + i] = lower_slot(matrix, entry)
+
+    for i in range(len(graph.rows)):
+        graph.slots[i] = _slot(graph, matrix, graph.rows[i], graph.columns[i])
+    return _DONE
+
+
+@inline
+def _slot(graph: _Graph, matrix: Matrix, row: int, column: int) -> int:
+    if not (graph.unknown[row] and graph.unknown[column]):
+        return 0
+    if row == column:
+        return diagonal_slot(graph.rank[row])
+    upper = graph.rank[row] < graph.rank[column]
+    entry = matrix.start[min(graph.rank[row], graph.rank[column])]
+    while matrix.later[entry] != (column if upper else row):
+        entry += 1
+    return upper_slot(matrix, entry) if upper else lower_slot(matrix, entry)

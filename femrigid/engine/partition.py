@@ -1,0 +1,58 @@
+"""Divide a large batch between two threads, at a seam that neither half reaches across."""
+
+import numpy as np
+
+from femrigid._numba.jit import routine
+from femrigid._numba.structs import Compiled, call, stack_copy
+from femrigid._numba.threads import LARGE, shared
+from femrigid.engine.system import OK, Batch, System
+
+
+def places(system: System, free: np.ndarray) -> np.ndarray:
+    """By node: the one whose force or blocks an element on it may write to.
+
+    That is the node itself, unless it rides on a free point with no arm. Its blocks are then
+    that point's own.
+    """
+    found = np.arange(len(free))
+    node, point, turn = system.followers.T
+    direct = free[point] & ((turn < 0) | ~free[turn])
+    found[node[direct]] = point[direct]
+    return found
+
+
+def find_seam(batch: Batch, places: np.ndarray) -> None:
+    """Set the rows between the halves. They start at multiples of four, for kernels in lanes."""
+    batch.seam = batch.seam_end = 0
+    if batch.count >= LARGE:
+        written, middle = places[batch.nodes[: batch.count]], batch.count // 8 * 4
+        taken = np.zeros(len(places), bool)
+        taken[written[:middle]] = True
+        end = (np.flatnonzero(taken[written].any(axis=1))[-1] + 4) // 4 * 4
+        if end < batch.count:
+            batch.seam, batch.seam_end = middle, end
+
+
+@Compiled
+def load_in_halves(system: System, batch: Batch) -> int:
+    """Stands in for the `load` kernel of a divisible element, which is `Batch.kernel`."""
+    if not batch.seam:
+        return call(batch.kernel, system, batch)
+    _load_halves((system.crew, 1, 2), system, batch)
+    _load_rows(system, batch, batch.seam, batch.seam_end)
+    return OK
+
+
+@shared
+def _load_halves(first: int, end: int, system: System, batch: Batch) -> None:
+    if first == 0:
+        _load_rows(system, batch, 0, batch.seam)
+    if end == 2:
+        _load_rows(system, batch, batch.seam_end, batch.count)
+
+
+@routine
+def _load_rows(system: System, batch: Batch, first: int, end: int) -> None:
+    part = stack_copy(batch, batch.words)
+    part.skip, part.count = first, end
+    call(batch.kernel, system, part)

@@ -1,0 +1,77 @@
+"""From which nodes are free and which elements join them, to the slots of one sparse matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from femrigid._numba.structs import aligned
+from femrigid.engine.builder import MULTIPLIER, POINT, ROTATION
+from femrigid.engine.linalg.ordering import plan
+from femrigid.engine.system import GROUND, Batch, System
+
+
+def wire(system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.ndarray) -> None:
+    """Give the system a new matrix and its lists of free nodes, and each batch its slots."""
+    system.points, system.rotations, system.multipliers = (
+        np.flatnonzero(free & (kinds == kind)) for kind in (POINT, ROTATION, MULTIPLIER)
+    )
+    tables = [batch.nodes[: batch.count] for batch in batches]
+    none = np.zeros(0, np.int64)
+    rows = np.concatenate([none, *(np.repeat(table, table.shape[1]) for table in tables)])
+    columns = np.concatenate([none, *(np.tile(table, table.shape[1]).ravel() for table in tables)])
+
+    # What each node hands its loads to: a point or itself, and a rotation. GROUND is nothing.
+    node, point, turn = system.followers.T
+    carriers = np.full((len(kinds), 2), GROUND)
+    carriers[:, 0] = np.arange(len(kinds))
+    carriers[node, 0], carriers[node, 1] = point, np.where(turn < 0, GROUND, turn)
+    carriers[~free[carriers]] = GROUND
+    lever = np.full(len(kinds), -1)
+    lever[node] = np.where(carriers[node, 1] == GROUND, -1, np.arange(len(node)))
+
+    # A pair with an arm goes to a scratch block, to be folded. Any other adds where it belongs.
+    moves = carriers.max(axis=1) != GROUND
+    folded = np.flatnonzero(
+        (np.maximum(lever[rows], lever[columns]) >= 0) & moves[rows] & moves[columns]
+    )
+    twists = carriers[node, 1]
+    all_rows = np.concatenate([carriers[rows, 0], carriers[rows[folded]].repeat(2), twists])
+    all_columns = np.concatenate(
+        [carriers[columns, 0], np.tile(carriers[columns[folded]], 2).ravel(), twists]
+    )
+    matrix, all_slots = plan(free * (1 + (kinds == MULTIPLIER)), all_rows, all_columns)
+    slots, targets, system.twists = np.split(
+        all_slots.copy(), [len(rows), len(all_rows) - len(node)]
+    )
+    slots[folded] = matrix.used + np.arange(len(folded))
+    system.folds = np.column_stack(
+        [slots[folded], lever[rows[folded]], lever[columns[folded]], targets.reshape(-1, 4)]
+    )
+    matrix.blocks = aligned(matrix.used + len(folded), 3, 4)
+    system.matrix, matrix.crew = matrix, system.crew
+
+    first = 0
+    for batch, table in zip(batches, tables, strict=True):
+        count, width = table.shape
+        batch.slots = slots[first : first + count * width**2].reshape(count, width**2)
+        first += count * width**2
+    _list_soft(system, kinds, all_rows, all_columns, all_slots)
+
+
+def _list_soft(
+    system: System, kinds: np.ndarray, rows: np.ndarray, columns: np.ndarray, slots: np.ndarray
+) -> None:
+    """For each softened multiplier, find the blocks that say how mobile its nodes are."""
+    soft = system.multipliers[system.softness[system.multipliers] > 0]
+    if len(soft) == len(system.soft) == 0:
+        return
+    diagonal = np.zeros(len(kinds), np.int64)
+    diagonal[system.matrix.order] = 1 + np.arange(len(system.matrix.order))
+    pairs = np.flatnonzero(
+        (system.softness[rows] > 0) & (kinds[columns] != MULTIPLIER) & (slots > 0)
+    )
+    pairs = pairs[np.unique(slots[pairs], return_index=True)[1]]
+    pairs = pairs[np.argsort(rows[pairs], kind="stable")]
+    system.holds = np.column_stack([columns[pairs], slots[pairs], diagonal[columns[pairs]]])
+    runs = [np.searchsorted(rows[pairs], soft, side) for side in ("left", "right")]  # type: ignore[call-overload]
+    system.soft = np.column_stack([soft, diagonal[soft], *runs])

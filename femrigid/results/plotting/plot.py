@@ -1,0 +1,70 @@
+"""One figure for a whole run: shapes over time, tension and energy."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+
+from femrigid.errors import ModelError
+from femrigid.results import geometry, series, style
+from femrigid.results.files import replacing
+from femrigid.results.history import History
+from femrigid.results.plotting import charts
+from femrigid.results.plotting import views as stage
+from femrigid.results.state import State
+
+_SHAPES, _SAMPLES_A_SHAPE = 12, 12
+_MOST_TRACES = 8
+_SIZE, _SHARPNESS = (12.0, 6.6), 1.6
+
+
+def plot(result: History, path: Path | None) -> Figure:
+    if path and path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise ModelError(f"plot: path is {str(path)!r}. End it in .png, .pdf or .svg.")
+    states = series.snapshots(result, _SHAPES * _SAMPLES_A_SHAPE + 1)
+    with charts.look():
+        if path:
+            figure = Figure(_SIZE, dpi=100)
+        else:
+            # Only a figure that pyplot knows can be shown in a window.
+            from matplotlib import pyplot
+
+            figure = pyplot.figure(figsize=_SIZE, dpi=100)
+        _draw(figure, result, states)
+        if path:
+            with replacing(path) as draft:
+                figure.savefig(draft, format=path.suffix[1:].lower(), dpi=100 * _SHARPNESS)
+    return figure
+
+
+def _draw(figure: Figure, result: History, states: list[State]) -> None:
+    framing = geometry.framing(states)
+    subject = stage.subject(states[0], framing)
+    times = charts.colour_scale(style.TIME, states[0].time, states[-1].time)
+
+    def paint(state: State, _: np.ndarray) -> np.ndarray:
+        return times.to_rgba(np.array([state.time]))[0, :3]
+
+    axes = figure.add_axes((0.06, 0.085, 0.5, 0.83), title="Shapes")
+    view = stage.Overview(axes, states[0], framing, _SHARPNESS)
+    view.show(states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE], paint)
+    for name, record in list(geometry.of_kind(result, "point", "body"))[:_MOST_TRACES]:
+        field = "center_of_mass" if record.kind == "body" else "position"
+        view.trace([state[name].fields[field] for state in states] - framing.origins)
+    if len(states) > 1 and any(geometry.of_kind(result, "line", "strut")):
+        charts.add_legend_bar(axes, times, "time, s")
+
+    left, width, height = 0.62, 0.36, 0.225 if subject else 0.355
+    charts.energy_chart(figure.add_axes((left, 0.085, width, height)), result)
+    tension = figure.add_axes((left, 0.085 + height + (0.085 if subject else 0.12), width, height))
+    charts.tension_chart(tension, result)
+    if subject:
+        tension.set_xlabel("")
+        for k in range(3):
+            state = states[k * (len(states) - 1) // 2]
+            axes = figure.add_axes((left + k * 0.122, 0.7, 0.116, 0.215))
+            close_up = stage.CloseUp(axes, state, subject, _SHARPNESS)
+            close_up.follow(state, paint)
+            close_up.label(f"{state.time:.5g} s", 0.95, "right")
+            axes.set_title(axes.get_title("left") if k == 0 else "", parse_math=False)

@@ -1,0 +1,113 @@
+"""A small renderer with a depth buffer. Sorting whole triangles would let hidden ones through."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from femrigid._numba.jit import cached
+from femrigid.results.geometry import Surface, ball
+
+_BALL = ball()
+_FINE = 2  # samples across a pixel
+_KEY_LIGHT = np.array([-0.45, 0.7, 0.55])  # right, up and toward the eye
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A parallel projection, so that lengths keep one scale everywhere. Angles are in degrees."""
+
+    azimuth: float
+    elevation: float
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """Rows for right, up and toward the eye, in world axes."""
+        turn, rise = np.radians([self.azimuth, self.elevation])
+        right = np.array([-np.sin(turn), np.cos(turn), 0.0])
+        eye = np.array([np.cos(turn) * np.cos(rise), np.sin(turn) * np.cos(rise), np.sin(rise)])
+        return np.array([right, np.cross(eye, right), eye]).round(15)
+
+    def project(self, points: ArrayLike) -> np.ndarray:
+        """Right and up, in m."""
+        return np.asarray(points) @ self.axes[:2].T
+
+
+class Raster:
+    """An image of `pixels` (width, height) about `centre` (3,), at `scale` pixels a metre."""
+
+    def __init__(
+        self, camera: Camera, centre: np.ndarray, scale: float, pixels: tuple[int, int]
+    ) -> None:
+        self._camera, self._centre, self._scale = camera, centre, _FINE * scale
+        shape = _FINE * pixels[1], _FINE * pixels[0]
+        self._middle = np.array([shape[1] / 2, shape[0] / 2, 0.0])
+        self._depth = np.full(shape, -np.inf, np.float32)
+        self._colour = np.zeros(shape, np.uint32)
+
+    def solid(self, surface: Surface, colour: ArrayLike) -> None:
+        """Draw a lit surface. Colours are RGB, from 0 to 1."""
+        corners = self._place(surface.vertices)[surface.triangles]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        normals /= np.copysign(np.linalg.norm(normals, axis=1) + 1e-300, normals[:, 2])[:, None]
+        key = normals @ _KEY_LIGHT
+        light = 0.5 + 0.42 * key + 0.2 * normals[:, 2]
+        self._fill(
+            corners, light[:, None] * np.asarray(colour) + 0.2 * np.maximum(key, 0)[:, None] ** 6
+        )
+
+    def strokes(self, nodes: np.ndarray, colours: ArrayLike, pixels: float) -> None:
+        """Draw a polyline `pixels` wide, in one colour or one for each segment."""
+        ends, radius = self._place(nodes), _FINE * pixels / 2
+        ends[:, 2] += radius
+        along = np.diff(ends, axis=0) * (1, 1, 0)
+        along *= radius / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-300)
+        across = along[:, [1, 0, 2]] * (1, -1, 0)
+        # The overlap closes the wedge at a bend.
+        start, end = ends[:-1] - 0.4 * along, ends[1:] + 0.4 * along
+        quads = np.stack([start - across, start + across, end + across, end - across], axis=1)
+        colours = np.broadcast_to(colours, (len(quads), 3))
+        self._fill(quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3), colours.repeat(2, axis=0))
+
+    def ball(self, centre: np.ndarray, pixels: float, colour: ArrayLike) -> None:
+        """Draw a sphere whose radius is `pixels`."""
+        vertices = centre + _BALL.vertices * _FINE * pixels / self._scale
+        self.solid(Surface(vertices, _BALL.triangles), colour)
+
+    def image(self) -> np.ndarray:
+        """RGBA bytes, with the bottom row first."""
+        from PIL import Image
+
+        samples = self._colour.view(np.uint8).reshape(*self._colour.shape, 4)
+        return np.asarray(Image.fromarray(samples).reduce(_FINE))
+
+    def _place(self, points: np.ndarray) -> np.ndarray:
+        return (points - self._centre) @ self._camera.axes.T * self._scale + self._middle
+
+    def _fill(self, corners: np.ndarray, colours: np.ndarray) -> None:
+        opaque = np.full((len(colours), 4), 255, np.uint8)
+        opaque[:, :3] = 255 * np.clip(colours, 0, 1)
+        packed = opaque.view(np.uint32).ravel()
+        _fill(np.ascontiguousarray(corners), packed, self._depth, self._colour)
+
+
+@cached
+def _fill(corners: np.ndarray, colours: np.ndarray, depth: np.ndarray, image: np.ndarray) -> None:
+    height, width = depth.shape
+    for k in range(len(corners)):
+        ax, ay, az = corners[k, 0, 0], corners[k, 0, 1], corners[k, 0, 2]
+        bx, by, bz = corners[k, 1, 0] - ax, corners[k, 1, 1] - ay, corners[k, 1, 2] - az
+        cx, cy, cz = corners[k, 2, 0] - ax, corners[k, 2, 1] - ay, corners[k, 2, 2] - az
+        area = bx * cy - by * cx
+        left, right = max(0.0, ax + min(0.0, bx, cx)), min(width - 1.0, ax + max(0.0, bx, cx))
+        low, high = max(0.0, ay + min(0.0, by, cy)), min(height - 1.0, ay + max(0.0, by, cy))
+        if not (abs(area) > 0 and left <= right and low <= high):
+            continue
+        for row in range(int(low), int(high) + 1):
+            for column in range(int(left), int(right) + 1):
+                x, y = column + 0.5 - ax, row + 0.5 - ay
+                b, c = (x * cy - y * cx) / area, (bx * y - by * x) / area
+                z = az + b * bz + c * cz
+                if b >= -1e-9 and c >= -1e-9 and b + c <= 1 + 1e-9 and z > depth[row, column]:
+                    depth[row, column], image[row, column] = z, colours[k]

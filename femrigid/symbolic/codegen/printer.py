@@ -1,0 +1,211 @@
+"""From a law to the source of its kernels: residual, tangent, energies and outputs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy as sp
+
+from femrigid.symbolic.codegen.autodiff import Derivative, Trace, code
+from femrigid.symbolic.law import FullLaw, Inputs, Node
+
+_AXES = [sp.eye(3)[:, k] for k in range(3)]
+_IMPORTS = {
+    "math.": "import math\n",
+    "Any": "from typing import Any\n",
+    "@inline": "\nfrom femrigid._numba.jit import inline\n",
+    "select(": "\nfrom femrigid._numba.jit import select\n",
+}
+_STEP = re.compile(r"\bs\d+\b")
+_LOOP = """
+
+def {name}(system: Any, batch: Any) -> int:
+    q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
+    for i in range(batch.skip, batch.count):
+        nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
+        {nodes} = {reads}
+{body}
+    return 1
+"""
+
+
+def kernels(name: str, inputs: Inputs, law: FullLaw) -> str:
+    """A module with the `load` and `measure` kernels of an element, for `Element.printed`."""
+    return module(_Printer(inputs, law).text(name))
+
+
+def function(name: str, arguments: Sequence[sp.Symbol], results: Sequence[Any]) -> str:
+    """For `module`: an inlined function of numbers, or of SIMD lanes, that returns a tuple."""
+    trace = Trace()
+    values = [trace.value(result) for result in results]
+    steps = trace.needs(values, set(arguments))
+    lines = [*(f"{s} = {code(trace.steps[s])}" for s in steps), f"return {_tuple(values)}"]
+    head = f"def {name}({', '.join(f'{argument}: Any' for argument in arguments)}) -> Any:"
+    return "\n\n@inline\n" + "\n    ".join([head, *_folded(lines)]) + "\n"
+
+
+def module(*parts: str) -> str:
+    """Printed code, under the imports that it needs."""
+    text = "".join(parts)
+    imports = "".join(line for sign, line in _IMPORTS.items() if sign in text)
+    return imports.replace("inline\n\nfrom femrigid._numba.jit import", "inline,") + text
+
+
+def _folded(lines: Iterable[str]) -> list[str]:
+    """Write short steps that are used once into their user: fewer names compile faster."""
+    lines = list(lines)
+    mentions = Counter(name for line in lines for name in _STEP.findall(line))
+    waiting: dict[str, str] = {}
+    kept = []
+    for line in lines:
+        line = _STEP.sub(lambda found: waiting.pop(found[0], found[0]), line)
+        name, _, value = line.strip().partition(" = ")
+        if mentions[name] == 2 and len(value) < 32:
+            waiting[name] = f"({value})"
+        else:
+            kept.append(line)
+    return kept
+
+
+def _tuple(values: Sequence[sp.Expr]) -> str:
+    return f"({', '.join(map(code, values))}{',' * (len(values) == 1)})"
+
+
+class _Printer:
+    def __init__(self, inputs: Inputs, law: FullLaw) -> None:
+        self.inputs, self.law, self.trace = inputs, law, Trace()
+        self.rate = Derivative(self.trace, inputs.rates)
+        self.weights = [
+            inputs.symbol(f"{kind}_weight", f"system.{kind}_weight")
+            for kind in ("stiffness", "damping", "mass")
+        ]
+        self.constraints = [self.trace.value(g) for g in law.constraints]
+        self.multipliers = [inputs.multiplier(k) for k in range(len(self.constraints))]
+        self.width = len(inputs.nodes) + (len(self.constraints) + 2) // 3
+        # gradients[node][axis][constraint]
+        self.gradients: list[list[list[sp.Expr]]] = []
+        self.forces = [self._forces(node) for node in inputs.nodes]
+
+    def text(self, name: str) -> str:
+        law = self.law
+        outputs = [self.trace.value(output) for output in law.outputs]
+        if law.reaction and law.reaction.turn:
+            outputs += self.forces[self.inputs.nodes.index(law.reaction.turn)]
+        text = f'\nNAME = "{name}"\nOUTPUTS = {len(outputs)}\n'
+        text += self._loop("load", self._load(outputs))
+        energies = {"kinetic": law.kinetic, "potential": law.energy + law.stored}
+        if any(energy != 0 for energy in energies.values()):
+            text += self._loop("measure", self._measure(energies))
+        return text
+
+    def _along(self, node: Node, axis: int, q: Any = 0, v: Any = 0, a: Any = 0) -> Derivative:
+        """The derivative along one axis of a node, with these weights on q, v and a."""
+        if node.turns:
+            turned = sp.Matrix.hstack(*(_AXES[axis].cross(node.q[:, j]) for j in range(3)))
+            seeds = dict(zip(node.q, q * turned, strict=True))
+        else:
+            seeds = {node.q[axis]: q}
+        return Derivative(self.trace, {**seeds, node.v[axis]: v, node.a[axis]: a})
+
+    def _forces(self, node: Node) -> list[sp.Expr]:
+        law, value = self.law, self.trace.value
+        applied: Mapping[Any, Any] = (law.torques if node.turns else law.forces) or {}
+        given = [sp.Matrix(f) for port, f in applied.items() if node in (port.point, port.turn)]
+        self.gradients.append([])
+        forces = []
+        for axis in range(3):
+            by_position, by_velocity = self._along(node, axis, q=1), self._along(node, axis, v=1)
+            gradients = [by_position(g) for g in self.constraints]
+            self.gradients[-1].append(gradients)
+            force = (
+                sum(vector[axis] for vector in given)
+                - by_position(value(law.energy))
+                - by_velocity(value(law.dissipation))
+                - sum(m * g for m, g in zip(self.multipliers, gradients, strict=True))
+            )
+            forces.append(value(value(force) - self.rate(by_velocity(value(law.kinetic)))))
+        return forces
+
+    def _tangent(self) -> Iterator[tuple[int, int, list[list[sp.Expr]]]]:
+        """Row node, column node, and the block's three columns."""
+        nodes, mass = self.inputs.nodes, self.weights[2]
+        for j in range(self.width):
+            first = 3 * (j - len(nodes))
+            if j < len(nodes):
+                columns = [self._along(nodes[j], axis, *self.weights) for axis in range(3)]
+            else:
+                seeds = [{m: mass} for m in self.multipliers[first : first + 3]] + [{}, {}]
+                columns = [Derivative(self.trace, seed) for seed in seeds[:3]]
+            for i, forces in enumerate(self.forces):
+                yield i, j, [[-column(force) for force in forces] for column in columns]
+            if j < len(nodes):
+                rows = [self._in_threes([mass * g for g in axis]) for axis in self.gradients[j]]
+                for i, block in enumerate(zip(*rows, strict=True)):
+                    yield len(nodes) + i, j, list(block)
+            else:
+                # Rows that pad a multiplier to three get a pivot.
+                unused = [-mass * int(first + k >= len(self.constraints)) for k in range(3)]
+                yield j, j, sp.diag(*unused).tolist()
+
+    def _in_threes(self, values: Sequence[Any]) -> list[list[sp.Expr]]:
+        padded = [self.trace.value(value) for value in (*values, 0, 0)]
+        return [padded[k : k + 3] for k in range(0, len(values), 3)]
+
+    def _load(self, outputs: list[sp.Expr]) -> Iterator[str]:
+        known: set[sp.Symbol] = set()
+        for i, forces in enumerate(self.forces):
+            if any(forces):
+                yield from self._steps(forces, known)
+                yield f"force[n{i}] += {_tuple(forces)}"
+        yield from self._steps(outputs, known)
+        yield from (f"batch.outputs[i, {k}] = {code(x)}" for k, x in enumerate(outputs))
+
+        residuals = self.constraints
+        scale = self.inputs.symbol("constraint_scale", "system.constraint_scale")
+        for test in ("if system.level == 0:", "elif system.level == 1:", "else:"):
+            if residuals:
+                yield test
+                inner = set(known)
+                for k, rows in enumerate(self._in_threes([scale * g for g in residuals])):
+                    yield from (f"    {line}" for line in self._steps(rows, inner))
+                    yield f"    force[n{len(self.forces) + k}] -= {_tuple(rows)}"
+            residuals = [self.rate(g) for g in residuals]
+
+        if lines := list(self._blocks(known)):
+            yield "if system.linearize:"
+            yield from (f"    {line}" for line in lines)
+
+    def _blocks(self, known: set[sp.Symbol]) -> Iterator[str]:
+        names: dict[tuple[sp.Expr, ...], str] = {}
+        for i, j, columns in self._tangent():
+            values = tuple(value for column in columns for value in column)
+            if not any(values):
+                continue
+            opposite = tuple(-value for value in values)
+            if values not in names and opposite not in names:
+                names[values] = f"block{len(names)}"
+                yield from self._steps(values, known)
+                yield f"{names[values]} = {', '.join(map(_tuple, columns))}"
+            change = f"+= {names[values]}" if values in names else f"-= {names[opposite]}"
+            yield f"blocks[slots[{i * self.width + j}]] {change}"
+
+    def _measure(self, energies: Mapping[str, Any]) -> Iterator[str]:
+        known: set[sp.Symbol] = set()
+        for kind, energy in energies.items():
+            if value := self.trace.value(energy):
+                yield from self._steps([value], known)
+                yield f"system.{kind} += {code(value)}"
+
+    def _steps(self, values: Sequence[sp.Expr], known: set[sp.Symbol]) -> Iterator[str]:
+        for symbol in self.trace.needs(values, known):
+            step = self.trace.steps.get(symbol)
+            yield f"{symbol} = {self.inputs.code[symbol] if step is None else code(step)}"
+
+    def _loop(self, name: str, body: Iterator[str]) -> str:
+        return _LOOP.format(
+            name=name,
+            nodes=", ".join(f"n{k}" for k in range(self.width)),
+            reads=", ".join(f"nodes[{k}]" for k in range(self.width)),
+            body="\n".join(f"        {line}" for line in _folded(body)),
+        )
