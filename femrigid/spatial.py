@@ -39,8 +39,8 @@ def column_parts(q: Any) -> tuple[Any, ...]:
 def exponential_parts(turn: Any) -> tuple[Any, ...]:
     # The tiny term gives sin(x)/x its limit at zero.
     angle = np.sqrt(turn[0] * turn[0] + turn[1] * turn[1] + turn[2] * turn[2] + 1e-300)
-    share = np.sin(angle / 2) / angle
-    return np.cos(angle / 2), share * turn[0], share * turn[1], share * turn[2]
+    fraction = np.sin(angle / 2) / angle
+    return np.cos(angle / 2), fraction * turn[0], fraction * turn[1], fraction * turn[2]
 
 
 def quaternion_product(p: ArrayLike, q: ArrayLike) -> np.ndarray:

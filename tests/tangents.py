@@ -3,24 +3,24 @@
 import numpy as np
 
 from femrigid.analysis.assembly import tangents
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 
 
 def assert_tangents_match(model, *, shake=0.0, step=1e-6, rtol=1e-6):
     """Compare K, C and M, in a state moved by `shake` and given random rates and multipliers."""
-    machine = Scene(model).machine
-    system, rng = machine.system, np.random.default_rng(0)
-    noise = rng.normal(size=(3, *system.q.shape)) * (1, 1, 1, 0) * machine.free[:, None]
-    machine.move(shake * noise[0])
-    system.v += shake * noise[1] * machine.coordinates[:, None]
+    assembled = BuildContext(model).assembled
+    system, rng = assembled.system, np.random.default_rng(0)
+    noise = rng.normal(size=(3, *system.q.shape)) * (1, 1, 1, 0) * assembled.free[:, None]
+    assembled.move(shake * noise[0])
+    system.v += shake * noise[1] * assembled.coordinates[:, None]
     system.a += noise[2]
-    machine.place()
-    while machine.bound() > 1:
-        machine.rewire()
+    assembled.place()
+    while assembled.bound() > 1:
+        assembled.rebuild()
 
-    mass, damping, stiffness = (matrix.toarray() for matrix in tangents(machine))
-    rows = np.repeat(machine.free, 3)
-    coordinates = np.repeat(machine.coordinates, 3)
+    mass, damping, stiffness = (matrix.toarray() for matrix in tangents(assembled))
+    rows = np.repeat(assembled.free, 3)
+    coordinates = np.repeat(assembled.coordinates, 3)
     # The rows of constraints hold dg/dq in the mass matrix.
     stiffness[~coordinates], mass[~coordinates] = mass[~coordinates], 0.0
 
@@ -29,10 +29,10 @@ def assert_tangents_match(model, *, shake=0.0, step=1e-6, rtol=1e-6):
         shift = np.zeros_like(values)
         shift[column // 3, column % 3] = change
         if values is system.q:
-            machine.move(shift)
+            assembled.move(shift)
         else:
             values += shift
-        found = machine.assemble()[:, :3].flatten()
+        found = assembled.assemble()[:, :3].flatten()
         values[:] = before
         return found
 
@@ -42,12 +42,12 @@ def assert_tangents_match(model, *, shake=0.0, step=1e-6, rtol=1e-6):
         ("mass", mass, system.a, rows),
     ]:
         size = 1.0 if name == "mass" else step
-        slopes = [
+        derivatives = [
             (force(values, j, -size) - force(values, j, size)) / (2 * size)
             for j in np.flatnonzero(columns)
         ]
-        expected = np.transpose(slopes)[rows]
-        rounding = 1e-14 * abs(machine.assemble()).max() / size
+        expected = np.transpose(derivatives)[rows]
+        rounding = 1e-14 * abs(assembled.assemble()).max() / size
         np.testing.assert_allclose(
             matrix[rows][:, columns],
             expected,

@@ -18,8 +18,8 @@ def test_the_default_demo_swings_the_payload_and_writes_its_pictures(tmp_path, c
     assert peak == pytest.approx(1.853 * mass * 9.80665, rel=0.03)
     with Image.open(tmp_path / "new/payload.png") as plot:
         assert plot.width > 1000
-    with Image.open(tmp_path / "new/payload.gif") as film:
-        assert film.n_frames > 100
+    with Image.open(tmp_path / "new/payload.gif") as animation:
+        assert animation.n_frames > 100
 
 
 def test_an_unknown_demo_is_answered_with_the_known_ones(tmp_path):

@@ -28,10 +28,10 @@ def test_the_exponential_map_holds_at_any_angle(angle):
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_slerp_goes_the_short_way_whatever_the_signs(sign):
-    shares = np.linspace(0, 1, 5)
+    fractions = np.linspace(0, 1, 5)
     for a, b in zip(FIRST, SECOND, strict=True):
-        expected = Slerp([0, 1], Rotation.concatenate([a, b]))(shares).as_matrix()
-        found = slerp(quaternions(a), sign * quaternions(b), shares)
+        expected = Slerp([0, 1], Rotation.concatenate([a, b]))(fractions).as_matrix()
+        found = slerp(quaternions(a), sign * quaternions(b), fractions)
         assert_allclose(rotation_matrix(found), expected, atol=1e-13)
 
 

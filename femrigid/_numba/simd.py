@@ -30,7 +30,7 @@ class Register(types.Type):
 
 VEC, MAT = Register("Vec"), Register("Mat")
 REAL, INDEX = types.float64, types.int64
-# Printed kernels import nothing from the engine, so they add plain tuples.
+# Generated kernels import nothing from the engine, so they add plain tuples.
 _TRIPLE = types.UniTuple(REAL, 3)
 _TRIPLES = types.UniTuple(_TRIPLE, 3)
 

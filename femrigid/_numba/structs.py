@@ -130,14 +130,14 @@ def _field(name: str, kind: Any, word: int) -> property:
     item, axes = _ITEM_SHAPES[kind.item], 1 + kind.rows
     empty = np.zeros((0,) * axes + item, np.int64 if kind.item == INDEX else float)
 
-    def share(struct: Struct, values: Any) -> None:
+    def bind(struct: Struct, values: Any) -> None:
         array = np.ascontiguousarray(values, empty.dtype)
         if array.ndim != empty.ndim or array.shape[axes:] != item:
             raise TypeError(f"{name} is {kind}, which cannot have the shape {array.shape}")
         struct._kept[name] = array
         struct._words[word : word + 3] = [array.ctypes.data, len(array), array.shape[axes - 1]]
 
-    return property(lambda s: s._kept.get(name, empty), share)
+    return property(lambda s: s._kept.get(name, empty), bind)
 
 
 class Compiled:

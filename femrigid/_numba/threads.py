@@ -27,27 +27,27 @@ LARGE = 12_000
 # Tries at a lock before sleeping on it: about as long as waking up would take.
 _TRIES = 4000
 
-# A crew, and two numbers: the first half ends at one, and the second at the other.
+# A worker, and two numbers: the first half ends at one, and the second at the other.
 Split: TypeAlias = Any
 
 
-class Crew(Struct):
-    """Nothing here outlasts a call of `helping`."""
+class WorkerThread(Struct):
+    """Nothing here outlasts a call of `running`."""
 
     idle: int  # there is a second thread, and it has no job
     acquire: int  # C functions
     release: int
     posted: int  # locks, which are open while there is a job to take, or a finished one
     finished: int
-    job: int  # a function of these arguments and a range; 0 sends the thread home
+    job: int  # a function of these arguments and a range; 0 ends the thread
     arguments: int
     first: int
     end: int
 
 
 @inline
-def halves(crew: Crew, count: int) -> Split:
-    return crew, count // 2 if count >= LARGE else 0, count
+def halves(worker: WorkerThread, count: int) -> Split:
+    return worker, count // 2 if count >= LARGE else 0, count
 
 
 def shared(function: Callable[..., None]) -> Callable[..., None]:
@@ -58,22 +58,23 @@ def shared(function: Callable[..., None]) -> Callable[..., None]:
     whole = function if is_jitted(function) else routine(function)
     bind = _binder(whole)
 
-    def share(split: Split, *arguments: Any) -> None:
-        crew, middle, end = split
-        if middle and crew.idle:
+    def split_loop(split: Split, *arguments: Any) -> None:
+        worker, middle, end = split
+        if middle and worker.idle:
             job, place = bind(arguments)
-            _fork(crew, job, place, middle, end)
+            _fork(worker, job, place, middle, end)
         else:
             whole(0, end, *arguments)
 
     # The linker would take functions of one name and signature for the same.
-    share.__module__, share.__qualname__ = function.__module__, f"share{function.__name__}"
-    return inline(share)
+    split_loop.__module__ = function.__module__
+    split_loop.__qualname__ = f"split{function.__name__}"
+    return inline(split_loop)
 
 
 @contextmanager
-def helping(crew: Crew) -> Iterator[None]:
-    """Give the crew its second thread, unless there is one core or others are to have the rest."""
+def running(worker: WorkerThread) -> Iterator[None]:
+    """Start the worker's thread, unless there is one core or others are to have the rest."""
     if numba.config.NUMBA_NUM_THREADS < 2 or os.environ.get("OMP_NUM_THREADS") == "1":
         yield
         return
@@ -83,19 +84,19 @@ def helping(crew: Crew) -> Iterator[None]:
         for name in ("PyThread_acquire_lock", "PyThread_release_lock", "PyThread_free_lock")
     )
     for name, function in ("acquire", acquire), ("release", release):
-        setattr(crew, name, ctypes.cast(function, ctypes.c_void_p).value)
-    crew.posted, crew.finished = locks = allocate(), allocate()
+        setattr(worker, name, ctypes.cast(function, ctypes.c_void_p).value)
+    worker.posted, worker.finished = locks = allocate(), allocate()
     for lock in locks:
         acquire(lock, 0)
     _ = _serve.address  # compile here, where a failure can be raised
-    thread = threading.Thread(target=_serve, args=[crew], daemon=True)
+    thread = threading.Thread(target=_serve, args=[worker], daemon=True)
     try:
         thread.start()
-        crew.idle = True
+        worker.idle = True
         yield
     finally:
-        crew.idle = crew.job = 0
-        release(crew.posted, 0)
+        worker.idle = worker.job = 0
+        release(worker.posted, 0)
         if thread.ident:
             thread.join()
         for lock in locks:
@@ -103,32 +104,38 @@ def helping(crew: Crew) -> Iterator[None]:
 
 
 @routine
-def _fork(crew: Crew, job: int, arguments: int, middle: int, end: int) -> None:
-    crew.idle, crew.job, crew.arguments, crew.first, crew.end = False, job, arguments, middle, end
-    call(crew.release, crew.posted)
+def _fork(worker: WorkerThread, job: int, arguments: int, middle: int, end: int) -> None:
+    worker.idle, worker.job, worker.arguments, worker.first, worker.end = (
+        False,
+        job,
+        arguments,
+        middle,
+        end,
+    )
+    call(worker.release, worker.posted)
     call(job, arguments, 0, middle)
     # On a busy machine the other thread may not have started. Then its half is taken back.
-    if call(crew.acquire, crew.posted, 0) & 1:
+    if call(worker.acquire, worker.posted, 0) & 1:
         call(job, arguments, middle, end)
     else:
-        _wait(crew, crew.finished)
-    crew.idle = True
+        _wait(worker, worker.finished)
+    worker.idle = True
 
 
 @Compiled
-def _serve(crew: Crew) -> int:
+def _serve(worker: WorkerThread) -> int:
     while True:
-        _wait(crew, crew.posted)
-        if not crew.job:
+        _wait(worker, worker.posted)
+        if not worker.job:
             return 1
-        call(crew.job, crew.arguments, crew.first, crew.end)
-        call(crew.release, crew.finished)
+        call(worker.job, worker.arguments, worker.first, worker.end)
+        call(worker.release, worker.finished)
 
 
 @inline
-def _wait(crew: Crew, lock: int) -> None:
+def _wait(worker: WorkerThread, lock: int) -> None:
     tries = 0
-    while not call(crew.acquire, lock, int(tries >= _TRIES)) & 1:
+    while not call(worker.acquire, lock, int(tries >= _TRIES)) & 1:
         tries += 1
 
 

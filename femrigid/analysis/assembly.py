@@ -7,7 +7,7 @@ import numpy as np
 
 from femrigid.analysis.setup import prepare
 from femrigid.components.model import Model
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import UnknownName
 from femrigid.results.state import State
@@ -49,60 +49,62 @@ class Assembly:
 
 def assemble(model: Model, state: State | None = None) -> Assembly:
     """The system that the solver works on, at the model's start or in a state."""
-    scene = prepare(model, state)
-    machine, system = scene.machine, scene.machine.system
-    for _ in Stepper(machine, "implicit", None, None).run(np.array([system.time])):
+    context = prepare(model, state)
+    assembled, system = context.assembled, context.assembled.system
+    for _ in Stepper(assembled, "implicit", None, None).run(np.array([system.time])):
         pass
-    mass, damping, stiffness = tangents(machine)
-    keep = np.flatnonzero(np.repeat(machine.coordinates, 3))
-    constraints = mass[constraint_rows(machine, mass)][:, keep]
-    system.a[machine.free] = 0.0
-    force = machine.assemble()[:, :3].ravel()[keep]
+    mass, damping, stiffness = tangents(assembled)
+    keep = np.flatnonzero(np.repeat(assembled.coordinates, 3))
+    constraints = mass[constraint_rows(assembled, mass)][:, keep]
+    system.a[assembled.free] = 0.0
+    force = assembled.assemble()[:, :3].ravel()[keep]
 
-    places = np.cumsum(machine.coordinates) - 1
+    places = np.cumsum(assembled.coordinates) - 1
     owned: dict[str, list[int]] = {}
-    for run in scene.layout.runs:
-        owned.setdefault(run.owner, []).extend(places[run.nodes[machine.coordinates[run.nodes]]])
+    for node_range in context.builder.ranges:
+        owned.setdefault(node_range.owner, []).extend(
+            places[node_range.nodes[assembled.coordinates[node_range.nodes]]]
+        )
     dofs: dict[Any, np.ndarray] = {}
     for component, name in model._names.items():
-        nodes = np.array(owned.get(scene.label(component), []), int)
+        nodes = np.array(owned.get(context.label(component), []), int)
         dofs[component] = dofs[name] = (3 * nodes[:, None] + np.arange(3)).ravel()
     matrices = (matrix[keep][:, keep] for matrix in (mass, damping, stiffness))
     return Assembly(*matrices, constraints, force, dofs)  # type: ignore[call-arg]
 
 
-def constraint_rows(machine: Machine, mass: "csr_array") -> np.ndarray:
+def constraint_rows(assembled: AssembledSystem, mass: "csr_array") -> np.ndarray:
     """The rows of multipliers that hold something, without those that pad them to three."""
-    coordinates = np.repeat(machine.coordinates, 3)
+    coordinates = np.repeat(assembled.coordinates, 3)
     return np.flatnonzero(~coordinates & (abs(mass) @ coordinates > 0))
 
 
-def tangents(machine: Machine) -> tuple["csr_array", "csr_array", "csr_array"]:
+def tangents(assembled: AssembledSystem) -> tuple["csr_array", "csr_array", "csr_array"]:
     """The exact M, C and K, with three rows for each node. M also holds the constraints.
 
     The velocity and acceleration of a point on a spinning body depend on the body's turn and
     spin. Newton's method can do without those terms, so they are added only here.
     """
-    system = machine.system
+    system = assembled.system
 
     def matrix(*weights: float) -> "csr_array":
-        machine.assemble(*weights, place=False)
-        return machine.matrix()
+        assembled.assemble(*weights, place=False)
+        return assembled.matrix()
 
     def through(levers: np.ndarray, *weights: float) -> "csr_array":
         system.levers[:] = 0.0
         without = matrix(*weights)
         system.levers[:, :, :3] = levers.mT
-        return (matrix(*weights) - without) * np.repeat(machine.coordinates, 3)[:, None]
+        return (matrix(*weights) - without) * np.repeat(assembled.coordinates, 3)[:, None]
 
-    machine.place()
+    assembled.place()
     mass, damping, stiffness = matrix(1, 0, 0), matrix(0, 1, 0), matrix(0, 0, 1)
-    turns = system.followers[:, 2]
+    turns = system.dependents[:, 2]
     if (turns >= 0).any():
         arm, spin, gain = map(_skew, (system.arms, system.v[turns], system.a[turns]))
         damping += through(arm @ spin - 2 * spin @ arm, 1, 0, 0)
         stiffness += through(-spin @ arm, 0, 1, 0) + through(-(gain + spin @ spin) @ arm, 1, 0, 0)
-        machine.place()
+        assembled.place()
     return mass, damping.tocsr(), stiffness.tocsr()
 
 

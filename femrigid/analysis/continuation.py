@@ -1,19 +1,19 @@
-"""Approach an equilibrium through a row of easier models, with soft lines that stiffen.
+"""Stiffness continuation: approach an equilibrium through models whose lines grow stiffer.
 
-A stiff line turns only a little in each Newton step. A soft one finds its shape at once, and is
-then taut everywhere for the next, stiffer model, which is the side that Newton's method likes.
+A stiff line turns only a little in each Newton step. A compliant one finds its shape at once, and
+is then taut everywhere for the next, stiffer model, which is the side that Newton's method likes.
 """
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.lines import Line, LinkChain
-from femrigid.components.lines.regularization import BRACE, STAY
+from femrigid.components.lines.regularization import AXIAL_STIFFNESS, RELATIVE_INERTIA
 from femrigid.engine.builder import Instances
-from femrigid.engine.statics import Escape, Search
+from femrigid.engine.statics import Escape, StaticSolver
 
 _FIRST_STRAIN, _LAST_STRAIN, _STIFFENING = 0.1, 1e-5, 20.0
 _EA = 2  # the column of a segment's parameters
@@ -23,7 +23,7 @@ _EA = 2  # the column of a segment's parameters
 class _Line:
     nodes: np.ndarray
     springs: Instances  # its own segments, or springs that stand in for its links
-    stays: Instances
+    regularizers: Instances
     links: np.ndarray | None  # the multipliers of a chain
     true: np.ndarray = field(init=False)  # the springs' own EA
 
@@ -36,60 +36,62 @@ class _Line:
         return self.springs.batch.outputs[self.springs.rows, 0]
 
 
-class Softening:
+class Continuation:
     def __init__(self) -> None:
         self._lines: list[_Line] = []
-        self._drums: list[int] = []  # locked while the lines are soft
+        self._drums: list[int] = []  # locked until the lines have their own stiffness
 
-    def install(self, scene: Scene) -> None:
-        """Add the elements that the search needs. They are idle until `approach`."""
-        layout = scene.layout
-        for line, parts in scene.all(Line):
-            layout.owner = scene.label(line)
+    def install(self, context: BuildContext) -> None:
+        """Add the elements that the static solver needs. They are idle until `approach`."""
+        builder = context.builder
+        for line, parts in context.all(Line):
+            builder.owner = context.label(line)
             springs, links = parts.segments, None
-            if spool := parts.spool:
-                springs, links = spool.springs(layout)
-                self._drums.append(spool.reel_node)
+            if winch := parts.winch:
+                springs, links = winch.springs(builder)
+                self._drums.append(winch.drum_node)
             elif isinstance(line, LinkChain):
-                springs = layout.add(SEGMENT, parts.pairs, (parts.rest, 0, 0, 0))
+                springs = builder.add(SEGMENT, parts.pairs, (parts.rest, 0, 0, 0))
                 links = parts.segments.nodes[:, 2]
-                layout.add(BRACE, parts.segments.nodes)
+                builder.add(AXIAL_STIFFNESS, parts.segments.nodes)
             # A slack line then moves as a whole, rather than one more node at each iteration.
-            rests = np.take(layout.signals, parts.rests)
+            rests = np.take(builder.signals, parts.rests)
             inertia = 0.1 * line.cable.mass_per_length * rests.sum() ** 2 / parts.rest
-            stays = layout.add(STAY, parts.pairs, inertia * (rests[:, None] > 0))
-            self._lines.append(_Line(parts.nodes, springs, stays, links))
+            regularizers = builder.add(
+                RELATIVE_INERTIA, parts.pairs, inertia * (rests[:, None] > 0)
+            )
+            self._lines.append(_Line(parts.nodes, springs, regularizers, links))
 
-    def approach(self, search: Search) -> None:
-        """Bring the machine near its equilibrium, and give the lines back their stiffness."""
-        machine, system = search.machine, search.machine.system
+    def approach(self, solver: StaticSolver) -> None:
+        """Bring the system near its equilibrium, and give the lines back their stiffness."""
+        assembled, system = solver.assembled, solver.assembled.system
         if not self._lines:
             return
-        free, start = machine.free.copy(), system.q.copy()
+        free, start = assembled.free.copy(), system.q.copy()
         for line in self._lines:
             line.true = line.ea.copy()
             if line.links is not None:
                 line.true = np.where(free[line.links], np.inf, 0.0)
-                machine.free[line.links] = False
-        machine.free[self._drums] = False
-        machine.wire()
+                assembled.free[line.links] = False
+        assembled.free[self._drums] = False
+        assembled.build_pattern()
         try:
-            self._stiffen(search)
+            self._stiffen(solver)
         except Escape:
             # A chain may hold it yet, by pushing.
             if all(line.links is None for line in self._lines):
                 raise
-            system.q[:], search.shift = start, search.scale
-        machine.assemble()
+            system.q[:], solver.shift = start, solver.scale
+        assembled.assemble()
         for line in self._lines:
             if line.links is not None:
                 system.a[line.links, 0] = line.tension
-                machine.free[line.links] = free[line.links]
+                assembled.free[line.links] = free[line.links]
             line.ea[:] = line.true if line.links is None else 0.0
-        machine.free[self._drums] = free[self._drums]
+        assembled.free[self._drums] = free[self._drums]
         if any(line.links is not None for line in self._lines):
-            search.shift = max(search.shift, 1e-2 * search.scale)
-        machine.wire()
+            solver.shift = max(solver.shift, 1e-2 * solver.scale)
+        assembled.build_pattern()
 
     @property
     def links(self) -> list[int]:
@@ -99,28 +101,28 @@ class Softening:
     def remove(self) -> None:
         """Leave the true mass matrix."""
         for line in self._lines:
-            line.stays.batch.parameters[:] = 0.0
+            line.regularizers.batch.parameters[:] = 0.0
 
-    def relax(self, search: Search, rounds: int, work: float = np.inf) -> None:
-        """Let the model move in time. With the stays, Newton's method would stop far too soon."""
-        stays = [line.stays.batch.parameters for line in self._lines[:1]]
-        kept = [parameters.copy() for parameters in stays]
+    def relax(self, solver: StaticSolver, rounds: int, work: float = np.inf) -> None:
+        """Let the model move in time. Regularized, Newton's method would stop far too soon."""
+        regularizers = [line.regularizers.batch.parameters for line in self._lines[:1]]
+        kept = [parameters.copy() for parameters in regularizers]
         self.remove()
-        search.relax(rounds, work)
-        for parameters, values in zip(stays, kept, strict=True):
+        solver.relax(rounds, work)
+        for parameters, values in zip(regularizers, kept, strict=True):
             parameters[:] = values
 
-    def _stiffen(self, search: Search) -> None:
-        machine = search.machine
+    def _stiffen(self, solver: StaticSolver) -> None:
+        assembled = solver.assembled
         self._cap([0.0] * len(self._lines))
-        loads = np.linalg.norm(machine.assemble(), axis=1) / search.arms * machine.coordinates
+        loads = np.linalg.norm(assembled.assemble(), axis=1) / solver.arms * assembled.coordinates
         if not loads.any():
             return
         self._cap([loads.sum() / _FIRST_STRAIN] * len(self._lines))
         # Slack may have to travel along a line, one node in every few iterations.
-        search.run(100 + min(2 * max(len(line.nodes) for line in self._lines), 2000), 1e-2)
+        solver.run(100 + min(2 * max(len(line.nodes) for line in self._lines), 2000), 1e-2)
         # Now that it is known which line carries what, give each the same strain.
-        machine.assemble()
+        assembled.assemble()
         carried = [max(line.tension.max(), loads[line.nodes].sum()) for line in self._lines]
         carried = [load or loads.sum() for load in carried]
         strain = _FIRST_STRAIN
@@ -128,11 +130,11 @@ class Softening:
             self._cap([load / strain for load in carried])
             if all(self._is_stiff(line) for line in self._lines):
                 break
-            search.run(100, 0.03 * strain)
+            solver.run(100, 0.03 * strain)
             strain /= _STIFFENING
-        if machine.system.loops and any(line.links is not None for line in self._lines):
-            # Taut chains side by side keep the shares of the load that they have now.
-            search.run(20, 1e-4 * strain)
+        if assembled.system.loops and any(line.links is not None for line in self._lines):
+            # Taut chains side by side keep the fractions of the load that they have now.
+            solver.run(20, 1e-4 * strain)
 
     def _is_stiff(self, line: _Line) -> bool:
         if line.links is None:

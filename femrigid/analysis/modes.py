@@ -4,15 +4,15 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.analysis.assembly import constraint_rows
-from femrigid.analysis.equilibrium import settled
+from femrigid.analysis.equilibrium import at_equilibrium
 from femrigid.analysis.setup import state_of
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.model import Model
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.frames import Frames
 from femrigid.engine.linalg.eigen import Pencil
-from femrigid.engine.statics import Search, fastest
+from femrigid.engine.statics import StaticSolver, fastest
 from femrigid.results.modes import Modes
 from femrigid.results.state import Record
 
@@ -27,54 +27,57 @@ def modes(model: Model, count: int = 10) -> Modes:
     frequency are left out.
     """
     count = checks.count(count, "modes: count")
-    scene, residual = settled(model)
-    state = state_of(scene, residual=residual)
-    squares, shapes = np.zeros(0), np.zeros((0, 3 * np.count_nonzero(scene.machine.coordinates)))
+    context, residual = at_equilibrium(model)
+    state = state_of(context, residual=residual)
+    squares, shapes = (
+        np.zeros(0),
+        np.zeros((0, 3 * np.count_nonzero(context.assembled.coordinates))),
+    )
     if shapes.shape[1]:
-        _slacken(scene)
-        squares, shapes = _lowest(scene.machine, count)
+        _slacken(context)
+        squares, shapes = _lowest(context.assembled, count)
     frequencies = np.sqrt(squares) / (2 * np.pi)
-    return Modes(frequencies, shapes, state, _by_component(scene, shapes), state._names)
+    return Modes(frequencies, shapes, state, _by_component(context, shapes), state._names)
 
 
-def _slacken(scene: Scene) -> None:
+def _slacken(context: BuildContext) -> None:
     """Let go the segments whose tension is only rounding, as in a line that lies loose."""
-    machine = scene.machine
-    machine.assemble()
-    reach = abs(machine.system.q[1:]).max() + machine.sizes().max()
-    for batch, (element, _) in scene.layout.batches.items():
+    assembled = context.assembled
+    assembled.assemble()
+    reach = abs(assembled.system.q[1:]).max() + assembled.sizes().max()
+    for batch, (element, _) in context.builder.batches.items():
         if element is SEGMENT:
             rest, _, ea, _ = batch.parameters.T
             ea[batch.outputs[:, 0] * rest < 2e-14 * reach * ea] = 0.0
 
 
-def _lowest(machine: Machine, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _lowest(assembled: AssembledSystem, count: int) -> tuple[np.ndarray, np.ndarray]:
     from scipy.sparse import diags_array
 
-    # Below this, a square of a frequency is what the search for equilibrium left over.
-    floor = 1e-8 * min(Search(machine).scale, fastest(machine) or np.inf)
+    # Below this, a square of a frequency is what the static solver left over.
+    floor = 1e-8 * min(StaticSolver(assembled).scale, fastest(assembled) or np.inf)
     # In units of each node's size, so that the rank of the constraints depends on no unit.
-    keep, sizes = np.repeat(machine.coordinates, 3), np.repeat(machine.sizes(), 3)
+    keep, sizes = np.repeat(assembled.coordinates, 3), np.repeat(assembled.sizes(), 3)
     scale = diags_array(sizes).tocsr()[:, keep]
-    machine.assemble(stiffness=1.0)
-    stiffness = scale.T @ machine.matrix() @ scale
-    machine.assemble(mass=1.0)
-    mass = machine.matrix()
-    constraints = mass[constraint_rows(machine, mass)] @ scale
+    assembled.assemble(stiffness=1.0)
+    stiffness = scale.T @ assembled.matrix() @ scale
+    assembled.assemble(mass=1.0)
+    mass = assembled.matrix()
+    constraints = mass[constraint_rows(assembled, mass)] @ scale
     squares, shapes = Pencil(stiffness, scale.T @ mass @ scale, constraints, floor).lowest(count)
     shapes = shapes * sizes[keep]
     largest = np.take_along_axis(shapes, abs(shapes).argmax(axis=1)[:, None], axis=1)
     return squares, shapes * np.sign(largest)
 
 
-def _by_component(scene: Scene, shapes: np.ndarray) -> dict[str, Record]:
-    machine, moved = scene.machine, []
+def _by_component(context: BuildContext, shapes: np.ndarray) -> dict[str, Record]:
+    assembled, moved = context.assembled, []
     for shape in (*shapes, np.zeros(shapes.shape[1])):
-        machine.system.v[machine.coordinates, :3] = shape.reshape(-1, 3)
-        moved.append(Frames.now(machine))
+        assembled.system.v[assembled.coordinates, :3] = shape.reshape(-1, 3)
+        moved.append(Frames.now(assembled))
     frames = Frames(*map(np.concatenate, zip(*moved, strict=True)))
     records = {}
-    for name, report in scene.reports.items():
+    for name, report in context.reports.items():
         fields = report.read(frames)
         shown = {
             new: fields[old][:-1] - fields[old][-1]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import ModelError, SolverError
@@ -26,10 +26,10 @@ class Recorder:
     Of the run's `count` frames it holds those from `first` on; earlier ones are in a file.
     """
 
-    def __init__(self, scene: Scene, stepper: Stepper) -> None:
-        self._scene, self._stepper = scene, stepper
+    def __init__(self, context: BuildContext, stepper: Stepper) -> None:
+        self._context, self._stepper = context, stepper
         self.first = self.count = 0
-        self._columns = {key: x[:0] for key, x in self._read(Frames.now(scene.machine)).items()}
+        self._columns = {key: x[:0] for key, x in self._read(Frames.now(context.assembled)).items()}
         self.field_count = len(self._columns)
         self.frame_bytes = sum(8 * int(np.prod(x.shape[1:])) for x in self._columns.values())
 
@@ -74,7 +74,7 @@ class Recorder:
         if fault:
             # The energy is the whole model's, and the fastest node has the most of it.
             fastest = int(np.nan_to_num(abs(frames.v[good]), nan=np.inf).max(axis=1).argmax())
-            culprit = repr(fault[0]) if fault[0] else self._scene.machine.owner(fastest)
+            culprit = repr(fault[0]) if fault[0] else self._context.assembled.owner(fastest)
             raise SolverError(
                 f"The run cannot go on at t = {frames.time[good]:.9g} s: {fault[1]} of "
                 f"{culprit} is not finite. Look for a load that grows without limit."
@@ -85,21 +85,23 @@ class Recorder:
         self.first = self.count = count
 
     def names(self) -> dict[Any, str]:
-        return dict(self._scene.model._names)
+        return dict(self._context.model._names)
 
     def result(self) -> Result:
-        stepper, march = self._stepper, self._stepper.march
-        fields: dict[str, dict[str, np.ndarray]] = {name: {} for name in ("", *self._scene.reports)}
+        stepper, control = self._stepper, self._stepper.control
+        fields: dict[str, dict[str, np.ndarray]] = {
+            name: {} for name in ("", *self._context.reports)
+        }
         for (name, field), values in self._columns.items():
             fields[name][field] = values[: self.count - self.first]
         records = {}
-        for name, report in self._scene.reports.items():
+        for name, report in self._context.reports.items():
             peaks = {
-                field: np.nan_to_num(march.peaks[part.outputs][:: part.width], neginf=0.0)
+                field: np.nan_to_num(control.peaks[part.outputs][:: part.width], neginf=0.0)
                 for field, part in report.peaks.items()
             }
             records[name] = Record(report.kind, fields[name], {**report.constants, **peaks})
-        counts = march.steps, march.rejected, march.iterations, march.factorizations
+        counts = control.steps, control.rejected, control.iterations, control.factorizations
         stats = Stats(stepper.method, stepper.reason, *counts)
         time, energy = fields[""]["time"], Energy(*fields[""]["energy"].T)
         return Result(time, records, energy, stats, self.names())
@@ -107,6 +109,6 @@ class Recorder:
     def _read(self, frames: Frames) -> Columns:
         columns = {}
         with np.errstate(all="ignore"):
-            for name, report in self._scene.reports.items():
+            for name, report in self._context.reports.items():
                 columns.update({(name, field): x for field, x in report.read(frames).items()})
         return {**columns, ("", "time"): frames.time, ("", "energy"): frames.energy}

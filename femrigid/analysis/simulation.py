@@ -126,9 +126,9 @@ class Simulation:
         tolerance = None if tolerance is None else float(tolerance)
         self._settings = {"method": method, "step": self._step, "tolerance": tolerance}
         self._stream: Stream | None = None
-        self._scene = prepare(model, start)
-        self._stepper = Stepper(self._scene.machine, method, self._step, tolerance)
-        self._recorder = Recorder(self._scene, self._stepper)
+        self._context = prepare(model, start)
+        self._stepper = Stepper(self._context.assembled, method, self._step, tolerance)
+        self._recorder = Recorder(self._context, self._stepper)
         self._origin, self._carry = self.time, 0.0
         with announcing():
             self._run(np.array([self.time]), 1)
@@ -149,12 +149,12 @@ class Simulation:
     @property
     def time(self) -> float:
         """s."""
-        return self._scene.machine.system.time
+        return self._context.assembled.system.time
 
     @property
     def state(self) -> State:
         """The model now."""
-        return state_of(self._scene, self._last)
+        return state_of(self._context, self._last)
 
     @property
     def result(self) -> Result:
@@ -184,7 +184,7 @@ class Simulation:
         self._carry = dt + self._carry - (end - self.time)
         if self._stream:
             self._stream.resumable, self._stream.carry = False, self._carry
-        if self._scene.clockwork.read_inputs(self.time, end):
+        if self._context.compiler.read_inputs(self.time, end):
             self._stepper.restart()
         self._run(times, stored)
 
@@ -228,7 +228,7 @@ class Simulation:
         from femrigid.analysis.stream import Stream
 
         setup = {
-            "model": fingerprint.of_model(self._scene.model, start),
+            "model": fingerprint.of_model(self._context.model, start),
             "settings": {**self._settings, "save_every": self._save_every},
         }
         stream = Stream(path, self._recorder, self._stepper, setup)

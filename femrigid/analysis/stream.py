@@ -50,7 +50,7 @@ class Stream:
         self._setup = {**setup, "engine": self._checkpoints.signature()}
         self.resumable, self.carry = True, 0.0
         self._commit_due = self._checkpoint_due = monotonic()
-        self.last_frame = stepper.machine.system.time  # s: the last before the checkpoint
+        self.last_frame = stepper.assembled.system.time  # s: the last before the checkpoint
         self._most_pending = max(_PENDING, _PENDING_A_FIELD * recorder.field_count)
         self._repeats = False
         self._written: tuple[int, float, bool] | None = None
@@ -125,7 +125,7 @@ class Stream:
 
     def _commit(self, with_checkpoint: bool, complete: bool) -> None:
         recorder, state = self._recorder, None
-        written = recorder.count, self._stepper.machine.system.time, complete
+        written = recorder.count, self._stepper.assembled.system.time, complete
         if with_checkpoint and self.resumable:
             state = self._packed()
             self._checkpoint_due = monotonic() + max(0.5 * _PERIOD, len(state) / _CHECKPOINT_RATE)

@@ -8,7 +8,7 @@ from typing import Any
 from femrigid import _checks as checks
 from femrigid.analysis import workers as pools
 from femrigid.analysis.progress import progress_bar
-from femrigid.analysis.sweep_cache import Shelf
+from femrigid.analysis.sweep_cache import SweepCache
 from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path
 
@@ -46,8 +46,10 @@ def sweep(
     count = checks.optional(checks.count)(workers, "sweep: workers")
 
     cases = list(cases)
-    shelf = None if output is None else Shelf(as_path(output, "sweep: output"), function, cases)
-    values = shelf.finished() if shelf else {}
+    cache = (
+        None if output is None else SweepCache(as_path(output, "sweep: output"), function, cases)
+    )
+    values = cache.finished() if cache else {}
     left = {index: case for index, case in enumerate(cases) if index not in values}
     if executor is None:
         outcomes = pools.run_locally(function, left, count)
@@ -56,9 +58,9 @@ def sweep(
     with closing(outcomes), progress_bar(progress, len(cases), len(values), _LAYOUT) as show:
         for index, value in outcomes:
             values[index] = value
-            if shelf and not isinstance(value, BaseException):
-                shelf.keep(index, value)
+            if cache and not isinstance(value, BaseException):
+                cache.keep(index, value)
             show(len(values))
-    if shelf:
-        shelf.report()
+    if cache:
+        cache.report()
     return [values[index] for index in range(len(cases))]

@@ -28,7 +28,7 @@ _CONTAINERS: dict[str, type] = {kind.__name__: kind for kind in (tuple, set, fro
 _RECORDS = {"State": State, "Record": Record, "SimpleNamespace": SimpleNamespace}
 
 
-class Shelf:
+class SweepCache:
     """Each finished case is a file `<digest of the case>.json`, which is written last."""
 
     def __init__(self, folder: Path, function: Callable[..., Any], cases: list[Any]) -> None:

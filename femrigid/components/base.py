@@ -9,14 +9,14 @@ from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
 
 if TYPE_CHECKING:
-    from femrigid.components.context import Scene
+    from femrigid.components.context import BuildContext
     from femrigid.components.model import Model
 
 
 class Component:
     """A part of a model. Without a `name`, the model gives it one, such as "tether1"."""
 
-    # Components expand in this order: surroundings, then what moves, then what acts on all that.
+    # Components are built in this order: surroundings, then what moves, then what acts on all that.
     _stage = 1
     # The kind of record that it needs from a starting state, if it has values of its own.
     _starts_from: str | None = None
@@ -42,29 +42,30 @@ class Component:
     def _join(self, model: "Model") -> None:
         """Raise `ModelError` if this cannot be added to the model."""
 
-    def _expand(self, scene: "Scene") -> Any:
-        """Add nodes and elements to the scene. `scene.parts(self)` gives the result to others."""
+    def _build(self, context: "BuildContext") -> Any:
+        """Add nodes and elements to the context. `context.parts(self)` gives the result to
+        others."""
         raise NotImplementedError
 
 
 class Field:
     """Gravity that is not uniform."""
 
-    def _prepare(self, scene: Any) -> None:
-        """Before any component expands: set `scene.layout.reference`, if need be."""
+    def _prepare(self, context: Any) -> None:
+        """Before any component is built: set `context.builder.reference`, if need be."""
 
-    def _apply(self, scene: Any) -> None:
-        """After they all have: add the elements that pull on them."""
+    def _apply(self, context: Any) -> None:
+        """After they all are: add the elements that pull on them."""
         raise NotImplementedError
 
 
 class Attachment:
     """A point that lines, springs and forces can hold on to."""
 
-    def _site(self, scene: "Scene") -> Site:
+    def _site(self, context: "BuildContext") -> Site:
         raise NotImplementedError
 
-    def _described(self, scene: "Scene") -> np.ndarray:
+    def _described(self, context: "BuildContext") -> np.ndarray:
         """Its world position at t = 0, whatever state the run starts from."""
         raise NotImplementedError
 
@@ -76,10 +77,10 @@ class FixedPoint(Attachment):
     def __repr__(self) -> str:
         return repr(tuple(self.position.tolist()))
 
-    def _site(self, scene: "Scene") -> Site:
-        return Site(int(scene.layout.points([scene.local(self.position)], free=False)[0]))
+    def _site(self, context: "BuildContext") -> Site:
+        return Site(int(context.builder.points([context.local(self.position)], free=False)[0]))
 
-    def _described(self, scene: "Scene") -> np.ndarray:
+    def _described(self, context: "BuildContext") -> np.ndarray:
         return self.position
 
 

@@ -10,10 +10,10 @@ from femrigid import _checks as checks
 from femrigid.components.base import Attachment, Component, Field
 from femrigid.components.fused_tether.build import fuse
 from femrigid.components.model import Model
-from femrigid.components.signals.compiler import Clockwork, sample
+from femrigid.components.signals.compiler import SignalCompiler, sample
 from femrigid.components.signals.signals import Signal
-from femrigid.engine.assembled import Machine
-from femrigid.engine.builder import Instances, Layout, Site
+from femrigid.engine.assembled import AssembledSystem
+from femrigid.engine.builder import Instances, Site, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
 from femrigid.spatial import rotation_matrix
@@ -35,7 +35,7 @@ class Report:
     peaks: Mapping[str, Instances]  # the largest first output of each instance, over all steps
 
 
-class Scene:
+class BuildContext:
     """Expands a model. `records` holds the starting values of the components that have some.
 
     `extend` may add elements of an analysis's own, after the model's.
@@ -47,14 +47,16 @@ class Scene:
         time: float = 0.0,
         records: Mapping[Component, Any] | None = None,
         regime: Regime = "motion",
-        extend: Callable[["Scene"], None] | None = None,
+        extend: Callable[["BuildContext"], None] | None = None,
     ) -> None:
         self.model, self.time, self.regime = model, time, regime
         self.records = records or {}
-        self.layout, self.clockwork = Layout(), Clockwork()
-        self.layout.time, self.layout.fuse = time, fuse
+        self.builder, self.compiler = SystemBuilder(), SignalCompiler()
+        self.builder.time, self.builder.fuse = time, fuse
         self.reports: dict[str, Report] = {}
-        self.afterwards: list[Callable[[Machine], None]] = []  # called once the machine exists
+        self.afterwards: list[
+            Callable[[AssembledSystem], None]
+        ] = []  # called once the system exists
         self.floor: float | None = None  # m: slack lines start above this height
         self._parts: dict[Component, Any] = {}
         self._anchored = False
@@ -62,27 +64,27 @@ class Scene:
         if isinstance(model.gravity, Field):
             model.gravity._prepare(self)
         else:
-            self.layout.gravity[0, :3] = model.gravity
+            self.builder.gravity[0, :3] = model.gravity
         for component in sorted(model, key=lambda component: component._stage):
             self.parts(component)
         if isinstance(model.gravity, Field):
-            self.layout.owner = type(model.gravity).__name__
+            self.builder.owner = type(model.gravity).__name__
             model.gravity._apply(self)
         if extend:
             extend(self)
-        self.clockwork.install(self.layout)
-        self.machine = Machine(self.layout)
+        self.compiler.install(self.builder)
+        self.assembled = AssembledSystem(self.builder)
         for finish in self.afterwards:
-            finish(self.machine)
+            finish(self.assembled)
 
     def parts(self, component: Component) -> Any:
         """What the component expanded into."""
         if component not in self._parts:
             if component not in self.model:
                 raise ModelError(f"{component.label} is not in the model. Add it.")
-            owner, self.layout.owner = self.layout.owner, self.label(component)
-            self._parts[component] = component._expand(self)
-            self.layout.owner = owner
+            owner, self.builder.owner = self.builder.owner, self.label(component)
+            self._parts[component] = component._build(self)
+            self.builder.owner = owner
         return self._parts[component]
 
     def all(self, kind: type) -> list[tuple[Any, Any]]:
@@ -96,44 +98,44 @@ class Scene:
         """World positions `(..., 3)` relative to the reference, which the first call may move."""
         if not self._anchored:
             self._anchored, first = True, np.reshape(position, (-1, 3))[0]
-            self.layout.reference[0, :3] = np.where(abs(first) > _FAR, first, 0.0)
-        return position - self.layout.reference[0, :3]
+            self.builder.reference[0, :3] = np.where(abs(first) > _FAR, first, 0.0)
+        return position - self.builder.reference[0, :3]
 
     def local_velocity(self, velocity: np.ndarray) -> np.ndarray:
-        return (velocity - self.layout.reference[1, :3]) * (self.regime == "motion")
+        return (velocity - self.builder.reference[1, :3]) * (self.regime == "motion")
 
     def down(self, position: np.ndarray) -> np.ndarray:
         """The unit vector along gravity at a local position; -z where there is none."""
         uniform = not isinstance(self.model.gravity, Field)
-        pull = self.model.gravity if uniform else -(position + self.layout.reference[0, :3])
+        pull = self.model.gravity if uniform else -(position + self.builder.reference[0, :3])
         return pull / np.linalg.norm(pull) if pull.any() else np.array([0.0, 0.0, -1.0])
 
     def site(self, attachment: Attachment) -> Site:
         site = attachment._site(self)
-        return self.layout.sites.get(site.point, site)
+        return self.builder.sites.get(site.point, site)
 
     def motion(self, site: Site) -> np.ndarray:
         """The local position and velocity `(2, 3)` of a site at the start."""
-        motion = self.layout.start(site.point)[:, :3]
+        motion = self.builder.start(site.point)[:, :3]
         if site.rotation < 0:
             return motion
-        orientation, spin = self.layout.start(site.rotation)
+        orientation, spin = self.builder.start(site.rotation)
         arm = rotation_matrix(orientation) @ site.offset
         return motion + np.array([arm, np.cross(spin[:3], arm)])
 
     def sample(self, signals: Iterable[Signal], name: str, time: float | None = None) -> np.ndarray:
         """The values and rates `(2, signals)` at the start, or at `time`."""
-        what = f"{self.layout.owner}: {name}"
+        what = f"{self.builder.owner}: {name}"
         found = sample(tuple(signals), self.time if time is None else time, what)
         return found if self.regime == "motion" else found * [[1], [0]]
 
     def signals(self, signals: Iterable[Signal], name: str, *, moves: bool = False) -> list[int]:
         """Rows of `System.signals`. `moves` marks positions and angles."""
         signals = tuple(signals)
-        rows = self.layout.signal_rows(self.sample(signals, name)[0]).tolist()
+        rows = self.builder.signal_rows(self.sample(signals, name)[0]).tolist()
         for signal, row in zip(signals, rows, strict=True):
             if self.regime == "motion" and not isinstance(signal, float):
-                self.clockwork.add(signal, row, moves)
+                self.compiler.add(signal, row, moves)
         return rows
 
     def start(self, component: Component, name: str, default: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.components.base import Attachment, Component, attachment
 from femrigid.components.bodies.bodies import BodyPoint
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import Input, Signal, Table, signal, vector_signal
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
@@ -98,26 +98,26 @@ class CustomElement(Component):
         except ModelError as error:
             raise ModelError(f"{self.label}: {error}") from error.__cause__
 
-    def _expand(self, scene: Scene) -> None:
-        layout, derived = scene.layout, self._derived()
-        sites = [scene.site(item) for item in self.attachments.values()]
-        extent = np.linalg.norm(np.ptp([scene.motion(site)[0] for site in sites], axis=0))
-        points = [layout.follower(site) for site in sites]
+    def _build(self, context: BuildContext) -> None:
+        builder, derived = context.builder, self._derived()
+        sites = [context.site(item) for item in self.attachments.values()]
+        extent = np.linalg.norm(np.ptp([context.motion(site)[0] for site in sites], axis=0))
+        points = [builder.dependent(site) for site in sites]
         nodes = []
         for k, site in enumerate(sites):
-            layout.judge_by(site, float(extent))
+            builder.judge_by(site, float(extent))
             nodes += [points[k], site.rotation] if k in derived.turning else [points[k]]
         for _ in range(0, derived.constraints, 3):
-            nodes += [*layout.multipliers(redundant=True)]
+            nodes += [*builder.multipliers(redundant=True)]
         named = {**self.parameters, "its function of time": derived.timed}
-        rows = [row for key, signals in named.items() for row in scene.signals(signals, key)]
-        layout.add(derived.element, nodes, signals=rows)
+        rows = [row for key, signals in named.items() for row in context.signals(signals, key)]
+        builder.add(derived.element, nodes, signals=rows)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             forces = frames.force[:, points[0] : points[-1] + 1, :3]
             return {"forces": forces, "force": forces[:, -1]}
 
-        scene.report(self, "element", read)
+        context.report(self, "element", read)
 
 
 def _is_vector(value: Any) -> bool:
@@ -138,10 +138,10 @@ def _derive(
     turning: frozenset[int] = frozenset(),
 ) -> _Derived:
     """Run the function on symbols. An attachment gets a rotation only once the law asks for it."""
-    from femrigid.symbolic.codegen import user_laws as custom
+    from femrigid.symbolic.codegen import user_laws
     from femrigid.symbolic.law import Inputs, NoRotation
 
-    inputs = Inputs(custom.Undecided)
+    inputs = Inputs(user_laws.Undecided)
     ports = [
         inputs.frame(key) if k in turning else inputs.point(key)
         for k, (key, _) in enumerate(attachments)
@@ -152,13 +152,15 @@ def _derive(
         for k, (key, width) in enumerate(parameters)
     }
     try:
-        law, timed = custom.checked(_call(function, ports, symbols), inputs, ports)
+        law, timed = user_laws.checked(_call(function, ports, symbols), inputs, ports)
     except NoRotation as error:
         if not attachments[index := ports.index(error.port)][1]:
             raise
         return _derive(function, attachments, parameters, turning | {index})
     signals = tuple(signal(part, "a function of time in the law") for part in timed)
-    return _Derived(_element(custom.printed(inputs, law)), turning, len(law.constraints), signals)
+    return _Derived(
+        _element(user_laws.generated(inputs, law)), turning, len(law.constraints), signals
+    )
 
 
 def _call(function: Callable[..., Any], ports: list[Any], symbols: dict[str, Any]) -> Any:
@@ -182,4 +184,4 @@ def _call(function: Callable[..., Any], ports: list[Any], symbols: dict[str, Any
 
 @cache
 def _element(module: ModuleType) -> Element:
-    return Element.printed(module)
+    return Element.generated(module)

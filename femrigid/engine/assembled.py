@@ -1,16 +1,16 @@
-"""A laid-out model as one system, with the operations that Python calls on it."""
+"""A built model as one system, with the operations that Python calls on it."""
 
 from typing import TYPE_CHECKING, Protocol, cast
 
 import numpy as np
 
 from femrigid._numba.structs import Compiled, Struct, Vecs, aligned
-from femrigid._numba.threads import LARGE, Crew
-from femrigid.engine.assembly import assemble, decompose, follow, measure, run
-from femrigid.engine.builder import MULTIPLIER, ROTATION, Instances, Layout
-from femrigid.engine.linalg.block_lu import FIRM, solve
-from femrigid.engine.partition import find_seam, load_in_halves, places
-from femrigid.engine.sparsity import wire
+from femrigid._numba.threads import LARGE, WorkerThread
+from femrigid.engine.assembly import assemble, decompose, measure, run, update_dependents
+from femrigid.engine.builder import MULTIPLIER, ROTATION, Instances, SystemBuilder
+from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION, solve
+from femrigid.engine.partition import find_partition, load_in_halves, places
+from femrigid.engine.sparsity import build_pattern
 from femrigid.engine.system import GROUND, POSITION, Batch, System
 from femrigid.errors import SolverError
 from femrigid.spatial import exponential_map, quaternion_product
@@ -23,9 +23,9 @@ _PLACE, _ASSEMBLE, _MEASURE, _FACTOR, _SOLVE, _BOUND = 1, 2, 4, 8, 16, 32
 
 
 class Rebuilds(Protocol):
-    """A batch whose kernels may return REWIRE."""
+    """A batch whose kernels may return REBUILD."""
 
-    def rewire(self, machine: "Machine") -> None:
+    def rebuild(self, assembled: "AssembledSystem") -> None:
         """Change nodes or parameters between steps."""
 
 
@@ -40,7 +40,7 @@ def _serve(system: System, request: _Request) -> int:
     status = 1
     if request.tasks & _PLACE:
         status = run(system, system.drives)
-        follow(system)
+        update_dependents(system)
     if request.tasks & _ASSEMBLE and status:
         status = assemble(system)
     if request.tasks & _MEASURE and status:
@@ -54,39 +54,40 @@ def _serve(system: System, request: _Request) -> int:
     return status
 
 
-class Machine:
-    """The arrays of a run. `free` may be changed between steps, followed by `wire()`."""
+class AssembledSystem:
+    """The arrays of a run. `free` may be changed between steps, followed by `build_pattern()`."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        counts = [len(run.nodes) for run in layout.runs]
-        self.kinds = np.repeat([run.kind for run in layout.runs], counts)
-        self.free = np.repeat([run.free for run in layout.runs], counts)
-        self.free[list(layout.sites)] = False
+    def __init__(self, builder: SystemBuilder) -> None:
+        self.builder = builder
+        counts = [len(node_range.nodes) for node_range in builder.ranges]
+        self.kinds = np.repeat([node_range.kind for node_range in builder.ranges], counts)
+        self.free = np.repeat([node_range.free for node_range in builder.ranges], counts)
+        self.free[list(builder.sites)] = False
         self.system = self._new_system()
         self.outputs = self._fill_batches()
-        self.batches = list(layout.batches)
+        self.batches = list(builder.batches)
         self._request = _Request()
-        self.wire()
+        self.build_pattern()
 
-    def wire(self) -> None:
+    def build_pattern(self) -> None:
         """Plan the matrix again, after a change of free nodes or of a batch's nodes."""
-        loaded = [batch for batch, (element, _) in self.layout.batches.items() if element.load]
-        wire(self.system, loaded, self.kinds, self.free)
+        loaded = [batch for batch, (element, _) in self.builder.batches.items() if element.load]
+        build_pattern(self.system, loaded, self.kinds, self.free)
         for batch in loaded:
             if batch.kernel:
-                find_seam(batch, places(self.system, self.free))
+                find_partition(batch, places(self.system, self.free))
 
-    def rewire(self) -> None:
+    def rebuild(self) -> None:
         """Let the batches that asked for it change their nodes, then plan the matrix again."""
         for batch in self.batches:
             if batch.stale:
                 batch.stale = False
-                cast(Rebuilds, batch).rewire(self)
-        self.wire()
+                cast(Rebuilds, batch).rebuild(self)
+        self.build_pattern()
 
     def place(self) -> None:
-        """Bring signals, held nodes and followers up to date with the time and the free nodes."""
+        """Bring signals, prescribed and dependent nodes up to date with the time and the free
+        nodes."""
         self._do(_PLACE)
 
     def assemble(
@@ -154,14 +155,14 @@ class Machine:
 
     def sizes(self) -> np.ndarray:
         """By node: the length in m, or the 1 rad, that its errors are judged by."""
-        runs = self.layout.runs
+        ranges = self.builder.ranges
         # Nothing gives a lone mass a length. Its motion then sets the scale, up to a metre.
-        sizes = [run.size if np.isfinite(run.size) else 1.0 for run in runs]
-        return np.repeat(sizes, [len(run.nodes) for run in runs])
+        sizes = [node_range.size if np.isfinite(node_range.size) else 1.0 for node_range in ranges]
+        return np.repeat(sizes, [len(node_range.nodes) for node_range in ranges])
 
     def owner(self, node: int) -> str:
         """The component that a node belongs to."""
-        return self.layout.run_of(node).owner
+        return self.builder.range_of(node).owner
 
     def non_finite_element(self) -> str | None:
         """The first element whose own forces or tangent are not finite, described, if any."""
@@ -180,7 +181,7 @@ class Machine:
         return None
 
     def _describe(self, batch: Batch, row: int) -> str:
-        element, parts = self.layout.batches[batch]
+        element, parts = self.builder.batches[batch]
         part = next((part for part in parts if row < part.rows.stop), parts[-1])
         return f"{part.owner} ({element.name} {row - part.rows.start})"
 
@@ -191,41 +192,43 @@ class Machine:
         return status
 
     def _new_system(self) -> System:
-        layout, count = self.layout, self.layout.count
-        system = System(time=layout.time, reference=layout.reference, gravity=layout.gravity)
-        system.yielding, system.crew = 1e4 * FIRM, Crew()
+        builder, count = self.builder, self.builder.count
+        system = System(time=builder.time, reference=builder.reference, gravity=builder.gravity)
+        system.regularization, system.worker = 1e4 * LEAST_REGULARIZATION, WorkerThread()
         system.q, system.v, system.a, system.force, system.q_start, system.v_start = aligned(
             6, count, 4
         )
-        system.q[:] = np.concatenate([run.q for run in layout.runs])
-        system.v[:] = np.concatenate([run.v for run in layout.runs])
-        system.q[GROUND] = -layout.reference[0]
+        system.q[:] = np.concatenate([node_range.q for node_range in builder.ranges])
+        system.v[:] = np.concatenate([node_range.v for node_range in builder.ranges])
+        system.q[GROUND] = -builder.reference[0]
         system.q_start[:], system.v_start[:] = system.q, system.v
         system.all_rotations = np.flatnonzero(self.kinds == ROTATION)
         system.rotation = aligned(system.all_rotations[-1] + 1, 3, 4)
-        system.signals = aligned(len(layout.signals), 4)
-        system.signals[:, 0] = layout.signals
+        system.signals = aligned(len(builder.signals), 4)
+        system.signals[:, 0] = builder.signals
 
-        sites = layout.sites
-        followers = [(node, site.point, site.rotation) for node, site in sites.items()]
-        system.followers = np.reshape(followers, (-1, 3))
+        sites = builder.sites
+        dependents = [(node, site.point, site.rotation) for node, site in sites.items()]
+        system.dependents = np.reshape(dependents, (-1, 3))
         system.offsets = np.reshape([(*site.offset, 0.0) for site in sites.values()], (-1, 4))
         system.arms, system.levers = aligned(len(sites), 4), aligned(len(sites), 3, 4)
-        system.softness, system.precision = np.zeros(count), np.ones(count)
-        system.softness[list(layout.softness)] = list(layout.softness.values())
-        system.loops = bool(system.softness.max() >= 1)
+        system.regularization_weights, system.precision = np.zeros(count), np.ones(count)
+        system.regularization_weights[list(builder.regularization_weights)] = list(
+            builder.regularization_weights.values()
+        )
+        system.loops = bool(system.regularization_weights.max() >= 1)
         for phase in _PHASES:
-            kernels = ((getattr(element, phase), b) for b, (element, _) in layout.batches.items())
+            kernels = ((getattr(element, phase), b) for b, (element, _) in builder.batches.items())
             table = [(kernel.address, batch.address) for kernel, batch in kernels if kernel]
             setattr(system, f"{phase}s", np.reshape(table, (-1, 2)))
-        for batch, (element, _) in layout.batches.items():
+        for batch, (element, _) in builder.batches.items():
             if element.divisible and element.load and batch.count >= LARGE:
                 batch.kernel, batch.words = element.load.address, batch._size
                 system.loads[system.loads[:, 1] == batch.address, 0] = load_in_halves.address
         return system
 
     def _fill_batches(self) -> np.ndarray:
-        batches = self.layout.batches
+        batches = self.builder.batches
         outputs = np.zeros(sum(b.count * element.outputs for b, (element, _) in batches.items()))
         first = 0
         for batch, (element, parts) in batches.items():
@@ -246,4 +249,4 @@ class Machine:
         return self.free & (self.kinds != MULTIPLIER)
 
     def instances(self) -> list[Instances]:
-        return [part for _, parts in self.layout.batches.values() for part in parts]
+        return [part for _, parts in self.builder.batches.values() for part in parts]

@@ -1,7 +1,8 @@
-"""The assembler: run every batch, then map what acts on followers to the nodes that carry them.
+"""The assembler: run every batch, then map what acts on dependent nodes to the nodes that carry
+them.
 
-A follower moves by the rigid map T = [I, -skew(arm)], so its force goes to its carriers as Tᵀ f
-and its tangent as Tᵀ K T. Thus an element between points works between any two attachments.
+A dependent node moves by the rigid map T = [I, -skew(arm)], so its force goes to its carriers as Tᵀ
+f and its tangent as Tᵀ K T. Thus an element between points works between any two attachments.
 """
 
 from femrigid._numba.jit import inline, routine
@@ -26,14 +27,18 @@ def run(system: System, phase: IntRows) -> int:
 
 
 @routine
-def follow(system: System) -> None:
-    """Bring rotation matrices and followers up to date with the other nodes."""
+def update_dependents(system: System) -> None:
+    """Bring rotation matrices and dependent nodes up to date with the other nodes."""
     q, v, a = system.q, system.v, system.a
     for i in range(len(system.all_rotations)):
         node = system.all_rotations[i]
         system.rotation[node] = eye(0.0) + column_parts(q[node])
-    for i in range(len(system.followers)):
-        node, point, turn = system.followers[i, 0], system.followers[i, 1], system.followers[i, 2]
+    for i in range(len(system.dependents)):
+        node, point, turn = (
+            system.dependents[i, 0],
+            system.dependents[i, 1],
+            system.dependents[i, 2],
+        )
         q[node], v[node], a[node] = q[point], v[point], a[point]
         if turn >= 0:
             arm = system.rotation[turn] @ system.offsets[i]
@@ -46,8 +51,9 @@ def follow(system: System) -> None:
 
 @routine
 def assemble(system: System) -> int:
-    """Fill `force`, and the matrix if `linearize`. A follower keeps the force that it passes on."""
-    _clear_forces(halves(system.crew, len(system.force)), system)
+    """Fill `force`, and the matrix if `linearize`. A dependent node keeps the force that it passes
+    on."""
+    _clear_forces(halves(system.worker, len(system.force)), system)
     status = load(system, system.loads)
     pass_on(system)
     return status
@@ -75,17 +81,17 @@ def _clear_blocks(first: int, end: int, system: System) -> None:
 def load(system: System, loads: IntRows) -> int:
     """Run these kernels on an empty matrix, adding to `force` as it is."""
     if system.linearize:
-        _clear_blocks(halves(system.crew, len(system.matrix.blocks)), system)
+        _clear_blocks(halves(system.worker, len(system.matrix.blocks)), system)
     return run(system, loads)
 
 
 @routine
 def pass_on(system: System) -> None:
-    """Hand what acts on each follower to its carriers."""
+    """Hand what acts on each dependent node to its carriers."""
     force, blocks = system.force, system.matrix.blocks
-    for i in range(len(system.followers)):
-        pull, turn = force[system.followers[i, 0]], system.followers[i, 2]
-        force[system.followers[i, 1]] += pull
+    for i in range(len(system.dependents)):
+        pull, turn = force[system.dependents[i, 0]], system.dependents[i, 2]
+        force[system.dependents[i, 1]] += pull
         if turn >= 0:
             force[turn] += cross(system.arms[i], pull)
             if system.linearize:
@@ -119,22 +125,24 @@ def decompose(system: System) -> None:
     mobility of what it holds, so that no unit matters. The residual stays exact.
     """
     blocks = system.matrix.blocks
-    for i in range(len(system.soft)):
-        node, slot = system.soft[i, 0], system.soft[i, 1]
+    for i in range(len(system.regularized)):
+        node, slot = system.regularized[i, 0], system.regularized[i, 1]
         mobility, play = zero(), zero()
-        for j in range(system.soft[i, 2], system.soft[i, 3]):
+        for j in range(system.regularized[i, 2], system.regularized[i, 3]):
             gradient, inertia = blocks[system.holds[j, 1]], blocks[system.holds[j, 2]]
             squares = gradient[0] * gradient[0] + gradient[1] * gradient[1]
             squares += gradient[2] * gradient[2]
             mobility += squares / (abs(inertia[0][0]) + abs(inertia[1][1]) + abs(inertia[2][2]))
             play += squares / system.precision[system.holds[j, 0]]
-        give = system.yielding * system.softness[node] * mobility
+        compliance = system.regularization * system.regularization_weights[node] * mobility
         # A row that holds nothing gets a pivot of one.
         own = blocks[slot]
-        taken = give + abs(vec(own[0][0], own[1][1], own[2][2]))
-        give += vec(taken[0] == 0.0, taken[1] == 0.0, taken[2] == 0.0)
+        taken = compliance + abs(vec(own[0][0], own[1][1], own[2][2]))
+        compliance += vec(taken[0] == 0.0, taken[1] == 0.0, taken[2] == 0.0)
         blocks[slot] -= mat(
-            put(zero(), 0, give[0]), put(zero(), 1, give[1]), put(zero(), 2, give[2])
+            put(zero(), 0, compliance[0]),
+            put(zero(), 1, compliance[1]),
+            put(zero(), 2, compliance[2]),
         )
         system.precision[node] = 1.0 / (play[0] + play[1] + play[2] + 1e-24)
     factor(system.matrix)

@@ -12,7 +12,7 @@ from femrigid.engine.system import GROUND, Batch, Element
 
 POINT, ROTATION, MULTIPLIER = 0, 1, 2
 
-# Factors on `System.yielding`. Only a constraint that closes a loop can be redundant.
+# Factors on `System.regularization`. Only a constraint that closes a loop can be redundant.
 _CLOSES_LOOP, _HAS_EMPTY_ROWS = 1.0, 1e-10
 
 
@@ -25,7 +25,7 @@ class Site(NamedTuple):
 
 
 @dataclass
-class Run:
+class NodeRange:
     """Consecutive nodes of one kind and one owner."""
 
     owner: str
@@ -47,12 +47,12 @@ class Instances:
     nodes: np.ndarray
     parameters: np.ndarray
     signals: np.ndarray
-    gauged: np.ndarray | None
+    monitored: np.ndarray | None
     width: int  # outputs of each instance
     outputs: slice = field(init=False)  # in the system's outputs, once there is a system
 
 
-class Layout:
+class SystemBuilder:
     """Nodes and elements, added by whoever is the current `owner`. Units are SI.
 
     Positions and velocities of points are relative to `reference`.
@@ -65,10 +65,10 @@ class Layout:
         self.gravity = np.zeros((1, 4))
         self.signals: list[float] = []
         self.count = 0
-        self.fuse: Callable[[Any], Any]  # from the machine to a `leaping.Fusion`
-        self.runs: list[Run] = []
+        self.fuse: Callable[[Any], Any]  # from the system to a `explicit_setup.Fusion`
+        self.ranges: list[NodeRange] = []
         self.sites: dict[int, Site] = {}
-        self.softness: dict[int, float] = {}
+        self.regularization_weights: dict[int, float] = {}
         self.batches: dict[Batch, tuple[Element, list[Instances]]] = {}
         self._shared: dict[Element, Batch] = {}
         self._joined: dict[int, int] = {}
@@ -79,31 +79,37 @@ class Layout:
         self, q: ArrayLike, v: ArrayLike = 0.0, *, free: bool = True, size: float = np.inf
     ) -> np.ndarray:
         """Add points at `q` `(count, 3)`, and return their nodes."""
-        return self._add_run(POINT, q, v, free, size)
+        return self._add_range(POINT, q, v, free, size)
 
     def rotation(
         self, q: ArrayLike = (1, 0, 0, 0), v: ArrayLike = 0.0, *, free: bool = True
     ) -> int:
         """Add a rotation with this quaternion and angular velocity."""
-        return int(self._add_run(ROTATION, np.reshape(q, (1, 4)), v, free, 1.0)[0])
+        return int(self._add_range(ROTATION, np.reshape(q, (1, 4)), v, free, 1.0)[0])
 
     def multipliers(self, count: int = 1, *, redundant: bool, padded: bool = False) -> np.ndarray:
         """Add multipliers. `padded` is for a kernel that may leave a row of zeros.
 
-        If they may be `redundant`, the first is softened.
+        If they may be `redundant`, the first is regularized.
         """
-        nodes = self._add_run(MULTIPLIER, np.zeros((count, 3)), 0.0, True, np.inf)
+        nodes = self._add_range(MULTIPLIER, np.zeros((count, 3)), 0.0, True, np.inf)
         if redundant or padded:
-            self.softness[int(nodes[0])] = _CLOSES_LOOP if redundant else _HAS_EMPTY_ROWS
+            self.regularization_weights[int(nodes[0])] = (
+                _CLOSES_LOOP if redundant else _HAS_EMPTY_ROWS
+            )
         return nodes
 
     def start(self, node: int) -> np.ndarray:
         """The q and v `(2, 4)` that a node was added with."""
-        run = self.run_of(node)
-        return np.array([run.q[node - run.nodes[0]], run.v[node - run.nodes[0]]])
+        node_range = self.range_of(node)
+        return np.array(
+            [node_range.q[node - node_range.nodes[0]], node_range.v[node - node_range.nodes[0]]]
+        )
 
-    def run_of(self, node: int) -> Run:
-        return self.runs[bisect_right(self.runs, node, key=lambda run: run.nodes[0]) - 1]
+    def range_of(self, node: int) -> NodeRange:
+        return self.ranges[
+            bisect_right(self.ranges, node, key=lambda node_range: node_range.nodes[0]) - 1
+        ]
 
     def closes_loop(self, a: int, b: int) -> bool:
         """Note that a constraint joins two points, and tell whether others already did."""
@@ -119,7 +125,7 @@ class Layout:
         """Make a point follow a site. Its `force` is then all that it puts on the site."""
         self.sites[int(node)] = self.sites.get(site.point, site)
 
-    def follower(self, site: Site) -> int:
+    def dependent(self, site: Site) -> int:
         """Add a point that follows a site."""
         node = int(self.points([(0, 0, 0)], free=False)[0])
         self.attach(node, site)
@@ -127,9 +133,9 @@ class Layout:
 
     def judge_by(self, site: Site, length: float) -> None:
         """Judge the errors of what carries a site by this length at most."""
-        run = self.run_of(site.point)
-        if length > 0 and len(run.nodes) == 1:
-            run.size = min(run.size, length)
+        node_range = self.range_of(site.point)
+        if length > 0 and len(node_range.nodes) == 1:
+            node_range.size = min(node_range.size, length)
 
     def signal_rows(self, values: ArrayLike) -> np.ndarray:
         """Add rows to `System.signals`. They keep these values until a kernel writes others."""
@@ -144,14 +150,14 @@ class Layout:
         parameters: Any = (),
         signals: Any = (),
         *,
-        gauged: ArrayLike | None = None,
+        monitored: ArrayLike | None = None,
         batch: Batch | None = None,
     ) -> Instances:
         """Add instances of an element, one for each row of `nodes`.
 
-        `parameters` and `signals` are one row for all, or a row for each. With `gauged`, the first
-        output is a load that error control follows, and those nodes must balance to within its
-        tolerance. Instances of an element share one batch, unless they bring their own.
+        `parameters` and `signals` are one row for all, or a row for each. With `monitored`, the
+        first output is a load that error control follows, and those nodes must balance to within
+        its tolerance. Instances of an element share one batch, unless they bring their own.
         """
         table = np.atleast_2d(np.asarray(nodes, np.int64))
         if batch is None:
@@ -168,27 +174,27 @@ class Layout:
             table,
             rows(parameters, float),
             rows(signals, np.int64),
-            None if gauged is None else np.asarray(gauged),
+            None if monitored is None else np.asarray(monitored),
             element.outputs,
         )
         batch.count += len(table)
         self.batches.setdefault(batch, (element, []))[1].append(instances)
         return instances
 
-    def _add_run(
+    def _add_range(
         self, kind: int, q: ArrayLike, v: ArrayLike, free: bool, size: float
     ) -> np.ndarray:
         count, width = np.shape(q)
         state = np.zeros((2, count, 4))
         state[0, :, :width], state[1, :, :3] = q, v
         nodes = np.arange(self.count, self.count + count)
-        self.runs.append(Run(self.owner, nodes, kind, free, size, *state))
+        self.ranges.append(NodeRange(self.owner, nodes, kind, free, size, *state))
         self.count += count
         return nodes
 
     def _root(self, node: int) -> int:
         node = self.sites[node].point if node in self.sites else node
-        if not self.run_of(node).free:
+        if not self.range_of(node).free:
             node = GROUND
         while (parent := self._joined.get(node, node)) != node:
             self._joined[node] = node = self._joined.get(parent, parent)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances
 
 
@@ -39,11 +39,11 @@ class Frames(NamedTuple):
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
 
     @classmethod
-    def now(cls, machine: Machine) -> "Frames":
-        """The machine's present state, as one frame."""
-        system = machine.system
-        machine.assemble()
-        machine.measure()
+    def now(cls, assembled: AssembledSystem) -> "Frames":
+        """The system's present state, as one frame."""
+        system = assembled.system
+        assembled.assemble()
+        assembled.measure()
         energy = system.kinetic, system.potential, system.work
-        parts = system.time, system.q, system.v, system.force, system.reference, machine.outputs
+        parts = system.time, system.q, system.v, system.force, system.reference, assembled.outputs
         return cls(*(np.array(part)[None] for part in (*parts, energy)))

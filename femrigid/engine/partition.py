@@ -1,4 +1,4 @@
-"""Divide a large batch between two threads, at a seam that neither half reaches across."""
+"""Partition a large batch between two threads. The rows that separate the halves run last."""
 
 import numpy as np
 
@@ -11,44 +11,44 @@ from femrigid.engine.system import OK, Batch, System
 def places(system: System, free: np.ndarray) -> np.ndarray:
     """By node: the one whose force or blocks an element on it may write to.
 
-    That is the node itself, unless it rides on a free point with no arm. Its blocks are then
+    That is the node itself, unless it depends on a free point with no arm. Its blocks are then
     that point's own.
     """
     found = np.arange(len(free))
-    node, point, turn = system.followers.T
+    node, point, turn = system.dependents.T
     direct = free[point] & ((turn < 0) | ~free[turn])
     found[node[direct]] = point[direct]
     return found
 
 
-def find_seam(batch: Batch, places: np.ndarray) -> None:
+def find_partition(batch: Batch, places: np.ndarray) -> None:
     """Set the rows between the halves. They start at multiples of four, for kernels in lanes."""
-    batch.seam = batch.seam_end = 0
+    batch.separator = batch.separator_end = 0
     if batch.count >= LARGE:
         written, middle = places[batch.nodes[: batch.count]], batch.count // 8 * 4
         taken = np.zeros(len(places), bool)
         taken[written[:middle]] = True
         end = (np.flatnonzero(taken[written].any(axis=1))[-1] + 4) // 4 * 4
         if end < batch.count:
-            batch.seam, batch.seam_end = middle, end
+            batch.separator, batch.separator_end = middle, end
 
 
 @Compiled
 def load_in_halves(system: System, batch: Batch) -> int:
     """Stands in for the `load` kernel of a divisible element, which is `Batch.kernel`."""
-    if not batch.seam:
+    if not batch.separator:
         return call(batch.kernel, system, batch)
-    _load_halves((system.crew, 1, 2), system, batch)
-    _load_rows(system, batch, batch.seam, batch.seam_end)
+    _load_halves((system.worker, 1, 2), system, batch)
+    _load_rows(system, batch, batch.separator, batch.separator_end)
     return OK
 
 
 @shared
 def _load_halves(first: int, end: int, system: System, batch: Batch) -> None:
     if first == 0:
-        _load_rows(system, batch, 0, batch.seam)
+        _load_rows(system, batch, 0, batch.separator)
     if end == 2:
-        _load_rows(system, batch, batch.seam_end, batch.count)
+        _load_rows(system, batch, batch.separator_end, batch.count)
 
 
 @routine

@@ -10,7 +10,9 @@ from femrigid.engine.linalg.ordering import plan
 from femrigid.engine.system import GROUND, Batch, System
 
 
-def wire(system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.ndarray) -> None:
+def build_pattern(
+    system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.ndarray
+) -> None:
     """Give the system a new matrix and its lists of free nodes, and each batch its slots."""
     system.points, system.rotations, system.multipliers = (
         np.flatnonzero(free & (kinds == kind)) for kind in (POINT, ROTATION, MULTIPLIER)
@@ -21,7 +23,7 @@ def wire(system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.n
     columns = np.concatenate([none, *(np.tile(table, table.shape[1]).ravel() for table in tables)])
 
     # What each node hands its loads to: a point or itself, and a rotation. GROUND is nothing.
-    node, point, turn = system.followers.T
+    node, point, turn = system.dependents.T
     carriers = np.full((len(kinds), 2), GROUND)
     carriers[:, 0] = np.arange(len(kinds))
     carriers[node, 0], carriers[node, 1] = point, np.where(turn < 0, GROUND, turn)
@@ -48,30 +50,30 @@ def wire(system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.n
         [slots[folded], lever[rows[folded]], lever[columns[folded]], targets.reshape(-1, 4)]
     )
     matrix.blocks = aligned(matrix.used + len(folded), 3, 4)
-    system.matrix, matrix.crew = matrix, system.crew
+    system.matrix, matrix.worker = matrix, system.worker
 
     first = 0
     for batch, table in zip(batches, tables, strict=True):
         count, width = table.shape
         batch.slots = slots[first : first + count * width**2].reshape(count, width**2)
         first += count * width**2
-    _list_soft(system, kinds, all_rows, all_columns, all_slots)
+    _list_regularized(system, kinds, all_rows, all_columns, all_slots)
 
 
-def _list_soft(
+def _list_regularized(
     system: System, kinds: np.ndarray, rows: np.ndarray, columns: np.ndarray, slots: np.ndarray
 ) -> None:
-    """For each softened multiplier, find the blocks that say how mobile its nodes are."""
-    soft = system.multipliers[system.softness[system.multipliers] > 0]
-    if len(soft) == len(system.soft) == 0:
+    """For each regularized multiplier, find the blocks that say how mobile its nodes are."""
+    regularized = system.multipliers[system.regularization_weights[system.multipliers] > 0]
+    if len(regularized) == len(system.regularized) == 0:
         return
     diagonal = np.zeros(len(kinds), np.int64)
     diagonal[system.matrix.order] = 1 + np.arange(len(system.matrix.order))
     pairs = np.flatnonzero(
-        (system.softness[rows] > 0) & (kinds[columns] != MULTIPLIER) & (slots > 0)
+        (system.regularization_weights[rows] > 0) & (kinds[columns] != MULTIPLIER) & (slots > 0)
     )
     pairs = pairs[np.unique(slots[pairs], return_index=True)[1]]
     pairs = pairs[np.argsort(rows[pairs], kind="stable")]
     system.holds = np.column_stack([columns[pairs], slots[pairs], diagonal[columns[pairs]]])
-    runs = [np.searchsorted(rows[pairs], soft, side) for side in ("left", "right")]  # type: ignore[call-overload]
-    system.soft = np.column_stack([soft, diagonal[soft], *runs])
+    runs = [np.searchsorted(rows[pairs], regularized, side) for side in ("left", "right")]  # type: ignore[call-overload]
+    system.regularized = np.column_stack([regularized, diagonal[regularized], *runs])

@@ -2,19 +2,19 @@
 
 Every node has three unknowns. A *point* has a position, a *rotation* has a unit quaternion, and a
 *multiplier* has three constraint forces. A rigid body is a point and a rotation. A node is *free*,
-*held* (moved by a `drive` kernel, or not at all), or a *follower*: a point that rides on another
-point and, with an arm, on a rotation.
+*held* (moved by a `drive` kernel, or not at all), or a *dependent node*: a point that rides on
+another point and, with an arm, on a rotation.
 """
 
 from dataclasses import dataclass
 from types import ModuleType
 
 from femrigid._numba.structs import Compiled, FloatRows, Floats, IntRows, Ints, Mats, Struct, Vecs
-from femrigid._numba.threads import Crew
+from femrigid._numba.threads import WorkerThread
 from femrigid.engine.linalg.block_lu import Matrix
 
-# What a kernel returns. REWIRE asks for a call of `Batch.rewire` before the next step.
-FAILED, OK, REWIRE = 0, 1, 2
+# What a kernel returns. REBUILD asks for a call of `Batch.rebuild` before the next step.
+FAILED, OK, REBUILD = 0, 1, 2
 
 # What the residual of a constraint holds: the constraint itself, or a time derivative.
 POSITION, VELOCITY, ACCELERATION = 0, 1, 2
@@ -66,28 +66,28 @@ class System(Struct):
     q_start: Vecs
     v_start: Vecs
     error: float  # a `check` kernel may raise it; above 1 the step is tried again, shorter
-    # A strand's `scatter` kernel may add to these, in J.
-    heat: float  # the energy that the errors of this leap have made
-    heated: float  # all the energy of what took it
+    # A fused batch's `scatter` kernel may add to these, in J.
+    energy_drift: float  # the energy that the errors of this macro step have made
+    reference_energy: float  # all the energy of what took it
 
-    crew: Crew  # for a kernel's own long loops
+    worker: WorkerThread  # for a kernel's own long loops
 
     # The rest is the engine's own.
     points: Ints  # the free nodes of each kind
     rotations: Ints
     multipliers: Ints
     all_rotations: Ints
-    followers: IntRows  # node, the point that it rides on, the rotation or -1
-    offsets: Vecs  # of each follower, in the axes of its rotation
+    dependents: IntRows  # node, the point that it rides on, the rotation or -1
+    offsets: Vecs  # of each dependent node, in the axes of its rotation
     arms: Vecs  # the same in world axes
     levers: Mats  # d(position)/d(turn)
-    twists: Ints  # the diagonal block of each follower's rotation
-    folds: IntRows  # a scratch block, the follower of its row and column or -1, four targets
-    soft: IntRows  # multiplier, its diagonal block, and its run of `holds`
+    twists: Ints  # the diagonal block of each dependent node's rotation
+    folds: IntRows  # a scratch block, the dependent node of its row and column or -1, four targets
+    regularized: IntRows  # multiplier, its diagonal block, and its run of `holds`
     holds: IntRows  # a node that it holds, the block of dg/dq, that node's diagonal block
     loops: int  # whether any constraint may be redundant
-    softness: Floats  # by node
-    yielding: float  # of a soft constraint, as a share of the mobility of what it holds
+    regularization_weights: Floats  # by node
+    regularization: float  # of a soft constraint, as a fraction of the mobility of what it holds
     precision: Floats  # by node: 1 / (allowed error)²
     drives: IntRows  # for each phase: the address of a kernel and of its batch
     loads: IntRows
@@ -106,13 +106,13 @@ class Batch(Struct):
     parameters: FloatRows
     signals: IntRows  # rows of `System.signals`
     outputs: FloatRows  # written by `load` or `measure`, and stored with every frame
-    stale: int  # set by a kernel that returns REWIRE
+    stale: int  # set by a kernel that returns REBUILD
     skip: int  # instances that the `load` kernel of a divisible element leaves out
     # The engine's own: see `seams`.
     kernel: int
     words: int
-    seam: int
-    seam_end: int
+    separator: int
+    separator_end: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,8 +133,8 @@ class Element:
     divisible: bool = False
 
     @classmethod
-    def printed(cls, module: ModuleType) -> "Element":
-        """The element whose kernels were printed from a symbolic law."""
+    def generated(cls, module: ModuleType) -> "Element":
+        """The element whose kernels were generated from a symbolic law."""
         measure = getattr(module, "measure", None)
         return cls(
             module.NAME,

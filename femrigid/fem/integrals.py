@@ -16,7 +16,7 @@ from femrigid.mesh.mesh import Mesh
 # Cells are summed in batches, and the batches pairwise, so rounding does not grow with the mesh.
 _BATCH = 512
 # Meshers leave a few curved cells slightly folded, which cancels between neighbours.
-_MOST_FOLDED_SHARE = 0.01
+_MOST_FOLDED_FRACTION = 0.01
 
 
 def rigid_mass_sums(mesh: Mesh, origin: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
@@ -39,7 +39,7 @@ def rigid_mass_sums(mesh: Mesh, origin: np.ndarray, chosen: np.ndarray | None = 
             _sum_mapped_cells(places, _read_only(nodes), *kind.rule, sums)
             total += sums[:10].sum(axis=1)
             folded += sums[10].sum()
-    if folded > _MOST_FOLDED_SHARE * total[0]:
+    if folded > _MOST_FOLDED_FRACTION * total[0]:
         raise MeshError(
             f"{mesh.label}: cells fold through themselves, by {folded:.3g} m³ in a volume of "
             f"{total[0]:.3g} m³. Check the order of their nodes, or mesh the part again."

@@ -16,7 +16,7 @@ from femrigid.mesh.mesh import Mesh
 _ROUNDING = 4 * np.finfo(float).eps
 # Cells at a time, so that their integrals stay in the processor's cache.
 _BATCH = 512
-# Gauss points along each axis, for mid-side nodes that are off by up to this share of the cell's
+# Gauss points along each axis, for mid-side nodes that are off by up to this fraction of the cell's
 # least height. A curved cell's stiffness is a rational integral, which no rule gives exactly.
 _STIFFNESS_ORDERS = ((1e-4, 3), (1e-2, 5), (5e-2, 8), (np.inf, 10))
 # Na Nb det J has degree 7, for which four points are exact.
@@ -26,7 +26,7 @@ _MASS_ORDER = 4
 class _Rule(NamedTuple):
     weights: np.ndarray  # (q,), adding up to one
     shapes: np.ndarray  # (q, 10)
-    slopes: np.ndarray  # (q, 10, 3)
+    derivatives: np.ndarray  # (q, 10, 3)
 
 
 def masses(mesh: Mesh) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -37,9 +37,9 @@ def masses(mesh: Mesh) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         yield cells, volumes[cells, None, None] * table
     for cells in _batches(bends > 0):
         rule = _rule(_MASS_ORDER)
-        shares, _ = _curved_geometry(mesh, cells, rule)
+        fractions, _ = _curved_geometry(mesh, cells, rule)
         products = rule.shapes[:, :, None] * rule.shapes[:, None, :]
-        yield cells, np.einsum("cq,qab->cab", shares, products)
+        yield cells, np.einsum("cq,qab->cab", fractions, products)
 
 
 def add_stiffness(
@@ -51,7 +51,7 @@ def add_stiffness(
     blocks: np.ndarray,
 ) -> None:
     """Add each cell's 3 × 3 blocks, N/m, to `blocks` at its `slots`; straight ones in `order`."""
-    table = np.array((tet4 if mesh.tets.shape[1] == 4 else tet10).SLOPE_PRODUCTS)
+    table = np.array((tet4 if mesh.tets.shape[1] == 4 else tet10).DERIVATIVE_PRODUCTS)
     terms, weights = table[:, :4].astype(np.uintp), table[:, 4].copy()
     _, flat, bends = _survey(mesh)
     if (flat := flat & (bends == 0)).any():
@@ -64,8 +64,8 @@ def add_stiffness(
     least = 0.0
     for most, points in _STIFFNESS_ORDERS:
         for cells in _batches((bends > least) & (bends <= most), _BATCH // points**2):
-            shares, slopes = _curved_geometry(mesh, cells, _rule(points))
-            moments = slopes.transpose(0, 2, 1) @ (slopes * shares[:, :, None])
+            fractions, derivatives = _curved_geometry(mesh, cells, _rule(points))
+            moments = derivatives.transpose(0, 2, 1) @ (derivatives * fractions[:, :, None])
             _add_curved(cells, moments, target)
         least = most
 
@@ -97,23 +97,23 @@ def _rule(order: int) -> _Rule:
     weight = np.prod(np.meshgrid(*weights), axis=0).ravel()
     place = u * (1 - v) * (1 - w), v * (1 - w), w
     shapes = np.column_stack(tet10.shapes(*place))
-    slopes = np.column_stack(np.broadcast_arrays(*tet10.slopes(*place)))
-    return _Rule(weight / weight.sum(), shapes, slopes.reshape(-1, 10, 3))
+    derivatives = np.column_stack(np.broadcast_arrays(*tet10.derivatives(*place)))
+    return _Rule(weight / weight.sum(), shapes, derivatives.reshape(-1, 10, 3))
 
 
 def _curved_geometry(mesh: Mesh, cells: np.ndarray, rule: _Rule) -> tuple[np.ndarray, np.ndarray]:
     """The volume (c, q) that each Gauss point stands for, and the gradients (c, q, 30) there."""
     nodes = mesh.points[mesh.tets[cells]]
     volumes = np.empty((len(cells), len(rule.weights)))
-    slopes = np.empty((*volumes.shape, 30))
-    _map_points(nodes - nodes[:, :1], rule.slopes, volumes, slopes)
+    derivatives = np.empty((*volumes.shape, 30))
+    _map_points(nodes - nodes[:, :1], rule.derivatives, volumes, derivatives)
     if (folded := (volumes.min(axis=1) <= 0) & (volumes.max(axis=1) >= 0)).any():
         raise MeshError(
             f"{_culprits(mesh, cells[folded][:1])} is curved so far that it folds through itself. "
             "Mesh the part more finely or with straight edges, or let the mesher optimise its "
             "high-order elements."
         )
-    return np.abs(volumes) * rule.weights, slopes
+    return np.abs(volumes) * rule.weights, derivatives
 
 
 def _culprits(mesh: Mesh, cells: np.ndarray) -> str:
@@ -154,7 +154,7 @@ def _measure(
 
 @cached
 def _map_points(
-    nodes: np.ndarray, natural: np.ndarray, volumes: np.ndarray, slopes: np.ndarray
+    nodes: np.ndarray, natural: np.ndarray, volumes: np.ndarray, derivatives: np.ndarray
 ) -> None:
     """At each Gauss point a curved cell maps like the straight tet that its tangents span."""
     for cell in range(len(nodes)):
@@ -171,7 +171,7 @@ def _map_points(
             for node in range(10):
                 a, b, c = natural[q, node, 0], natural[q, node, 1], natural[q, node, 2]
                 for i in range(3):
-                    slopes[cell, q, 3 * node + i] = a * g[4 + i] + b * g[7 + i] + c * g[10 + i]
+                    derivatives[cell, q, 3 * node + i] = a * g[4 + i] + b * g[7 + i] + c * g[10 + i]
 
 
 @inline

@@ -32,7 +32,7 @@ def energy(uu: Any, ww: Any, uw: Any, ei: Any, whole: Any, rest_u: Any, rest_w: 
 
 
 @inline
-def slopes(uu: Any, ww: Any, uw: Any, ei: Any, whole: Any, rest_u: Any, rest_w: Any) -> Any:
+def derivatives(uu: Any, ww: Any, uw: Any, ei: Any, whole: Any, rest_u: Any, rest_w: Any) -> Any:
     s1 = select(-(rest_u - 0.001 * whole), 0.001 * whole, rest_u)
     s2 = s1 * s1
     s3 = 0.25 * s2 - uu
@@ -85,7 +85,7 @@ def slopes(uu: Any, ww: Any, uw: Any, ei: Any, whole: Any, rest_u: Any, rest_w: 
 
 
 @inline
-def second_slopes(uu: Any, ww: Any, uw: Any, ei: Any, whole: Any, rest_u: Any, rest_w: Any) -> Any:
+def second_derivatives(uu: Any, ww: Any, uw: Any, ei: Any, whole: Any, rest_u: Any, rest_w: Any) -> Any:
     s1 = select(-(rest_u - 0.001 * whole), 0.001 * whole, rest_u)
     s2 = s1 * s1
     s3 = 0.25 * s2 - uu

@@ -18,7 +18,7 @@ MASS = (
 )
 
 # For a <= b, rows (a, b, k, m, the mean of dNa/dLk dNb/dLm).
-SLOPE_PRODUCTS = (
+DERIVATIVE_PRODUCTS = (
     (0, 0, 0, 0, 3/5),
     (0, 1, 0, 1, -1/5),
     (0, 2, 0, 2, -1/5),
@@ -180,7 +180,7 @@ def shapes(xi: float, eta: float, zeta: float) -> tuple[float, ...]:
     )
 
 
-def slopes(xi: float, eta: float, zeta: float) -> tuple[float, ...]:
+def derivatives(xi: float, eta: float, zeta: float) -> tuple[float, ...]:
     """dNa/d(xi, eta, zeta), node by node."""
     return (
         4*eta + 4*xi + 4*zeta - 3,

@@ -10,7 +10,7 @@ MASS = (
 )
 
 # For a <= b, rows (a, b, k, m, the mean of dNa/dLk dNb/dLm).
-SLOPE_PRODUCTS = (
+DERIVATIVE_PRODUCTS = (
     (0, 0, 0, 0, 1),
     (0, 1, 0, 1, 1),
     (0, 2, 0, 2, 1),
@@ -54,7 +54,7 @@ def rigid_mass(x0: float, y0: float, z0: float, x1: float, y1: float, z1: float,
 
 @inline
 def gradients(x0: float, y0: float, z0: float, x1: float, y1: float, z1: float, x2: float, y2: float, z2: float, x3: float, y3: float, z3: float) -> tuple[float, ...]:
-    """The signed volume, and then the x, y and z slopes of L0, L1, L2 and L3 in turn."""
+    """The signed volume, and then the x, y and z derivatives of L0, L1, L2 and L3 in turn."""
     t0 = -x0 + x1
     t1 = -y2
     t2 = -t1 - y0

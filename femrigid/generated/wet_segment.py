@@ -6,7 +6,7 @@ from femrigid._numba.jit import inline, select
 
 
 @inline
-def shares(first: Any, second: Any, rest: Any, diameter: Any) -> Any:
+def fractions(first: Any, second: Any, rest: Any, diameter: Any) -> Any:
     s0 = first - second
     s2 = diameter * diameter
     s3 = rest * rest
@@ -27,7 +27,7 @@ def shares(first: Any, second: Any, rest: Any, diameter: Any) -> Any:
 
 
 @inline
-def share_slopes(first: Any, second: Any, rest: Any, diameter: Any) -> Any:
+def fraction_derivatives(first: Any, second: Any, rest: Any, diameter: Any) -> Any:
     s0 = first - second
     s2 = diameter * diameter
     s3 = rest * rest
@@ -85,7 +85,7 @@ def metre_force(t_x: Any, t_y: Any, t_z: Any, slip_x: Any, slip_y: Any, slip_z: 
 
 
 @inline
-def metre_slopes(t_x: Any, t_y: Any, t_z: Any, slip_x: Any, slip_y: Any, slip_z: Any, water_x: Any, water_y: Any, water_z: Any, own_x: Any, own_y: Any, own_z: Any, displaced: Any, normal_drag: Any, axial_drag: Any, normal_added: Any, axial_added: Any, g_x: Any, g_y: Any, g_z: Any, w0: Any, w1: Any, w2: Any, w3: Any) -> Any:
+def metre_derivatives(t_x: Any, t_y: Any, t_z: Any, slip_x: Any, slip_y: Any, slip_z: Any, water_x: Any, water_y: Any, water_z: Any, own_x: Any, own_y: Any, own_z: Any, displaced: Any, normal_drag: Any, axial_drag: Any, normal_added: Any, axial_added: Any, g_x: Any, g_y: Any, g_z: Any, w0: Any, w1: Any, w2: Any, w3: Any) -> Any:
     s0 = axial_added - normal_added
     s2 = slip_x * t_x
     s3 = slip_y * t_y

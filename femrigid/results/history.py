@@ -48,13 +48,13 @@ class History(Records):
             raise ModelError(f"Result.at: t is {t} s, but the frames cover {span}.")
         after = min(int(np.searchsorted(times, t - margin)), len(times) - 1)
         before = after if times[after] <= t + margin else after - 1
-        share = 0.0 if before == after else (t - times[before]) / (times[after] - times[before])
+        fraction = 0.0 if before == after else (t - times[before]) / (times[after] - times[before])
 
         def between(values: Any, name: str = "") -> Any:
             first, last = values[0], values[-1]
-            if name == "orientation" and share:
-                return slerp(first, last, share)
-            return first + share * (last - first)
+            if name == "orientation" and fraction:
+                return slerp(first, last, fraction)
+            return first + fraction * (last - first)
 
         pair = self._excerpt(slice(before, after + 1))
         records = {

@@ -29,10 +29,10 @@ class Result(History):
         return plot(self, None if path is None else as_path(path, "plot: path"))
 
     def animate(self, path: PathLike, *, fps: float = 20, speed: float | None = None) -> Path:
-        """Write a film, as .gif or, with ffmpeg installed, as .mp4.
+        """Write an animation, as .gif or, with ffmpeg installed, as .mp4.
 
-        `speed` is simulated seconds for each second of film. By default the film is in real
-        time, but lasts from 3 to 10 s.
+        `speed` is simulated seconds for each second of animation. By default the animation is in
+        real time, but lasts from 3 to 10 s.
         """
         from femrigid.results.plotting.animation import animate
 

@@ -87,7 +87,7 @@ class State(Records):
     """A model at one instant: `state[component]` or `state["name"]` gives its values.
 
     `time` is in s. An equilibrium also has `residual`: the largest unbalanced force on a node, as
-    a share of the largest force that acts in the model.
+    a fraction of the largest force that acts in the model.
     """
 
     def __init__(

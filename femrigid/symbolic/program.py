@@ -16,7 +16,7 @@ from femrigid.errors import ModelError
 from femrigid.symbolic.factored import split
 from femrigid.symbolic.geometry import names_in
 
-# Words that C, Python or the printed code itself has a use for.
+# Words that C, Python or the generated code itself has a use for.
 RESERVED = frozenset(
     {*reserved_words, *reserved_words_c99, *keyword.kwlist}
     | {name for name in known_functions_C99.values() if isinstance(name, str)}

@@ -67,8 +67,8 @@ class Tetrahedron:
     @property
     def gradients(self) -> sp.Matrix:
         """(n, 3), 1/m: row a is the gradient of shape function a in x, y and z."""
-        slopes = natural(sp.Matrix(self.basis).jacobian(BARYCENTRIC))
-        return Factored(slopes * self._cofactors / self._determinant)
+        derivatives = natural(sp.Matrix(self.basis).jacobian(BARYCENTRIC))
+        return Factored(derivatives * self._cofactors / self._determinant)
 
     @property
     def strain_matrix(self) -> sp.Matrix:
@@ -87,8 +87,8 @@ class Tetrahedron:
         """
         factor, table = self._mass(density)
         if lumped:
-            share = sp.Add(*table) / table.trace()
-            table = sp.diag(*(sp.cancel(share * entry) for entry in table.diagonal()))
+            fraction = sp.Add(*table) / table.trace()
+            table = sp.diag(*(sp.cancel(fraction * entry) for entry in table.diagonal()))
         return Factored(_on_each_axis(table) * factor)
 
     def stiffness_matrix(
@@ -100,7 +100,7 @@ class Tetrahedron:
         from the strains of `strain_matrix` to stresses. D may also be the only argument.
         """
         modulus, elasticity = self._material(youngs_modulus, poisson_ratio, material)
-        denominator, weights = slope_products(self.basis)
+        denominator, weights = derivative_products(self.basis)
         g = self._cofactors
         matrix = Factored.zeros(3 * len(self.basis))
         # V / J² is 1 / 36V, but SymPy agrees only for symbols that are declared real.
@@ -236,15 +236,15 @@ def stiffness_block(
 
 
 @cache
-def slope_products(basis: tuple[sp.Expr, ...]) -> tuple[int, dict[tuple[int, int], list[Any]]]:
+def derivative_products(basis: tuple[sp.Expr, ...]) -> tuple[int, dict[tuple[int, int], list[Any]]]:
     """The means of ∂Nₐ/∂Lₖ ∂N_b/∂Lₘ: a denominator, and (k, m, numerator) for each (a, b)."""
-    slopes = [
+    derivatives = [
         [(k, polynomial(shape.diff(L))) for k, L in enumerate(BARYCENTRIC) if shape.has(L)]
         for shape in basis
     ]
     means = {
         (a, b): [(k, m, mean(left * right)) for (k, left), (m, right) in product(first, second)]
-        for (a, first), (b, second) in product(enumerate(slopes), repeat=2)
+        for (a, first), (b, second) in product(enumerate(derivatives), repeat=2)
     }
     denominator = sp.ilcm(*(value.q for terms in means.values() for *_, value in terms))
     return denominator, {

@@ -33,12 +33,12 @@ def test_a_spinning_body_has_its_turned_inertia_and_its_gyroscopic_torque():
 
 def test_a_pendulum_at_rest_gets_its_stiffness_from_the_tension_of_its_rod():
     model = fr.Model(gravity=(0, 0, -10))
-    rod = model.add(fr.DistanceJoint((0, 0, 0), fr.PointMass(3, (2, 0, 0))))
+    distance = model.add(fr.DistanceJoint((0, 0, 0), fr.PointMass(3, (2, 0, 0))))
     system = fr.assemble(model, fr.equilibrium(model))
     assert_allclose(system.stiffness.toarray(), np.diag([15, 15, 0]), atol=1e-8)
     assert_allclose(system.constraints.toarray(), [[0, 0, -1]], atol=1e-9)
     assert_allclose(system.force, (0, 0, -30))
-    assert len(system.dofs(rod)) == 0
+    assert len(system.dofs(distance)) == 0
 
 
 def test_a_tether_has_coordinates_for_its_inner_nodes_and_lends_mass_to_its_ends():

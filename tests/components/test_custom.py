@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import femrigid as fr
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from tests.tangents import assert_tangents_match
 
 t = fr.t
@@ -51,7 +51,7 @@ def test_instances_share_one_batch_whatever_they_hold_and_whatever_their_signals
     ends = fr.PointMass(1, (2, 0, 0)), body_at(0).point((2, -0.2, 0)), fr.DrivenPoint((2, 0, 0))
     pulls = [Pull((0, 0, 0), end, k=k) for end in ends for k in stiffnesses]
     model = model_of(*pulls)
-    assert [kind.name for kind, _ in Scene(model).layout.batches.values()].count("law") == 1
+    assert [kind.name for kind, _ in BuildContext(model).builder.batches.values()].count("law") == 1
     state = fr.Simulation(model).state
     assert [-state[pull].force[0] for pull in pulls] == approx([5, 7, 11, 13] * 3)
 

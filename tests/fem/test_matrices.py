@@ -40,10 +40,10 @@ def by_quadrature(nodes, lame, shear):
     weights = np.prod(list(product(weights / 2, repeat=3)), axis=1) * (1 - v) * (1 - w) ** 2
     places = np.column_stack([u * (1 - v) * (1 - w), v * (1 - w), w])
     monomials = np.prod(places[:, None] ** powers, axis=2)
-    slopes = np.einsum("qmd,mn->qdn", monomials[:, :, None] * powers / places[:, None], nodal)
-    jacobians, shapes = slopes @ nodes, monomials @ nodal
+    derivatives = np.einsum("qmd,mn->qdn", monomials[:, :, None] * powers / places[:, None], nodal)
+    jacobians, shapes = derivatives @ nodes, monomials @ nodal
     weights *= np.abs(np.linalg.det(jacobians))
-    g = np.linalg.solve(jacobians, slopes)
+    g = np.linalg.solve(jacobians, derivatives)
     moments = np.einsum("q,qia,qjb->aibj", weights, g, g)
     trace = np.einsum("akbk,ij->aibj", moments, np.eye(3))
     stiffness = lame * moments + shear * (moments.transpose(0, 3, 2, 1) + trace)

@@ -10,5 +10,5 @@ def test_printed_kernels_match_their_derivation(name):
 
 
 def test_every_generated_file_has_a_derivation():
-    printed = sorted(path.stem for path in generate.FOLDER.glob("[!_]*.py"))
-    assert printed == sorted(generate.laws())
+    generated = sorted(path.stem for path in generate.FOLDER.glob("[!_]*.py"))
+    assert generated == sorted(generate.laws())

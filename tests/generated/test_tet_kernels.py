@@ -27,8 +27,8 @@ def test_printing_does_not_depend_on_the_hash_seed(seed):
         "from femrigid.symbolic.generate import text; print(text('tet4') + text('tet10'), end='')"
     )
     environment = {**os.environ, "PYTHONHASHSEED": seed, "PYTHONUTF8": "1"}
-    printed = subprocess.check_output([sys.executable, "-c", script], env=environment)
+    generated = subprocess.check_output([sys.executable, "-c", script], env=environment)
     assert (
-        printed.decode().splitlines()
+        generated.decode().splitlines()
         == (generate.text("tet4") + generate.text("tet10")).splitlines()
     )

@@ -27,9 +27,9 @@ def test_dragging_a_chain_takes_its_wet_weight_times_the_friction(kind):
 
 @KINDS
 @pytest.mark.parametrize(("share", "moves"), [(0.97, False), (1.03, True)])
-def test_chain_stays_put_below_that_force(kind, share, moves):
+def test_chain_stays_put_below_that_force(kind, fraction, moves):
     model, line = on_the_seabed(kind, fr.PointMass(0, (0, 0, -200)))
-    pull = fr.Table([0, 2, 10], [(0, 0, 0), (0, 0, 0), (share * FRICTION, 0, 0)], smooth=False)
+    pull = fr.Table([0, 2, 10], [(0, 0, 0), (0, 0, 0), (fraction * FRICTION, 0, 0)], smooth=False)
     model.add(fr.Force(line.start, pull))
     tail = fr.simulate(model, 60)[line].nodes[:, -1, 0]
     assert tail[-1] - tail[0] > 10 if moves else abs(tail - tail[0]).max() < 1e-4

@@ -11,7 +11,7 @@ from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_ROTATION, MASS, ROTARY_INERTIA
 from femrigid.components.bodies.points import driven_node, first_inputs, first_value
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import vector_signal
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
@@ -66,12 +66,12 @@ class Frame:
         except MeshError as error:
             raise MeshError(f"{what}: {error}") from None
 
-    def _site(self, scene: Scene, offset: np.ndarray) -> Site:
+    def _site(self, context: BuildContext, offset: np.ndarray) -> Site:
         """The site at `offset` in this frame."""
-        origin = scene.parts(self)  # type: ignore[arg-type]
+        origin = context.parts(self)  # type: ignore[arg-type]
         return origin._replace(offset=tuple(origin.offset + offset))
 
-    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         """The world position of the origin, and the rotation matrix, at t = 0."""
         raise NotImplementedError
 
@@ -83,11 +83,11 @@ class BodyPoint(Attachment):
     def __repr__(self) -> str:
         return f"{self._owner!r}.point({tuple(self.offset.tolist())})"
 
-    def _site(self, scene: Scene) -> Site:
-        return self._owner._site(scene, self.offset)
+    def _site(self, context: BuildContext) -> Site:
+        return self._owner._site(context, self.offset)
 
-    def _described(self, scene: Scene) -> np.ndarray:
-        position, rotation = self._owner._pose(scene)
+    def _described(self, context: BuildContext) -> np.ndarray:
+        position, rotation = self._owner._pose(context)
         return position + rotation @ self.offset
 
 
@@ -98,10 +98,10 @@ class _World(Frame):
     def __reduce__(self) -> str:
         return "WORLD"
 
-    def _site(self, scene: Scene, offset: np.ndarray) -> Site:
-        return Site(int(scene.layout.points([scene.local(offset)], free=False)[0]), UPRIGHT)
+    def _site(self, context: BuildContext, offset: np.ndarray) -> Site:
+        return Site(int(context.builder.points([context.local(offset)], free=False)[0]), UPRIGHT)
 
-    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         return np.zeros(3), np.eye(3)
 
 
@@ -109,11 +109,11 @@ WORLD = _World()
 
 
 class Body(Component, Frame):
-    """It expands into the `Site` of its frame's origin, on a point at its centre of mass."""
+    """Its build step gives the `Site` of its frame's origin, on a point at its centre of mass."""
 
     mesh = Checked(checks.optional(mesh_or_path))
 
-    def _report(self, scene: Scene, origin: Site, **constants: Any) -> None:
+    def _report(self, context: BuildContext, origin: Site, **constants: Any) -> None:
         def read(frames: Frames) -> dict[str, np.ndarray]:
             orientation, spin = frames.q[:, origin.rotation], frames.v[:, origin.rotation, :3]
             arm = rotation_matrix(orientation) @ origin.offset
@@ -128,7 +128,7 @@ class Body(Component, Frame):
 
         if self.mesh is not None:
             constants["vertices"], constants["triangles"] = self.mesh.surface()
-        scene.report(self, "body", read, **constants)
+        context.report(self, "body", read, **constants)
 
 
 class RigidBody(Body):
@@ -229,29 +229,31 @@ class RigidBody(Body):
         body._solid = True
         return body
 
-    def _expand(self, scene: Scene) -> Site:
-        layout = scene.layout
+    def _build(self, context: BuildContext) -> Site:
+        builder = context.builder
         position, velocity, orientation, spin = (
-            scene.start(self, name, getattr(self, name))
+            context.start(self, name, getattr(self, name))
             for name in ("position", "velocity", "orientation", "angular_velocity")
         )
-        orientation = checks.quaternion(orientation, f"{layout.owner}: orientation")
-        spin = spin * (scene.regime == "motion")
+        orientation = checks.quaternion(orientation, f"{builder.owner}: orientation")
+        spin = spin * (context.regime == "motion")
         arm = rotation_matrix(orientation) @ self.center_of_mass
         gyration = np.sqrt(self.inertia.trace() / (2 * self.mass))
-        (point,) = layout.points(
-            [scene.local(position) + arm],
-            scene.local_velocity(velocity) + np.cross(spin, arm),
+        (point,) = builder.points(
+            [context.local(position) + arm],
+            context.local_velocity(velocity) + np.cross(spin, arm),
             size=10 * gyration,
         )
-        rotation = layout.rotation(orientation, spin)
-        layout.add(MASS, [point], [self.mass])
-        layout.add(ROTARY_INERTIA, [rotation], self.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]])
+        rotation = builder.rotation(orientation, spin)
+        builder.add(MASS, [point], [self.mass])
+        builder.add(
+            ROTARY_INERTIA, [rotation], self.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
+        )
         origin = Site(int(point), rotation, tuple(-self.center_of_mass))
-        self._report(scene, origin, mass=self.mass, inertia=self.inertia)
+        self._report(context, origin, mass=self.mass, inertia=self.inertia)
         return origin
 
-    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
+    def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         return self.position, rotation_matrix(self.orientation)
 
 
@@ -279,19 +281,21 @@ class DrivenBody(Body):
         super().__init__(name)
         self.position, self.angles, self.mesh = position, angles, mesh
 
-    def _expand(self, scene: Scene) -> Site:
-        point = driven_node(scene, self)
-        rotation = scene.layout.rotation(*_turn(*scene.sample(self.angles, "angles")), free=False)
-        signals = scene.signals(self.angles, "angles", moves=True)
-        scene.layout.add(DRIVEN_ROTATION, [rotation], signals=signals)
+    def _build(self, context: BuildContext) -> Site:
+        point = driven_node(context, self)
+        rotation = context.builder.rotation(
+            *_turn(*context.sample(self.angles, "angles")), free=False
+        )
+        signals = context.signals(self.angles, "angles", moves=True)
+        context.builder.add(DRIVEN_ROTATION, [rotation], signals=signals)
         self._report(
-            scene, Site(point, rotation), **first_inputs(scene, self, "position", "angles")
+            context, Site(point, rotation), **first_inputs(context, self, "position", "angles")
         )
         return Site(point, rotation)
 
-    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
-        orientation, _ = _turn(first_value(scene, self, "angles"), np.zeros(3))
-        return first_value(scene, self, "position"), rotation_matrix(orientation)
+    def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
+        orientation, _ = _turn(first_value(context, self, "angles"), np.zeros(3))
+        return first_value(context, self, "position"), rotation_matrix(orientation)
 
 
 def _turn(angles: np.ndarray, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -50,13 +50,13 @@ def _turn(system: System, batch: Batch) -> int:
     return OK
 
 
-# Nodes: a held point. Signals: x, y, z.
+# Nodes: a prescribed point. Signals: x, y, z.
 DRIVEN_POINT = Element("driven point", drive=_move)
-# Nodes: a held rotation. Signals: roll, pitch, yaw.
+# Nodes: a prescribed rotation. Signals: roll, pitch, yaw.
 DRIVEN_ROTATION = Element("driven rotation", drive=_turn)
 
 
 # Nodes: a point. Parameters: mass.
-MASS = Element.printed(point_mass)
+MASS = Element.generated(point_mass)
 # Nodes: a rotation. Parameters: the inertia's xx, yy, zz, xy, xz and yz, in body axes.
-ROTARY_INERTIA = Element.printed(rotary_inertia)
+ROTARY_INERTIA = Element.generated(rotary_inertia)

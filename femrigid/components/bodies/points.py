@@ -9,7 +9,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_POINT, MASS
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import Signal, is_input, vector_signal
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
@@ -56,18 +56,18 @@ class PointMass(Component, Attachment):
         self.volume, self.drag_area, self.radius = volume, drag_area, radius
         self.added_mass_coefficient = added_mass_coefficient
 
-    def _expand(self, scene: Scene) -> Site:
-        position = scene.local(scene.start(self, "position", self.position))
-        velocity = scene.local_velocity(scene.start(self, "velocity", self.velocity))
-        node = int(scene.layout.points([position], velocity)[0])
-        scene.layout.add(MASS, [node], [self.mass])
-        scene.report(self, "point", lambda frames: _read(frames, node), radius=self.radius)
+    def _build(self, context: BuildContext) -> Site:
+        position = context.local(context.start(self, "position", self.position))
+        velocity = context.local_velocity(context.start(self, "velocity", self.velocity))
+        node = int(context.builder.points([position], velocity)[0])
+        context.builder.add(MASS, [node], [self.mass])
+        context.report(self, "point", lambda frames: _read(frames, node), radius=self.radius)
         return Site(node)
 
-    def _site(self, scene: Scene) -> Site:
-        return scene.parts(self)
+    def _site(self, context: BuildContext) -> Site:
+        return context.parts(self)
 
-    def _described(self, scene: Scene) -> np.ndarray:
+    def _described(self, context: BuildContext) -> np.ndarray:
         return self.position
 
 
@@ -83,52 +83,56 @@ class DrivenPoint(Component, Attachment):
         super().__init__(name)
         self.position = position
 
-    def _expand(self, scene: Scene) -> Site:
-        node = driven_node(scene, self)
-        scene.report(
+    def _build(self, context: BuildContext) -> Site:
+        node = driven_node(context, self)
+        context.report(
             self,
             "point",
             lambda frames: {**_read(frames, node), "force": frames.force[:, node, :3]},
-            **first_inputs(scene, self, "position"),
+            **first_inputs(context, self, "position"),
         )
         return Site(node)
 
-    def _site(self, scene: Scene) -> Site:
-        return scene.parts(self)
+    def _site(self, context: BuildContext) -> Site:
+        return context.parts(self)
 
-    def _described(self, scene: Scene) -> np.ndarray:
-        return first_value(scene, self, "position")
+    def _described(self, context: BuildContext) -> np.ndarray:
+        return first_value(context, self, "position")
 
 
-def first_value(scene: Scene, driven: Any, name: str) -> np.ndarray:
+def first_value(context: BuildContext, driven: Any, name: str) -> np.ndarray:
     """A component's vector signal at t = 0. What an `Input` was then, only the state knows."""
     signals = getattr(driven, name)
-    values = scene.sample(signals, name, 0.0)[0]
-    kept = getattr(scene.records.get(driven), f"first_{name}", values)
+    values = context.sample(signals, name, 0.0)[0]
+    kept = getattr(context.records.get(driven), f"first_{name}", values)
     return np.where(list(map(is_input, signals)), kept, values)
 
 
-def first_inputs(scene: Scene, driven: Any, *names: str) -> dict[str, Any]:
+def first_inputs(context: BuildContext, driven: Any, *names: str) -> dict[str, Any]:
     """The constants for its results from which `first_value` reads after a restart."""
     steered = (name for name in names if any(map(is_input, getattr(driven, name))))
-    return {f"first_{name}": first_value(scene, driven, name) for name in steered}
+    return {f"first_{name}": first_value(context, driven, name) for name in steered}
 
 
-def driven_node(scene: Scene, driven: Any) -> int:
-    """Add a held point that follows a component's `position`."""
+def driven_node(context: BuildContext, driven: Any) -> int:
+    """Add a prescribed point that follows a component's `position`."""
     signals: tuple[Signal, ...] = driven.position
-    position, velocity = scene.sample(signals, "position")
+    position, velocity = context.sample(signals, "position")
     if not np.isfinite(velocity).all():
-        what = f"{scene.layout.owner}: the rate of its position at t = {scene.time:g} s"
+        what = f"{context.builder.owner}: the rate of its position at t = {context.time:g} s"
         raise checks.refuse(what, velocity, "Give a signal that starts at a finite speed.")
-    last: Any = getattr(scene.records.get(driven), "position", position)
+    last: Any = getattr(context.records.get(driven), "position", position)
     if (jump := abs(last - position) * list(map(is_input, signals))).max() > 1e-9 * abs(last).max():
         checks.warn(
-            f"{scene.layout.owner} jumps by {np.linalg.norm(jump):g} m at the start, because its "
-            "Input is not where the starting state has it. Set the Input's value first."
+            f"{context.builder.owner} jumps by {np.linalg.norm(jump):g} m at the start, because "
+            "its Input is not where the starting state has it. Set the Input's value first."
         )
-    nodes = scene.layout.points([scene.local(position)], scene.local_velocity(velocity), free=False)
-    scene.layout.add(DRIVEN_POINT, nodes, signals=scene.signals(signals, "position", moves=True))
+    nodes = context.builder.points(
+        [context.local(position)], context.local_velocity(velocity), free=False
+    )
+    context.builder.add(
+        DRIVEN_POINT, nodes, signals=context.signals(signals, "position", moves=True)
+    )
     return int(nodes[0])
 
 

@@ -1,8 +1,8 @@
-"""Which pieces of two sides may touch, and how long a step may be so that none passes through.
+"""The broad phase: which primitives may touch, and the longest step in which none tunnels.
 
 Pairs within a margin are listed from a tree of boxes, and the list serves until something has
 used up its margin. Only pairs that touch are joined in the matrix, and not before the step after
-they meet: until then each side has just its own blocks, which slows Newton's method and no more.
+they meet: until then each set has just its own blocks, which slows Newton's method and no more.
 """
 
 import math
@@ -16,7 +16,7 @@ from femrigid._numba.structs import Compiled, FloatRows, IntRows, Ints, Mats, Ve
 from femrigid.components.contact.narrow_phase import nearest
 from femrigid.components.contact.primitives import (
     SEGMENTS,
-    Side,
+    Primitives,
     ends,
     follow_winch,
     holder,
@@ -24,50 +24,51 @@ from femrigid.components.contact.primitives import (
     pace,
     span,
 )
-from femrigid.engine.system import GROUND, OK, REWIRE, Batch, System
+from femrigid.engine.system import GROUND, OK, REBUILD, Batch, System
 
 if TYPE_CHECKING:
-    from femrigid.engine.assembled import Machine
+    from femrigid.engine.assembled import AssembledSystem
 
-# The columns of a pair: its pieces, and the row of `nodes` that joins their holders, if any.
+# The columns of a pair: its primitives, and the row of `nodes` that joins their holders, if any.
 A, B, ROW = range(3)
 _LOOSE = -1
-# The least that its gap was before the step; the share s; and the overlap that is being eased out
+# The least that its gap was before the step; the fraction s; and the overlap under depenetration
 # since a time.
-GAP, SHARE, OVERLAP, SINCE = range(4)
-# Its normal when last looked at; its grip; and the trial and the guess of the last tangent.
-NORMAL, GRIP, TRIAL, GUESS = range(4)
+GAP, FRACTION, OVERLAP, SINCE = range(4)
+# Its normal when last looked at; its friction state; and the trial and the guess of the last
+# tangent.
+NORMAL, STATE, TRIAL, GUESS = range(4)
 
 # A step may press a stiffening spring in by this many stages. The force alone does not see to that:
 # a step can end deep inside, but on the way out, where the damper cancels the spring.
 PRESS = 2.5
 
-# Gaps, as shares of the thickness.
+# Gaps, as fractions of the thickness.
 _KEPT = 0.05  # within this a pair is joined in the matrix, whenever that is planned anyway
 _DIVE = 0.25  # the most that a step may dip below the gaps at its two ends
 
 
 class ContactBatch(Batch):
-    """The segments or edges of side a against the pieces of side b.
+    """The segments or edges of set a against the primitives of set b.
 
     `nodes` has a row for each holder of a, then for each of b, then for the joined couples.
     The outputs are the whole force on b, and the deepest overlap.
     """
 
-    a: Side
-    b: Side
+    a: Primitives
+    b: Primitives
     thickness: float  # m: what overlaps are judged by
     taper: float  # m²
-    core: float  # m: any deeper, and the pieces themselves might cut each other
+    core: float  # m: any deeper, and the primitives themselves might cut each other
     stiffness: float
     damping: float
-    give: float
+    stage_depth: float
     ratio: float
     friction: float
     mode: int
     apart: float  # m along one line within which segments do not touch; 0 for two things
     junctions: FloatRows  # where two lines are tied: the node of each, and that distance
-    coupled: int  # whether both sides can move
+    coupled: int  # whether both sets can move
 
     pairs: int
     keys: IntRows  # the second half of these three is room to list the pairs again
@@ -87,10 +88,10 @@ class ContactBatch(Batch):
             vectors[kept] = self.vectors[kept]
         self.keys, self.values, self.vectors = keys, values, vectors
 
-    def rewire(self, machine: "Machine") -> None:
+    def rebuild(self, assembled: "AssembledSystem") -> None:
         while self.outdated:
             self.reserve(max(64, 2 * len(self.keys)))
-            bound(machine.system, self)
+            bound(assembled.system, self)
         self.stale = False
         a, b, (keys, values) = self.a, self.b, (self.keys[: self.pairs], self.values[: self.pairs])
         width = len(b.nodes)
@@ -118,8 +119,8 @@ def travelled(batch: ContactBatch, p: int) -> float:
 def _look(system: System, batch: ContactBatch, p: int) -> tuple[float, Vec]:
     """A pair's gap, and its normal from b to a."""
     keys, values = batch.keys[p], batch.values[p]
-    found = nearest(system, batch.a, batch.b, keys[A], keys[B], batch.taper, values[SHARE])
-    values[SHARE] = found[1]
+    found = nearest(system, batch.a, batch.b, keys[A], keys[B], batch.taper, values[FRACTION])
+    values[FRACTION] = found[1]
     return found[0] - batch.a.radius - batch.b.radius, found[4] / (norm(found[4]) + 1e-300)
 
 
@@ -131,7 +132,7 @@ def bound(system: System, batch: ContactBatch) -> int:
     for p in range(batch.pairs):
         batch.values[p, GAP] -= travelled(batch, p)
         if system.time < batch.time:
-            # A search for equilibrium has let time run, and set it back.
+            # The static solver has let time run, and set it back.
             batch.values[p, OVERLAP] = 0.0
     batch.time = system.time
     if outdated:
@@ -141,7 +142,7 @@ def bound(system: System, batch: ContactBatch) -> int:
         batch.outdated = not _list_pairs(system, batch)
         if batch.outdated:
             batch.stale = True
-            return REWIRE
+            return REBUILD
     ahead = _stay_within(system, b, _stay_within(system, a, ahead))
 
     status = OK
@@ -157,7 +158,7 @@ def bound(system: System, batch: ContactBatch) -> int:
         if batch.coupled and keys[ROW] < 0:
             keys[ROW] = _find_row(batch, i * len(b.nodes) + j)
             if keys[ROW] < 0 and gap < 0.0:
-                batch.stale, status = True, REWIRE
+                batch.stale, status = True, REBUILD
     return status
 
 
@@ -168,12 +169,12 @@ def check(system: System, batch: ContactBatch) -> int:
     excess = max(_overrun(system, a), _overrun(system, b))
     for p in range(batch.pairs):
         moved, before = travelled(batch, p), batch.values[p, GAP]
-        pressed = min(0.0, before) - PRESS * batch.give
+        pressed = min(0.0, before) - PRESS * batch.stage_depth
         allowed = max(min(0.0, before) - dive, -batch.core)
         if before - moved > max(allowed, pressed):
             continue
         after, normal = _look(system, batch, p)
-        # The gap is convex along a straight path, so its slopes at the two ends bound it.
+        # The gap is convex along a straight path, so its derivatives at the two ends bound it.
         known = batch.vectors[p, NORMAL]
         turn = norm(normal - known) if dot(known, known) > 0.0 else 2.0
         least = max(0.5 * (before + after - moved), min(before, after) - 0.3 * moved * turn)
@@ -185,42 +186,48 @@ def check(system: System, batch: ContactBatch) -> int:
 
 
 @routine
-def _advance(system: System, side: Side, ahead: float) -> int:
+def _advance(system: System, primitives: Primitives, ahead: float) -> int:
     """Note where the holders are now. True if their margins will not last."""
-    outdated = follow_winch(system, side)
-    measure_travel(system, side)
-    for i in range(side.first, len(side.nodes)):
-        side.seen[i, 0], side.seen[i, 1] = system.q[side.nodes[i, 0]], system.q[side.nodes[i, 1]]
-        side.spent[i] += side.travel[i]
-        side.pace[i] = pace(system, side, i)
-        needed = side.spent[i] + 1.5 * ahead * side.pace[i]
-        if not needed < 0.9 * side.margin[i]:
+    outdated = follow_winch(system, primitives)
+    measure_travel(system, primitives)
+    for i in range(primitives.first, len(primitives.nodes)):
+        primitives.seen[i, 0], primitives.seen[i, 1] = (
+            system.q[primitives.nodes[i, 0]],
+            system.q[primitives.nodes[i, 1]],
+        )
+        primitives.spent[i] += primitives.travel[i]
+        primitives.pace[i] = pace(system, primitives, i)
+        needed = primitives.spent[i] + 1.5 * ahead * primitives.pace[i]
+        if not needed < 0.9 * primitives.margin[i]:
             outdated = True
     return outdated
 
 
 @routine
-def _set_margins(side: Side, ahead: float, clearance: float) -> None:
-    most = max(side.stride, 0.4 * clearance)
-    for i in range(side.first, len(side.nodes)):
-        side.margin[i], side.spent[i] = min(most, side.skin + 5.0 * ahead * side.pace[i]), 0.0
+def _set_margins(primitives: Primitives, ahead: float, clearance: float) -> None:
+    most = max(primitives.stride, 0.4 * clearance)
+    for i in range(primitives.first, len(primitives.nodes)):
+        primitives.margin[i], primitives.spent[i] = (
+            min(most, primitives.skin + 5.0 * ahead * primitives.pace[i]),
+            0.0,
+        )
 
 
 @routine
-def _stay_within(system: System, side: Side, ahead: float) -> float:
-    for i in range(side.first, len(side.nodes)):
-        room = 0.8 * (side.margin[i] - side.spent[i])
-        if ahead * side.pace[i] > room:
-            system.reach = ahead = room / side.pace[i]
+def _stay_within(system: System, primitives: Primitives, ahead: float) -> float:
+    for i in range(primitives.first, len(primitives.nodes)):
+        room = 0.8 * (primitives.margin[i] - primitives.spent[i])
+        if ahead * primitives.pace[i] > room:
+            system.reach = ahead = room / primitives.pace[i]
     return ahead
 
 
 @routine
-def _overrun(system: System, side: Side) -> float:
-    measure_travel(system, side)
+def _overrun(system: System, primitives: Primitives) -> float:
+    measure_travel(system, primitives)
     worst = 0.0
-    for i in range(side.first, len(side.nodes)):
-        if side.travel[i] > side.margin[i] - side.spent[i]:
+    for i in range(primitives.first, len(primitives.nodes)):
+        if primitives.travel[i] > primitives.margin[i] - primitives.spent[i]:
             worst = 1.5
     return worst
 
@@ -237,9 +244,11 @@ def _find_row(batch: ContactBatch, code: int) -> int:
 
 
 @routine
-def _box(system: System, batch: ContactBatch, side: Side, piece: int) -> tuple[Vec, Vec]:
+def _box(
+    system: System, batch: ContactBatch, primitives: Primitives, index: int
+) -> tuple[Vec, Vec]:
     """The box around a segment or an edge, in the axes of b's tree."""
-    start, end = ends(system, side, piece)
+    start, end = ends(system, primitives, index)
     if batch.b.kind != SEGMENTS:
         centre, back = system.q[batch.b.nodes[0, 0]], system.rotation[batch.b.nodes[0, 1]].T
         start, end = back @ (start - centre), back @ (end - centre)
@@ -247,17 +256,17 @@ def _box(system: System, batch: ContactBatch, side: Side, piece: int) -> tuple[V
 
 
 @routine
-def _extent(system: System, batch: ContactBatch, side: Side) -> tuple[Vec, Vec]:
+def _extent(system: System, batch: ContactBatch, primitives: Primitives) -> tuple[Vec, Vec]:
     low, high = splat(math.inf), splat(-math.inf)
-    for piece in range(side.first, side.count):
-        least, most = _box(system, batch, side, piece)
+    for index in range(primitives.first, primitives.count):
+        least, most = _box(system, batch, primitives, index)
         low, high = min(low, least), max(high, most)
     return low, high
 
 
 @inline
 def _clearance(system: System, batch: ContactBatch) -> float:
-    """The distance between the boxes around the two sides."""
+    """The distance between the boxes around the two sets."""
     b = batch.b
     low, high = _extent(system, batch, batch.a)
     least, most = (
@@ -346,7 +355,7 @@ def _enter(batch: ContactBatch, new: int, old: int, i: int, j: int) -> int:
         _copy(batch, old, new)
     else:
         keys[new, A], keys[new, B], keys[new, ROW] = i, j, _LOOSE
-        batch.values[new, GAP], batch.values[new, SHARE] = math.inf, 0.5
+        batch.values[new, GAP], batch.values[new, FRACTION] = math.inf, 0.5
         for k in range(4):
             batch.vectors[new, k] = zero()
     return old

@@ -1,4 +1,5 @@
-"""Set up the contact of two parties: its pieces, its stiffness, and the overlap at the start."""
+"""Set up the contact of two colliders: its primitives, its stiffness, and the overlap at the
+start."""
 
 import math
 from collections.abc import Iterator
@@ -9,22 +10,23 @@ import numpy as np
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
 from femrigid.components.contact.broad_phase import GAP, OVERLAP, ContactBatch, bound
-from femrigid.components.contact.colliders import Rigid, Strand
+from femrigid.components.contact.colliders import LineCollider, RigidCollider
 from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.kernels import CONTACT, GROUNDING
-from femrigid.components.contact.penalty import spring
-from femrigid.components.contact.primitives import Side
+from femrigid.components.contact.penalty import penalty
+from femrigid.components.contact.primitives import Primitives
 from femrigid.components.contact.solids import Ball, plane, spikes
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import GROUND, System
 from femrigid.errors import ModelError
 
-# Overlaps are judged by a thickness: a line's diameter, or this share of the smaller solid's size.
+# Overlaps are judged by a thickness: a line's diameter, or this fraction of the smaller solid's
+# size.
 _THICKNESS = 0.005
-_TAPER = 0.005  # the share of it by which a segment is thinner at its ends
+_TAPER = 0.005  # the fraction of it by which a segment is thinner at its ends
 _BOUNDLESS = 1e30  # m
 # Diameters along a line: within the first it does not touch itself, and within the second not
 # what it is tied to.
@@ -33,28 +35,33 @@ _NEIGHBOURS, _LEAD = 2.0 * (1 - 1e-9), 4.0
 _DEEP_LINE, _DEEP_SOLID = 0.55, 0.03
 
 
-class Meeting:
-    """The batches between two parties. A floor is a `b` whose solid is None."""
+class ContactPair:
+    """The batches between two colliders. A floor is a `b` whose solid is None."""
 
     def __init__(
-        self, scene: Scene, owner: Component, a: Strand | Rigid, b: Strand | Rigid, friction: float
+        self,
+        context: BuildContext,
+        owner: Component,
+        a: LineCollider | RigidCollider,
+        b: LineCollider | RigidCollider,
+        friction: float,
     ) -> None:
-        self._scene, self._owner, self._sign = scene, owner, 1.0
-        if isinstance(a, Rigid) and isinstance(b, Strand):
+        self._context, self._owner, self._sign = context, owner, 1.0
+        if isinstance(a, RigidCollider) and isinstance(b, LineCollider):
             a, b, self._sign = b, a, -1.0
         self.a, self.b = a, b
-        self._floor = isinstance(b, Rigid) and b.solid is None
+        self._floor = isinstance(b, RigidCollider) and b.solid is None
         self._size = a.size if self._floor else min(a.size, b.size)
-        if isinstance(a, Strand):
-            self._thickness = self._size if isinstance(b, Strand) else a.size
+        if isinstance(a, LineCollider):
+            self._thickness = self._size if isinstance(b, LineCollider) else a.size
         else:
             self._thickness = _THICKNESS * self._size
         # Two solids meet both ways: the edges of each against the faces of the other.
-        mutual = isinstance(a, Rigid) and not self._floor
+        mutual = isinstance(a, RigidCollider) and not self._floor
         self._batches = [self._batch(friction) for _ in range(1 + mutual)]
         element = GROUNDING if self._floor else CONTACT
-        self._rows = [scene.layout.add(element, [GROUND] * 4, batch=b) for b in self._batches]
-        scene.afterwards.append(self._begin)
+        self._rows = [context.builder.add(element, [GROUND] * 4, batch=b) for b in self._batches]
+        context.afterwards.append(self._begin)
 
     def read(self, frames: Frames) -> dict[str, np.ndarray]:
         first, *others = (frames.output(rows)[:, 0] for rows in self._rows)
@@ -62,100 +69,106 @@ class Meeting:
         return {"force": self._sign * force, "overlap": np.max([first, *others], axis=0)[:, 3]}
 
     def _batch(self, friction: float) -> ContactBatch:
-        scene, mode = self._scene, MODES[self._scene.regime]
+        context, mode = self._context, MODES[self._context.regime]
         return ContactBatch(
-            **spring(scene, min(self.a.mass, self.b.mass), self._thickness)._asdict(),
-            a=Side(),
-            b=Side(),
+            **penalty(context, min(self.a.mass, self.b.mass), self._thickness)._asdict(),
+            a=Primitives(),
+            b=Primitives(),
             thickness=self._thickness,
             friction=friction * bool(mode),
             mode=mode,
             coupled=math.isfinite(max(self.a.mass, self.b.mass)),
-            time=scene.time,
+            time=context.time,
             scratch=aligned(8, 3, 4),
         )
 
-    def _begin(self, machine: Machine) -> None:
+    def _begin(self, assembled: AssembledSystem) -> None:
         """List the first pairs. An overlap that reaches the cores calls for smaller cores."""
-        a, b, system = self.a, self.b, machine.system
-        machine.place()
-        if isinstance(a, Strand) and isinstance(b, Strand):
-            self._exclude_neighbours(machine, a, b)
-        elif isinstance(a, Strand) and isinstance(b, Rigid):
-            a.clear = self._lead(machine, a, b, 0), self._lead(machine, a, b, -1)
-        for sides in self._choices():
-            found = list(map(partial(self._survey, machine), self._batches, sides))
+        a, b, system = self.a, self.b, assembled.system
+        assembled.place()
+        if isinstance(a, LineCollider) and isinstance(b, LineCollider):
+            self._exclude_neighbours(assembled, a, b)
+        elif isinstance(a, LineCollider) and isinstance(b, RigidCollider):
+            a.clear = self._lead(assembled, a, b, 0), self._lead(assembled, a, b, -1)
+        for sets in self._choices():
+            found = list(map(partial(self._survey, assembled), self._batches, sets))
             depth, cut = max(depth for depth, _ in found), any(cut for _, cut in found)
             if not cut:
                 break
-        deep = _DEEP_LINE if isinstance(a, Strand) else _DEEP_SOLID
-        deep *= self._thickness if isinstance(a, Strand) else self._size
-        # A search for equilibrium lifts a body out of the floor from any depth.
-        lifted = self._floor and self._scene.regime != "motion"
+        deep = _DEEP_LINE if isinstance(a, LineCollider) else _DEEP_SOLID
+        deep *= self._thickness if isinstance(a, LineCollider) else self._size
+        # The static solver lifts a body out of the floor from any depth.
+        lifted = self._floor and self._context.regime != "motion"
         if (cut or depth > deep) and not lifted:
             self._refuse("" if cut and not self._floor else f", by {depth:.3g} m")
         if not self._floor and (_within(system, a, b) or _within(system, b, a)):
             self._refuse("")
 
         # What carried a load in the starting state goes on doing so.
-        loaded = float(getattr(self._scene.records.get(self._owner), "overlap", 0.0))
+        loaded = float(getattr(self._context.records.get(self._owner), "overlap", 0.0))
         for batch in self._batches:
             overlaps = batch.values[: batch.pairs, OVERLAP]
             overlaps[:] = 0.0 if lifted else np.maximum(0.0, overlaps - loaded * (1 + 1e-6))
-        machine.wire()
+        assembled.build_pattern()
 
     def _refuse(self, amount: str) -> None:
         a, b = self.a.label, self.b.label
         whom = "itself" if a == b else b
-        opening = "" if self._floor else f"{self._scene.label(self._owner)}: "
-        hint = "; a line's path must keep half its diameter clear" * isinstance(self.a, Strand)
+        opening = "" if self._floor else f"{self._context.label(self._owner)}: "
+        hint = "; a line's path must keep half its diameter clear" * isinstance(
+            self.a, LineCollider
+        )
         raise ModelError(f"{opening}{a} starts deep inside {whom}{amount}. Move them apart{hint}.")
 
     def _survey(
-        self, machine: Machine, batch: ContactBatch, sides: tuple[Side, Side]
+        self, assembled: AssembledSystem, batch: ContactBatch, sets: tuple[Primitives, Primitives]
     ) -> tuple[float, bool]:
         """The deepest overlap, and whether the cores cut each other."""
-        (batch.a, batch.b), reach = sides, sides[0].radius + sides[1].radius
+        (batch.a, batch.b), reach = sets, sets[0].radius + sets[1].radius
         batch.set(taper=8 * _TAPER * self._thickness * reach, pairs=0, outdated=True)
-        # With the taper, pieces that cut may seem up to 0.71 of its root apart.
+        # With the taper, primitives that cut may seem up to 0.71 of its root apart.
         batch.core = reach - 0.75 * math.sqrt(batch.taper)
-        batch.rewire(machine)
-        bound(machine.system, batch)
+        batch.rebuild(assembled)
+        bound(assembled.system, batch)
         batch.stale = False
         depth = -batch.values[: batch.pairs, GAP].min(initial=0.0)
         return depth, depth > 0.9 * batch.core
 
-    def _choices(self) -> Iterator[list[tuple[Side, Side]]]:
-        """The sides of each batch, with ever more rounding."""
+    def _choices(self) -> Iterator[list[tuple[Primitives, Primitives]]]:
+        """The primitive sets of each batch, with ever more rounding."""
         a, b, size, skin = self.a, self.b, self._size, 2 * self._thickness
-        if isinstance(a, Strand):
-            if isinstance(b, Strand):
-                yield [(a.side(), b.side())]
+        if isinstance(a, LineCollider):
+            if isinstance(b, LineCollider):
+                yield [(a.primitives(), b.primitives())]
                 return
             for rounding in 0.0, min(a.size / 2, b.solid.wall / 2):
                 stride = max(a.parts.rest, 4 * a.size)
-                yield [(a.side(), b.side(b.solid.faces(rounding), skin / 8, stride))]
+                yield [(a.primitives(), b.primitives(b.solid.faces(rounding), skin / 8, stride))]
             return
-        assert isinstance(b, Rigid)
+        assert isinstance(b, RigidCollider)
         if self._floor:
-            pieces = spikes(a.solid.hull(), 0.0), plane(size)
-            yield [(a.side(pieces[0], _BOUNDLESS, _BOUNDLESS), b.side(pieces[1], skin, size))]
+            data = spikes(a.solid.hull(), 0.0), plane(size)
+            yield [
+                (a.primitives(data[0], _BOUNDLESS, _BOUNDLESS), b.primitives(data[1], skin, size))
+            ]
             return
-        counts = [len(getattr(party.solid, "triangles", "o")) for party in (a, b)]
+        counts = [len(getattr(collider.solid, "triangles", "o")) for collider in (a, b)]
         # Between fine meshes, a wide margin would pair everything with everything.
         stride = size * np.clip(4 / math.sqrt(max(counts)), 0.02, 0.5)
-        for share in _THICKNESS / 2, 2 * _THICKNESS, _DEEP_SOLID:
-            first, second = (min(share * size, party.solid.wall / 3) for party in (a, b))
+        for fraction in _THICKNESS / 2, 2 * _THICKNESS, _DEEP_SOLID:
+            first, second = (min(fraction * size, collider.solid.wall / 3) for collider in (a, b))
             yield [
                 (
-                    one.side(one.solid.edges(own), skin / 2, stride),
-                    other.side(other.solid.faces(theirs), skin / 2, stride),
+                    one.primitives(one.solid.edges(own), skin / 2, stride),
+                    other.primitives(other.solid.faces(theirs), skin / 2, stride),
                 )
                 for one, own, other, theirs in [(a, first, b, second), (b, second, a, first)]
             ]
 
-    def _exclude_neighbours(self, machine: Machine, a: Strand, b: Strand) -> None:
-        batch, q, sites = self._batches[0], machine.system.q, machine.layout.sites
+    def _exclude_neighbours(
+        self, assembled: AssembledSystem, a: LineCollider, b: LineCollider
+    ) -> None:
+        batch, q, sites = self._batches[0], assembled.system.q, assembled.builder.sites
         near, ties = _NEIGHBOURS * max(a.size, b.size), []
         batch.apart = near if a.line is b.line else 0.0
         first, second = a.parts.nodes, b.parts.nodes
@@ -174,11 +187,13 @@ class Meeting:
             [(m - first[0], n - second[0], near) for m, n in ties], (-1, 3)
         )
 
-    def _lead(self, machine: Machine, line: Strand, other: Rigid, end: int) -> float:
+    def _lead(
+        self, assembled: AssembledSystem, line: LineCollider, other: RigidCollider, end: int
+    ) -> float:
         """How much of a line does not touch the solid that this end is tied to, in m."""
-        system, nodes = machine.system, line.nodes(machine.system)[:: end or 1]
-        spool = None if end else line.parts.spool
-        site = machine.layout.sites.get(int(spool.mount if spool else nodes[0]))
+        system, nodes = assembled.system, line.nodes(assembled.system)[:: end or 1]
+        winch = None if end else line.parts.winch
+        site = assembled.builder.sites.get(int(winch.mount if winch else nodes[0]))
         if site is None:
             return 0.0
         path = other.to_own(system, system.q[nodes, :3])
@@ -186,7 +201,7 @@ class Meeting:
         inside = [other.solid.contains(probe) for probe in probes]
         fixed = math.isinf(other.mass)
         if site.point != other.point and not (
-            fixed and not machine.free[site.point] and any(inside)
+            fixed and not assembled.free[site.point] and any(inside)
         ):
             return 0.0
         lead = _LEAD * line.size
@@ -207,11 +222,13 @@ class Meeting:
 _DIAGONALS = (np.indices((2, 2, 2)).reshape(3, 8).T - 0.5) * 1.2
 
 
-def _within(system: System, inner: Strand | Rigid, outer: Strand | Rigid) -> bool:
+def _within(
+    system: System, inner: LineCollider | RigidCollider, outer: LineCollider | RigidCollider
+) -> bool:
     """Whether one lies wholly inside the other, where no surfaces meet."""
-    if isinstance(outer, Strand):
+    if isinstance(outer, LineCollider):
         return False
-    if isinstance(inner, Strand):
+    if isinstance(inner, LineCollider):
         nodes, (start, end) = inner.nodes(system), np.array(inner.clear) / inner.parts.rest
         points = system.q[nodes[math.ceil(start) : max(0, len(nodes) - math.ceil(end))], :3]
     else:

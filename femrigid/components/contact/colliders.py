@@ -1,4 +1,4 @@
-"""A line, a body, an obstacle or the floor, as one party to a contact."""
+"""A line, a body, an obstacle or the floor, as a collider."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +9,9 @@ from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import Body
 from femrigid.components.bodies.points import PointMass
-from femrigid.components.contact.primitives import CYLINDER, EDGES, PLANE, SEGMENTS, Side
-from femrigid.components.contact.solids import Ball, Pieces, Polyhedron
-from femrigid.components.context import Scene
+from femrigid.components.contact.primitives import CYLINDER, EDGES, PLANE, SEGMENTS, Primitives
+from femrigid.components.contact.solids import Ball, Polyhedron, PrimitiveData
+from femrigid.components.context import BuildContext
 from femrigid.components.lines.lines import Line, LineParts
 from femrigid.engine.system import UPRIGHT, System
 
@@ -20,7 +20,7 @@ _SUPPORTS = 4
 
 
 @dataclass(eq=False)
-class Strand:
+class LineCollider:
     """A line."""
 
     label: str
@@ -38,22 +38,27 @@ class Strand:
 
     def nodes(self, system: System) -> np.ndarray:
         """Those that are paid out."""
-        spool = self.parts.spool
-        return self.parts.nodes[round(system.signals[spool.root, 0]) if spool else 0 :]
+        winch = self.parts.winch
+        return self.parts.nodes[round(system.signals[winch.root, 0]) if winch else 0 :]
 
-    def side(self) -> Side:
+    def primitives(self) -> Primitives:
         parts, count = self.parts, len(self.parts.rests)
-        spool = parts.spool
-        side = Side(kind=SEGMENTS, count=count, radius=self.size / 2, nodes=parts.pairs)
-        side.set(rest=parts.rest, rests=int(parts.rests[0]), root=int(spool.root) if spool else -1)
-        side.clear_start, side.clear_end = self.clear
-        side.skin, side.stride = max(self.size / 2, parts.rest / 10), max(parts.rest, 4 * self.size)
-        side.boxes = aligned(2 * _leaves(count), 2, 4)
-        return _with_holders(side)
+        winch = parts.winch
+        primitives = Primitives(kind=SEGMENTS, count=count, radius=self.size / 2, nodes=parts.pairs)
+        primitives.set(
+            rest=parts.rest, rests=int(parts.rests[0]), root=int(winch.root) if winch else -1
+        )
+        primitives.clear_start, primitives.clear_end = self.clear
+        primitives.skin, primitives.stride = (
+            max(self.size / 2, parts.rest / 10),
+            max(parts.rest, 4 * self.size),
+        )
+        primitives.boxes = aligned(2 * _leaves(count), 2, 4)
+        return _with_holders(primitives)
 
 
 @dataclass(eq=False)
-class Rigid:
+class RigidCollider:
     """A solid with the axes of a rotation node, whose origin is `offset` from a point."""
 
     label: str
@@ -61,7 +66,7 @@ class Rigid:
     point: int
     rotation: int = UPRIGHT
     offset: Any = (0.0, 0.0, 0.0)
-    mass: float = np.inf  # kg that one piece has to stop
+    mass: float = np.inf  # kg that one primitive has to stop
 
     @property
     def size(self) -> float:
@@ -75,56 +80,62 @@ class Rigid:
         axes = system.rotation[self.rotation, :, :3]
         return (points + self.offset) @ axes + system.q[self.point, :3]
 
-    def side(self, pieces: Pieces, skin: float, stride: float) -> Side:
-        corners = np.pad(pieces.corners + self.offset, ((0, 0), (0, 1)))
-        stops = np.cumsum(pieces.counts)
-        runs = np.column_stack([stops - pieces.counts, stops])
-        low, high = (pick.reduceat(corners, runs[:, 0]) for pick in (np.minimum, np.maximum))
-        if pieces.kind == CYLINDER:
+    def primitives(self, data: PrimitiveData, skin: float, stride: float) -> Primitives:
+        corners = np.pad(data.corners + self.offset, ((0, 0), (0, 1)))
+        stops = np.cumsum(data.counts)
+        ranges = np.column_stack([stops - data.counts, stops])
+        low, high = (pick.reduceat(corners, ranges[:, 0]) for pick in (np.minimum, np.maximum))
+        if data.kind == CYLINDER:
             axis = (corners[1] - corners[0]) / np.linalg.norm(corners[1] - corners[0])
-            bulge = pieces.girth * np.sqrt(np.maximum(0, 1 - axis**2))
+            bulge = data.girth * np.sqrt(np.maximum(0, 1 - axis**2))
             low, high = low - bulge, high + bulge
-        if pieces.kind == PLANE:
+        if data.kind == PLANE:
             low[:, :3], high[:, :2] = -np.inf, np.inf
-        order = _near_ones_together(corners[runs[:, 0], :3])
-        side = Side(kind=pieces.kind, count=len(runs), radius=pieces.radius, corners=corners)
-        side.set(nodes=[(self.point, self.rotation)], runs=runs[order], skin=skin, stride=stride)
-        side.size = pieces.girth or np.linalg.norm(corners, axis=1).max()
-        if len(pieces.normals):
-            side.normals = np.pad(pieces.normals[order], ((0, 0), (0, 1)))
-        if pieces.kind != EDGES:
-            side.boxes = _tree(low[order], high[order])
-        return _with_holders(side)
+        order = _near_ones_together(corners[ranges[:, 0], :3])
+        primitives = Primitives(
+            kind=data.kind, count=len(ranges), radius=data.radius, corners=corners
+        )
+        primitives.set(
+            nodes=[(self.point, self.rotation)], ranges=ranges[order], skin=skin, stride=stride
+        )
+        primitives.size = data.girth or np.linalg.norm(corners, axis=1).max()
+        if len(data.normals):
+            primitives.normals = np.pad(data.normals[order], ((0, 0), (0, 1)))
+        if data.kind != EDGES:
+            primitives.boxes = _tree(low[order], high[order])
+        return _with_holders(primitives)
 
 
-def party(scene: Scene, item: Component) -> Strand | Rigid:
-    label, parts = scene.label(item), scene.parts(item)
+def collider(context: BuildContext, item: Component) -> LineCollider | RigidCollider:
+    label, parts = context.label(item), context.parts(item)
     if isinstance(item, Line):
-        return Strand(label, item, parts)
+        return LineCollider(label, item, parts)
     if isinstance(item, PointMass):
-        return Rigid(label, Ball(item.radius), parts.point, mass=carried_mass(scene, item))
+        return RigidCollider(
+            label, Ball(item.radius), parts.point, mass=carried_mass(context, item)
+        )
     if isinstance(item, Body):
         solid = Polyhedron(*item.mesh.surface())
         mass = getattr(item, "mass", np.inf) / _SUPPORTS
-        return Rigid(label, solid, parts.point, parts.rotation, parts.offset, mass)
-    return Rigid(label, item._solid, parts.point)  # type: ignore[attr-defined]
+        return RigidCollider(label, solid, parts.point, parts.rotation, parts.offset, mass)
+    return RigidCollider(label, item._solid, parts.point)  # type: ignore[attr-defined]
 
 
-def carried_mass(scene: Scene, point: PointMass) -> float:
+def carried_mass(context: BuildContext, point: PointMass) -> float:
     """Its own, and that of the half segments that end on it."""
     lines = (
         line.cable.mass_per_length * parts.rest / 2
-        for line, parts in scene.all(Line)
+        for line, parts in context.all(Line)
         if point in (line.start, line.end)
     )
     return point.mass + sum(lines)
 
 
-def _with_holders(side: Side) -> Side:
-    count = len(side.nodes)
-    side.seen = aligned(count, 2, 4)
-    side.travel, side.pace, side.margin, side.spent = np.zeros((4, count))
-    return side
+def _with_holders(primitives: Primitives) -> Primitives:
+    count = len(primitives.nodes)
+    primitives.seen = aligned(count, 2, 4)
+    primitives.travel, primitives.pace, primitives.margin, primitives.spent = np.zeros((4, count))
+    return primitives
 
 
 def _leaves(count: int) -> int:

@@ -7,10 +7,10 @@ from femrigid._checks import Checked
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import Body, DrivenBody
 from femrigid.components.bodies.points import PointMass
-from femrigid.components.contact.build import Meeting
-from femrigid.components.contact.colliders import party
+from femrigid.components.contact.build import ContactPair
+from femrigid.components.contact.colliders import collider
 from femrigid.components.contact.obstacles import Obstacle
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines.lines import Line
 from femrigid.components.model import Model
 from femrigid.errors import ModelError
@@ -74,7 +74,9 @@ class Contact(Component):
                     "apart. Change that one."
                 )
 
-    def _expand(self, scene: Scene) -> None:
-        self._check_pair(scene.label(self))
-        meeting = Meeting(scene, self, party(scene, self.a), party(scene, self.b), self.friction)
-        scene.report(self, "contact", meeting.read)
+    def _build(self, context: BuildContext) -> None:
+        self._check_pair(context.label(self))
+        pair = ContactPair(
+            context, self, collider(context, self.a), collider(context, self.b), self.friction
+        )
+        context.report(self, "contact", pair.read)

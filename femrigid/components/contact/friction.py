@@ -1,8 +1,8 @@
 """Coulomb friction that sticks and slips, for floors and contacts.
 
-A touching point has a *grip*: its friction force as a share of the most that it can carry. While
-it sticks, the grip grows with the slip, as a stiff spring beside a damper. It is cut back to a
-length of one when the point slides.
+A touching point has a *friction state*: its friction force as a fraction of the most that it can
+carry. While it sticks, the friction state grows with the slip, as a stiff spring beside a damper.
+It is cut back to a length of one when the point slides.
 """
 
 import math
@@ -11,7 +11,7 @@ from femrigid._numba.jit import inline
 from femrigid._numba.simd import Mat, Vec, dot, eye, norm, outer
 from femrigid.engine.system import System
 
-# Friction is left out, follows the slip since the start of an equilibrium search, or is in motion.
+# Friction is left out, follows the slip since the start of a static solution, or is in motion.
 NO_FRICTION, AT_REST, IN_MOTION = 0, 1, 2
 MODES = {"rest": NO_FRICTION, "rest with friction": AT_REST, "motion": IN_MOTION}
 
@@ -31,12 +31,15 @@ def lag(system: System) -> float:
 
 
 @inline
-def trial_grip(system: System, mode: int, grip: Vec, slip: Vec, velocity: Vec) -> tuple[Vec, float]:
-    """The grip if the point were to stick, and the weight of a further motion in the tangent."""
+def trial_state(
+    system: System, mode: int, state: Vec, slip: Vec, velocity: Vec
+) -> tuple[Vec, float]:
+    """The friction state if the point were to stick, and the weight of a further motion in the
+    tangent."""
     if mode == AT_REST and system.step == 0.0:
-        return grip + slip * (1.0 / _STICK), system.stiffness_weight / _STICK
+        return state + slip * (1.0 / _STICK), system.stiffness_weight / _STICK
     gain = (lag(system) + _DAMPER) / _STICK
-    return grip + gain * velocity, gain * system.damping_weight
+    return state + gain * velocity, gain * system.damping_weight
 
 
 @inline
@@ -46,17 +49,17 @@ def limited(trial: Vec) -> Vec:
 
 
 @inline
-def next_grip(system: System, grip: Vec, velocity: Vec) -> Vec:
-    """The spring's part of the grip after an accepted step."""
-    return limited(grip + (lag(system) / _STICK) * velocity)
+def next_state(system: System, state: Vec, velocity: Vec) -> Vec:
+    """The spring's part of the friction state after an accepted step."""
+    return limited(state + (lag(system) / _STICK) * velocity)
 
 
 @inline
-def grip_slope(trial: Vec, last_trial: Vec, last_guess: Vec) -> tuple[Mat, Vec]:
-    """The slope of `limited`, and the grip that the last tangent foresaw.
+def state_derivative(trial: Vec, last_trial: Vec, last_guess: Vec) -> tuple[Mat, Vec]:
+    """The derivative of `limited`, and the friction state that the last tangent foresaw.
 
-    With the plain slope, Newton's method jumps to and fro across the narrow zone of sticking.
-    This is the primal-dual slope of Chan, Golub and Mulet, which equals it at convergence.
+    With the plain derivative, Newton's method jumps to and fro across the narrow zone of sticking.
+    This is the primal-dual derivative of Chan, Golub and Mulet, which equals it at convergence.
     """
     size, last = norm(trial), norm(last_trial)
     guess = trial

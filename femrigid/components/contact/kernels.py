@@ -1,4 +1,4 @@
-"""The force between pieces that overlap, with its tangent."""
+"""The force between primitives that overlap, with its tangent."""
 
 from dataclasses import replace
 
@@ -6,13 +6,13 @@ from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Mat, Vec, cross, dot, eye, mat, norm, outer, skew, vec, zero
 from femrigid._numba.structs import Compiled
 from femrigid.components.contact.broad_phase import (
+    FRACTION,
     GAP,
-    GRIP,
     GUESS,
     OVERLAP,
     ROW,
-    SHARE,
     SINCE,
+    STATE,
     TRIAL,
     A,
     B,
@@ -21,31 +21,37 @@ from femrigid.components.contact.broad_phase import (
     check,
     travelled,
 )
-from femrigid.components.contact.depenetration import forgiven, taken_back
-from femrigid.components.contact.friction import AT_REST, grip_slope, limited, next_grip, trial_grip
+from femrigid.components.contact.depenetration import ignored_fraction, recovery_rate
+from femrigid.components.contact.friction import (
+    AT_REST,
+    limited,
+    next_state,
+    state_derivative,
+    trial_state,
+)
 from femrigid.components.contact.narrow_phase import Nearest, nearest
-from femrigid.components.contact.primitives import SEGMENTS, Side, holder, measure_travel
+from femrigid.components.contact.primitives import SEGMENTS, Primitives, holder, measure_travel
 from femrigid.engine.system import OK, Element, System
-from femrigid.generated.touch import contact_push
+from femrigid.generated.penalty_forces import contact_push
 
 
 @inline
 def _depth(system: System, batch: ContactBatch, p: int) -> tuple[float, Nearest]:
-    """The overlap, less what is still forgiven."""
+    """The overlap, less what is still ignored."""
     keys, values = batch.keys[p], batch.values[p]
-    found = nearest(system, batch.a, batch.b, keys[A], keys[B], batch.taper, values[SHARE])
+    found = nearest(system, batch.a, batch.b, keys[A], keys[B], batch.taper, values[FRACTION])
     depth = batch.a.radius + batch.b.radius - found[0]
     if values[OVERLAP] > 0.0:
-        depth -= values[OVERLAP] * forgiven(system.time - values[SINCE])
+        depth -= values[OVERLAP] * ignored_fraction(system.time - values[SINCE])
     return depth, found
 
 
 @inline
-def _velocity(system: System, side: Side, i: int, share: float, point: Vec) -> Vec:
-    first, second = system.v[side.nodes[i, 0]], system.v[side.nodes[i, 1]]
-    if side.kind == SEGMENTS:
-        return first + share * (second - first)
-    return first + cross(second, point - system.q[side.nodes[i, 0]])
+def _velocity(system: System, primitives: Primitives, i: int, fraction: float, point: Vec) -> Vec:
+    first, second = system.v[primitives.nodes[i, 0]], system.v[primitives.nodes[i, 1]]
+    if primitives.kind == SEGMENTS:
+        return first + fraction * (second - first)
+    return first + cross(second, point - system.q[primitives.nodes[i, 0]])
 
 
 @inline
@@ -57,12 +63,12 @@ def _closing(system: System, batch: ContactBatch, p: int, found: Nearest) -> Vec
 
 
 @routine
-def _shift(system: System, side: Side, i: int, share: float, point: Vec) -> Vec:
+def _shift(system: System, primitives: Primitives, i: int, fraction: float, point: Vec) -> Vec:
     """How far a point has moved since `q_start`, for small turns."""
-    m, n = side.nodes[i, 0], side.nodes[i, 1]
+    m, n = primitives.nodes[i, 0], primitives.nodes[i, 1]
     first = system.q[m] - system.q_start[m]
-    if side.kind == SEGMENTS:
-        return first + share * (system.q[n] - system.q_start[n] - first)
+    if primitives.kind == SEGMENTS:
+        return first + fraction * (system.q[n] - system.q_start[n] - first)
     now, then = system.q[n], system.q_start[n]
     axis, old = vec(now[1], now[2], now[3]), vec(then[1], then[2], then[3])
     turn = 2.0 * (then[0] * axis - now[0] * old + cross(old, axis))
@@ -70,11 +76,13 @@ def _shift(system: System, side: Side, i: int, share: float, point: Vec) -> Vec:
 
 
 @inline
-def _apply(system: System, side: Side, i: int, share: float, point: Vec, force: Vec) -> None:
-    m, n = side.nodes[i, 0], side.nodes[i, 1]
-    if side.kind == SEGMENTS:
-        system.force[m] += (1.0 - share) * force
-        system.force[n] += share * force
+def _apply(
+    system: System, primitives: Primitives, i: int, fraction: float, point: Vec, force: Vec
+) -> None:
+    m, n = primitives.nodes[i, 0], primitives.nodes[i, 1]
+    if primitives.kind == SEGMENTS:
+        system.force[m] += (1.0 - fraction) * force
+        system.force[n] += fraction * force
     else:
         system.force[m] += force
         system.force[n] += cross(point - system.q[m], force)
@@ -95,16 +103,18 @@ def _load(system: System, batch: ContactBatch) -> int:
         i, j = holder(a, batch.keys[p, A]), holder(b, batch.keys[p, B])
         gradient, velocity = apart * (1.0 / distance), _closing(system, batch, p, found)
         values = batch.values[p]
-        rate = values[OVERLAP] * taken_back(system.time - values[SINCE]) - dot(gradient, velocity)
+        rate = values[OVERLAP] * recovery_rate(system.time - values[SINCE]) - dot(
+            gradient, velocity
+        )
         push, by_depth, by_rate, stored = contact_push(
-            batch.stiffness, batch.damping, batch.give, batch.ratio, depth, rate
+            batch.stiffness, batch.damping, batch.stage_depth, batch.ratio, depth, rate
         )
         deepest, energy = max(deepest, depth), energy + stored
         if push == 0.0:
             continue
 
-        # `by_motion` is minus the slope of the force by the motion of the two points as they ride
-        # on their holders, and `by_turn` that by a change of the vector between them.
+        # `by_motion` is minus the derivative of the force by the motion of the two points as they
+        # move with their holders, and `by_turn` that by a change of the vector between them.
         direction, by_motion = gradient, eye(0.0)
         by_turn = eye(-push / distance)
         if batch.friction > 0.0:
@@ -112,16 +122,18 @@ def _load(system: System, batch: ContactBatch) -> int:
             normal, slip = apart * (1.0 / length), zero()
             if batch.mode == AT_REST:
                 slip = _shift(system, a, i, s, point) - _shift(system, b, j, t, point - apart)
-            whole, weight = trial_grip(system, batch.mode, history[GRIP], slip, velocity)
+            whole, weight = trial_state(system, batch.mode, history[STATE], slip, velocity)
             trial = whole - dot(whole, normal) * normal
             direction -= batch.friction * limited(trial)
             if system.linearize:
-                slope, history[GUESS] = grip_slope(trial, history[TRIAL], history[GUESS])
+                derivative, history[GUESS] = state_derivative(trial, history[TRIAL], history[GUESS])
                 history[TRIAL] = trial
-                slope *= batch.friction * push
-                flat = slope - outer(slope @ normal, normal)
+                derivative *= batch.friction * push
+                flat = derivative - outer(derivative @ normal, normal)
                 by_motion = weight * flat
-                by_turn -= (dot(whole, normal) * flat + outer(slope @ normal, trial)) * (1 / length)
+                by_turn -= (dot(whole, normal) * flat + outer(derivative @ normal, trial)) * (
+                    1 / length
+                )
 
         force = push * direction
         _apply(system, a, i, s, point, force)
@@ -129,8 +141,8 @@ def _load(system: System, batch: ContactBatch) -> int:
         total -= force
         if system.linearize:
             weight = system.stiffness_weight
-            firmness = by_depth * weight + by_rate * system.damping_weight
-            by_motion += outer(firmness * direction + weight * push / distance * gradient, gradient)
+            weighted = by_depth * weight + by_rate * system.damping_weight
+            by_motion += outer(weighted * direction + weight * push / distance * gradient, gradient)
             # In fast sliding, the damper feels every turn of the normal.
             damper = (weight * by_rate) * direction
             by_motion -= outer(damper * (dot(gradient, velocity) / distance), gradient)
@@ -145,12 +157,12 @@ def _load(system: System, batch: ContactBatch) -> int:
 
 
 @inline
-def _shear(system: System, side: Side, i: int, found: Nearest, node: int) -> Mat:
-    """How the velocity between the two points changes as this side's point slides."""
-    slides, second = _own(found[5], node), system.v[side.nodes[i, 1]]
-    if side.kind != SEGMENTS:
+def _shear(system: System, primitives: Primitives, i: int, found: Nearest, node: int) -> Mat:
+    """How the velocity between the two points changes as this set's point slides."""
+    slides, second = _own(found[5], node), system.v[primitives.nodes[i, 1]]
+    if primitives.kind != SEGMENTS:
         return skew(second) @ slides
-    change = (second - system.v[side.nodes[i, 0]]) * (1.0 - node)
+    change = (second - system.v[primitives.nodes[i, 0]]) * (1.0 - node)
     free = vec(dot(slides[0], slides[0]) > 0.0, dot(slides[1], slides[1]) > 0.0, 0.0)
     return outer(change, free)
 
@@ -174,7 +186,7 @@ def _linearize(
 ) -> None:
     """Add a pair's blocks. Its nearest points slide as the four nodes move, and that counts.
 
-    `both` is minus the slope of the force by the motion of the points on their holders, and
+    `both` is minus the derivative of the force by the motion of the points on their holders, and
     `sliding` that by their places along the slides.
     """
     _, s, t, point, apart, slides, bend = found
@@ -187,9 +199,9 @@ def _linearize(
 
     # By node: how the force changes, then how the three places along the slides change.
     for n in range(4):
-        side, sign, share = (a, 1.0, s) if n < 2 else (b, -1.0, t)
-        if side.kind == SEGMENTS:
-            weight, lane = sign * (share if n & 1 else 1.0 - share), slides[n >> 1]
+        primitives, sign, fraction = (a, 1.0, s) if n < 2 else (b, -1.0, t)
+        if primitives.kind == SEGMENTS:
+            weight, lane = sign * (fraction if n & 1 else 1.0 - fraction), slides[n >> 1]
             swing = (1.0 if n & 1 else -1.0) * sign * (dot(lane, lane) > 0.0)
             change = both * weight
             places = inverse @ slides.T * -weight - outer(swing * inverse[n >> 1], apart)
@@ -197,7 +209,7 @@ def _linearize(
             lever = eye(sign)
             places = slides.T * sign
             if n & 1:
-                arm = _arm(system, side, point if n < 2 else point - apart)
+                arm = _arm(system, primitives, point if n < 2 else point - apart)
                 lever = skew(-sign * arm)
                 places = slides.T @ lever + (skew(-apart) @ _own(slides, n)).T
             change, places = both @ lever, -(inverse @ places)
@@ -205,7 +217,9 @@ def _linearize(
 
     row = batch.keys[p, ROW]
     for m in range(0, 4, 2):
-        side, sign, share, own = (a, 1.0, s, i) if m == 0 else (b, -1.0, t, len(a.nodes) + j)
+        primitives, sign, fraction, own = (
+            (a, 1.0, s, i) if m == 0 else (b, -1.0, t, len(a.nodes) + j)
+        )
         lane = slides[m >> 1]
         for n in range(4):
             if n >> 1 == m >> 1:
@@ -215,12 +229,12 @@ def _linearize(
             else:
                 continue
             change, places = work[n] * sign, work[4 + n]
-            if side.kind == SEGMENTS:
+            if primitives.kind == SEGMENTS:
                 passed = outer(pull * (sign * (dot(lane, lane) > 0.0)), places.T[m >> 1])
-                blocks[first] += change * (1.0 - share) + passed
-                blocks[second] += change * share - passed
+                blocks[first] += change * (1.0 - fraction) + passed
+                blocks[second] += change * fraction - passed
             else:
-                arm = skew(_arm(system, side, point if m == 0 else point - apart))
+                arm = skew(_arm(system, primitives, point if m == 0 else point - apart))
                 blocks[first] += change
                 blocks[second] += arm @ change + skew(pull) @ _own(slides, m) @ places
                 if n == m + 1:
@@ -228,13 +242,13 @@ def _linearize(
 
 
 @inline
-def _arm(system: System, side: Side, point: Vec) -> Vec:
-    return point - system.q[side.nodes[0, 0]]
+def _arm(system: System, primitives: Primitives, point: Vec) -> Vec:
+    return point - system.q[primitives.nodes[0, 0]]
 
 
 @inline
 def _own(slides: Mat, node: int) -> Mat:
-    """The columns that belong to the side of this node."""
+    """The columns that belong to the set of this node."""
     return mat(slides[0], zero(), zero()) if node < 2 else mat(zero(), slides[1], slides[2])
 
 
@@ -252,17 +266,17 @@ def _commit(system: System, batch: ContactBatch) -> int:
             if depth > 0.0 and batch.friction > 0.0:
                 normal, velocity = found[4] / norm(found[4]), _closing(system, batch, p, found)
                 flat = eye(1.0) - outer(normal, normal)
-                history[GRIP] = next_grip(system, flat @ history[GRIP], flat @ velocity)
+                history[STATE] = next_state(system, flat @ history[STATE], flat @ velocity)
         if depth <= 0.0:
-            history[GRIP] = history[TRIAL] = zero()
+            history[STATE] = history[TRIAL] = zero()
             if values[OVERLAP] > 0.0:
                 # What has come out by itself is not let back in.
-                share = forgiven(system.time - values[SINCE])
-                values[OVERLAP] = max(0.0, values[OVERLAP] + depth / max(share, 1e-300))
+                fraction = ignored_fraction(system.time - values[SINCE])
+                values[OVERLAP] = max(0.0, values[OVERLAP] + depth / max(fraction, 1e-300))
     return OK
 
 
-# Its component sets the nodes. Outputs: the force on side b, and the deepest overlap.
+# Its component sets the nodes. Outputs: the force on set b, and the deepest overlap.
 CONTACT = Element(
     "contact",
     load=Compiled(_load, System, ContactBatch),

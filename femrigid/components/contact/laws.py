@@ -31,56 +31,57 @@ def overlap_energy(stiffness: Any, depth: Any) -> sp.Expr:
 
 
 def contact_force(
-    stiffness: Any, damping: Any, give: Any, ratio: Any, depth: Any, rate: Any
+    stiffness: Any, damping: Any, stage_depth: Any, ratio: Any, depth: Any, rate: Any
 ) -> Any:
-    """The force of a spring that grows `ratio` times stiffer after each `give` of depth.
+    """The force of a spring that grows `ratio` times stiffer after each `stage_depth` of depth.
 
     So a light touch is soft, which allows long steps, and no load presses in far. The damper
     is Hunt and Crossley's, in proportion to the spring's push: `damping` is in s/m.
     """
-    elastic = sum(k * sp.Max(0, d) for k, d in _stages(stiffness, give, ratio, depth))
+    elastic = sum(k * sp.Max(0, d) for k, d in _stages(stiffness, stage_depth, ratio, depth))
     return normal_force(elastic, damping * elastic * rate)
 
 
-def contact_energy(stiffness: Any, give: Any, ratio: Any, depth: Any) -> Any:
-    return sum(overlap_energy(k, d) for k, d in _stages(stiffness, give, ratio, depth))
+def contact_energy(stiffness: Any, stage_depth: Any, ratio: Any, depth: Any) -> Any:
+    return sum(overlap_energy(k, d) for k, d in _stages(stiffness, stage_depth, ratio, depth))
 
 
-def _stages(stiffness: Any, give: Any, ratio: Any, depth: Any) -> list[tuple[Any, Any]]:
-    return [(stiffness * ratio**k, depth - k * give) for k in range(STAGES + 1)]
+def _stages(stiffness: Any, stage_depth: Any, ratio: Any, depth: Any) -> list[tuple[Any, Any]]:
+    return [(stiffness * ratio**k, depth - k * stage_depth) for k in range(STAGES + 1)]
 
 
-def touch() -> str:
-    """The normal forces of floors and contacts: value, slopes by depth and by rate, and energy."""
+def penalty_forces() -> str:
+    """The normal forces of floors and contacts: value, derivatives by depth and by rate, and
+    energy."""
     stiffness, damping, depth, rate = sp.symbols("stiffness damping depth rate", real=True)
-    give, ratio = sp.symbols("give ratio", real=True)
+    stage_depth, ratio = sp.symbols("stage_depth ratio", real=True)
     floor, contact = (
         [stiffness, damping, depth, rate],
-        [stiffness, damping, give, ratio, depth, rate],
+        [stiffness, damping, stage_depth, ratio, depth, rate],
     )
     laws = {
         "floor_push": (floor, floor_force(*floor), overlap_energy(stiffness, depth)),
         "contact_push": (
             contact,
             contact_force(*contact),
-            contact_energy(stiffness, give, ratio, depth),
+            contact_energy(stiffness, stage_depth, ratio, depth),
         ),
     }
     return module(
         *(
-            function(name, arguments, [force, *_slopes(force, depth, rate), energy])
+            function(name, arguments, [force, *_derivatives(force, depth, rate), energy])
             for name, (arguments, force, energy) in laws.items()
         )
     )
 
 
-def _slopes(force: sp.Expr, *variables: sp.Symbol) -> list[sp.Expr]:
+def _derivatives(force: sp.Expr, *variables: sp.Symbol) -> list[sp.Expr]:
     """SymPy's own derivative of a corner is a step function, which is a half at the corner."""
     trace = Trace()
-    slopes = sp.Tuple(*(Derivative(trace, {x: 1})(trace.value(force)) for x in variables))
-    while slopes.free_symbols & set(trace.steps):
-        slopes = slopes.xreplace(trace.steps)
-    return list(slopes)
+    derivatives = sp.Tuple(*(Derivative(trace, {x: 1})(trace.value(force)) for x in variables))
+    while derivatives.free_symbols & set(trace.steps):
+        derivatives = derivatives.xreplace(trace.steps)
+    return list(derivatives)
 
 
-GENERATED = [touch]
+GENERATED = [penalty_forces]

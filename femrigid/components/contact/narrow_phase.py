@@ -1,8 +1,9 @@
-"""Where a segment or an edge is nearest to a convex piece.
+"""The narrow phase: where a segment or an edge is nearest to a convex primitive.
 
 The nearest point of a segment would jump from end to end as it tilts through parallel, and the
-force with it. So the squared distance gets a small term, `taper` (s - 1/2)², at the share s of the
-length. The nearest points are then unique, and the force is the continuous gradient of an energy.
+force with it. So the squared distance gets a small term, `taper` (s - 1/2)², at the fraction s of
+the length. The nearest points are then unique, and the force is the continuous gradient of an
+energy.
 """
 
 import math
@@ -10,18 +11,28 @@ from typing import Any, TypeAlias
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Vec, cross, dot, mat, norm, vec, zero
-from femrigid.components.contact.primitives import BALL, PLANE, POLYGONS, SEGMENTS, Side, ends, span
+from femrigid.components.contact.primitives import (
+    BALL,
+    PLANE,
+    POLYGONS,
+    SEGMENTS,
+    Primitives,
+    ends,
+    span,
+)
 from femrigid.engine.system import System
 
-# The distance; the shares s and t of two segments; the point on a; the vector to it from the point
-# on b; a matrix whose columns say how that vector changes as the points slide, zero where they
-# cannot; and what the taper or a curved surface adds to the curvature along each column.
+# The distance; the fractions s and t of two segments; the point on a; the vector to it from the
+# point on b; a matrix whose columns say how that vector changes as the points slide, zero where
+# they cannot; and what the taper or a curved surface adds to the curvature along each column.
 Nearest: TypeAlias = tuple[float, float, float, Any, Any, Any, Any]
 
 
 @routine
-def nearest(system: System, a: Side, b: Side, i: int, j: int, taper: float, s: float) -> Nearest:
-    """Between piece i of a and piece j of b. `s` is a guess."""
+def nearest(
+    system: System, a: Primitives, b: Primitives, i: int, j: int, taper: float, s: float
+) -> Nearest:
+    """Between primitive i of a and primitive j of b. `s` is a guess."""
     start, end = ends(system, a, i)
     along = end - start
     low, high = span(a, i)
@@ -34,7 +45,7 @@ def nearest(system: System, a: Side, b: Side, i: int, j: int, taper: float, s: f
     else:
         centre, turn = system.q[b.nodes[0, 0]], system.rotation[b.nodes[0, 1]]
         origin, direction = turn.T @ (start - centre), turn.T @ along
-        s, apart, first, second, curve = _to_piece(b, j, origin, direction, taper, low, high, s)
+        s, apart, first, second, curve = _to_primitive(b, j, origin, direction, taper, low, high, s)
         t, bend = 0.5, vec(taper, 1.0 - dot(first, first), 1.0 + curve - dot(second, second))
         apart, first, second = turn @ apart, turn @ first, turn @ second
     distance = math.sqrt(dot(apart, apart) + taper * ((s - 0.5) ** 2 + (t - 0.5) ** 2))
@@ -45,7 +56,7 @@ def nearest(system: System, a: Side, b: Side, i: int, j: int, taper: float, s: f
 
 
 @inline
-def _share(x: float) -> float:
+def _clamp(x: float) -> float:
     return min(1.0, max(0.0, x))
 
 
@@ -53,27 +64,34 @@ def _share(x: float) -> float:
 def _between_segments(offset: Vec, along: Vec, across: Vec, taper: float) -> tuple[float, float]:
     aa, ab, bb = dot(along, along) + taper, dot(along, across), dot(across, across) + taper
     first, second = 0.5 * taper - dot(along, offset), 0.5 * taper + dot(across, offset)
-    s = _share((first * bb + ab * second) / max(aa * bb - ab * ab, taper * taper))
+    s = _clamp((first * bb + ab * second) / max(aa * bb - ab * ab, taper * taper))
     t = (second + ab * s) / bb
     if 0.0 <= t <= 1.0:
         return s, t
-    t = _share(t)
-    return _share((first + ab * t) / aa), t
+    t = _clamp(t)
+    return _clamp((first + ab * t) / aa), t
 
 
 @inline
-def _to_piece(
-    side: Side, j: int, origin: Vec, along: Vec, taper: float, low: float, high: float, s: float
+def _to_primitive(
+    primitives: Primitives,
+    j: int,
+    origin: Vec,
+    along: Vec,
+    taper: float,
+    low: float,
+    high: float,
+    s: float,
 ) -> tuple[float, Vec, Vec, Vec, float]:
     """Newton's method on s within a bracket. The squared distance is convex in s."""
     below, above, s = -1.0, 2.0, min(high, max(low, s))
     for turn in range(80):
         x = origin + s * along
-        foot, first, second, curve = _project(side, j, x)
-        slope = dot(along, x - foot) + taper * (s - 0.5)
+        foot, first, second, curve = _project(primitives, j, x)
+        derivative = dot(along, x - foot) + taper * (s - 0.5)
         rise = dot(along, along) - dot(along, first) ** 2 - dot(along, second) ** 2 / (1.0 + curve)
-        ahead = min(high, max(low, s - slope / (max(rise, 0.0) + taper)))
-        below, above = (s, above) if slope < 0.0 else (below, s)
+        ahead = min(high, max(low, s - derivative / (max(rise, 0.0) + taper)))
+        below, above = (s, above) if derivative < 0.0 else (below, s)
         if abs(ahead - s) < 1e-13 or above - below < 1e-13 or turn == 79:
             break
         s = ahead if below < ahead < above else 0.5 * (max(below, low) + min(above, high))
@@ -81,34 +99,34 @@ def _to_piece(
 
 
 @inline
-def _project(side: Side, j: int, x: Vec) -> tuple[Vec, Vec, Vec, float]:
-    """The point of a piece nearest to x, and up to two unit vectors along which it can slide.
+def _project(primitives: Primitives, j: int, x: Vec) -> tuple[Vec, Vec, Vec, float]:
+    """The point of a primitive nearest to x, and up to two unit vectors along which it can slide.
 
     Last comes the curvature along the second, times the height of x above it.
     """
-    corner = side.corners[side.runs[j, 0]]
-    if side.kind == POLYGONS:
-        return _on_polygon(side, j, x)
-    if side.kind == BALL:
+    corner = primitives.corners[primitives.ranges[j, 0]]
+    if primitives.kind == POLYGONS:
+        return _on_polygon(primitives, j, x)
+    if primitives.kind == BALL:
         return corner, zero(), zero(), 0.0
-    if side.kind == PLANE:
+    if primitives.kind == PLANE:
         return vec(x[0], x[1], corner[2]), vec(1.0, 0.0, 0.0), vec(0.0, 1.0, 0.0), 0.0
-    return _on_cylinder(corner, side.corners[1], side.size, x)
+    return _on_cylinder(corner, primitives.corners[1], primitives.size, x)
 
 
 @inline
-def _on_polygon(side: Side, j: int, x: Vec) -> tuple[Vec, Vec, Vec, float]:
-    normal, last = side.normals[j], side.corners[side.runs[j, 1] - 1]
+def _on_polygon(primitives: Primitives, j: int, x: Vec) -> tuple[Vec, Vec, Vec, float]:
+    normal, last = primitives.normals[j], primitives.corners[primitives.ranges[j, 1] - 1]
     least, foot, slide, edge = math.inf, x, zero(), zero()
-    for k in range(side.runs[j, 0], side.runs[j, 1]):
-        edge = side.corners[k] - last
+    for k in range(primitives.ranges[j, 0], primitives.ranges[j, 1]):
+        edge = primitives.corners[k] - last
         if dot(cross(edge, x - last), normal) < 0.0:
-            share = _share(dot(x - last, edge) / dot(edge, edge))
-            point = last + share * edge
+            fraction = _clamp(dot(x - last, edge) / dot(edge, edge))
+            point = last + fraction * edge
             if dot(x - point, x - point) < least:
                 least, foot = dot(x - point, x - point), point
-                slide = edge / norm(edge) if 0.0 < share < 1.0 else zero()
-        last = side.corners[k]
+                slide = edge / norm(edge) if 0.0 < fraction < 1.0 else zero()
+        last = primitives.corners[k]
     if least < math.inf:
         return foot, slide, zero(), 0.0
     slide = edge / norm(edge)

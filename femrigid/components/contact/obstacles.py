@@ -10,7 +10,7 @@ from femrigid import _checks as checks
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import mesh_or_path
 from femrigid.components.contact.solids import Ball, Cylinder, Polyhedron, Solid
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Site
 from femrigid.engine.system import UPRIGHT
 from femrigid.errors import ModelError
@@ -40,10 +40,10 @@ class Obstacle(Component):
     ) -> Self:
         """A box along the world's axes, with sides `size` (3,), m, about `center` (3,), m."""
         box = cls._about(center, name)
-        sides = checks.per_axis(size, f"{box.label}: size")
-        if not sides.all():
+        sets = checks.per_axis(size, f"{box.label}: size")
+        if not sets.all():
             raise checks.refuse(f"{box.label}: size", size, "Give lengths above zero.")
-        box._solid = Polyhedron(*Mesh.box(sides).surface())
+        box._solid = Polyhedron(*Mesh.box(sets).surface())
         return box
 
     @classmethod
@@ -79,8 +79,8 @@ class Obstacle(Component):
         obstacle._center = checks.vector(center, f"{obstacle.label}: center")
         return obstacle
 
-    def _expand(self, scene: Scene) -> Site:
+    def _build(self, context: BuildContext) -> Site:
         vertices, triangles = self._solid.surface()
-        scene.report(self, "obstacle", vertices=vertices + self._center, triangles=triangles)
-        (point,) = scene.layout.points(scene.local(np.array([self._center])), free=False)
+        context.report(self, "obstacle", vertices=vertices + self._center, triangles=triangles)
+        (point,) = context.builder.points(context.local(np.array([self._center])), free=False)
         return Site(int(point), UPRIGHT)

@@ -1,6 +1,6 @@
-"""One side of a contact: a line or a rigid thing, as convex pieces that are swept by a ball.
+"""The primitive set of a line or a rigid thing: convex shapes that are swept by a ball.
 
-A *holder* is what moves a piece: a segment's two points, or a body's point and rotation.
+A *holder* is what moves a primitive: a segment's two points, or a body's point and rotation.
 """
 
 import math
@@ -10,19 +10,19 @@ from femrigid._numba.simd import Vec, dot, norm
 from femrigid._numba.structs import Floats, IntRows, Struct, VecRows, Vecs
 from femrigid.engine.system import System
 
-# What the pieces are. All but a line's segments are rigid, with one holder for all.
+# What the primitives are. All but a line's segments are rigid, with one holder for all.
 SEGMENTS, EDGES, POLYGONS, CYLINDER, BALL, PLANE = range(6)
 
 
-class Side(Struct):
+class Primitives(Struct):
     kind: int
-    count: int  # of pieces
-    radius: float  # m: the surface is this far from the pieces
+    count: int  # of primitives
+    radius: float  # m: the surface is this far from the primitives
     nodes: IntRows  # of each holder
 
-    # Rigid pieces, in the axes of the rotation and measured from the point.
+    # Rigid primitives, in the axes of the rotation and measured from the point.
     corners: Vecs
-    runs: IntRows  # each piece's first corner, and the one after its last
+    ranges: IntRows  # each primitive's first corner, and the one after its last
     normals: Vecs  # of each polygon or plane
     size: float  # m: the farthest corner; for a cylinder, its radius
 
@@ -47,55 +47,60 @@ class Side(Struct):
 
 
 @inline
-def holder(side: Side, piece: int) -> int:
-    return piece if side.kind == SEGMENTS else 0
+def holder(primitives: Primitives, index: int) -> int:
+    return index if primitives.kind == SEGMENTS else 0
 
 
 @inline
-def ends(system: System, side: Side, piece: int) -> tuple[Vec, Vec]:
+def ends(system: System, primitives: Primitives, index: int) -> tuple[Vec, Vec]:
     """The two ends of a segment or an edge, in the system's coordinates."""
-    if side.kind == SEGMENTS:
-        return system.q[side.nodes[piece, 0]], system.q[side.nodes[piece, 1]]
-    centre, turn = system.q[side.nodes[0, 0]], system.rotation[side.nodes[0, 1]]
-    first, last = side.corners[side.runs[piece, 0]], side.corners[side.runs[piece, 1] - 1]
+    if primitives.kind == SEGMENTS:
+        return system.q[primitives.nodes[index, 0]], system.q[primitives.nodes[index, 1]]
+    centre, turn = system.q[primitives.nodes[0, 0]], system.rotation[primitives.nodes[0, 1]]
+    first, last = (
+        primitives.corners[primitives.ranges[index, 0]],
+        primitives.corners[primitives.ranges[index, 1] - 1],
+    )
     return centre + turn @ first, centre + turn @ last
 
 
 @inline
-def span(side: Side, piece: int) -> tuple[float, float]:
-    """The part of a segment or an edge that can touch, as shares of its length."""
-    if side.clear_start + side.clear_end == 0.0:
+def span(primitives: Primitives, index: int) -> tuple[float, float]:
+    """The part of a segment or an edge that can touch, as fractions of its length."""
+    if primitives.clear_start + primitives.clear_end == 0.0:
         return 0.0, 1.0
-    low = (side.clear_start - side.arc) / side.rest - (piece - side.first)
-    return max(0.0, low), min(1.0, side.count - piece - side.clear_end / side.rest)
+    low = (primitives.clear_start - primitives.arc) / primitives.rest - (index - primitives.first)
+    return max(0.0, low), min(
+        1.0, primitives.count - index - primitives.clear_end / primitives.rest
+    )
 
 
 @inline
-def follow_winch(system: System, side: Side) -> bool:
+def follow_winch(system: System, primitives: Primitives) -> bool:
     """Leave out the stowed segments and the one at the winch. True if those have changed."""
-    if side.kind != SEGMENTS or side.root < 0:
+    if primitives.kind != SEGMENTS or primitives.root < 0:
         return False
-    before, root = side.first, int(system.signals[side.root][0] + 0.5)
-    side.first, side.arc = root + 1, system.signals[side.rests + root][0]
-    return side.first != before
+    before, root = primitives.first, int(system.signals[primitives.root][0] + 0.5)
+    primitives.first, primitives.arc = root + 1, system.signals[primitives.rests + root][0]
+    return primitives.first != before
 
 
 @inline
-def measure_travel(system: System, side: Side) -> None:
-    for i in range(side.first, len(side.nodes)):
-        first = system.q[side.nodes[i, 0]] - side.seen[i, 0]
-        second = system.q[side.nodes[i, 1]] - side.seen[i, 1]
-        if side.kind == SEGMENTS:
-            side.travel[i] = math.sqrt(max(dot(first, first), dot(second, second)))
+def measure_travel(system: System, primitives: Primitives) -> None:
+    for i in range(primitives.first, len(primitives.nodes)):
+        first = system.q[primitives.nodes[i, 0]] - primitives.seen[i, 0]
+        second = system.q[primitives.nodes[i, 1]] - primitives.seen[i, 1]
+        if primitives.kind == SEGMENTS:
+            primitives.travel[i] = math.sqrt(max(dot(first, first), dot(second, second)))
         else:
             # A quaternion changes by half the angle.
             turn = 2.0 * math.sqrt(dot(second, second) + second[3] * second[3])
-            side.travel[i] = norm(first) + turn * side.size
+            primitives.travel[i] = norm(first) + turn * primitives.size
 
 
 @inline
-def pace(system: System, side: Side, i: int) -> float:
-    first, second = system.v[side.nodes[i, 0]], system.v[side.nodes[i, 1]]
-    if side.kind == SEGMENTS:
+def pace(system: System, primitives: Primitives, i: int) -> float:
+    first, second = system.v[primitives.nodes[i, 0]], system.v[primitives.nodes[i, 1]]
+    if primitives.kind == SEGMENTS:
         return math.sqrt(max(dot(first, first), dot(second, second)))
-    return norm(first) + norm(second) * side.size
+    return norm(first) + norm(second) * primitives.size

@@ -1,4 +1,4 @@
-"""The shapes of rigid things, as convex pieces for contact.
+"""The shapes of rigid things, as convex primitives for contact.
 
 Each shape has a *core*: itself, shrunk by a small `rounding`. Contact acts at that distance from
 the core, so faces stay where they are, and a slight overlap still has a direction.
@@ -16,13 +16,13 @@ _FLAT = 1e-6  # rad between two triangles of one face
 _RIM = 48  # edges round each end of a cylinder
 
 
-class Pieces(NamedTuple):
-    """See `elements.sides.Side`."""
+class PrimitiveData(NamedTuple):
+    """See `primitives.Primitives`."""
 
     kind: int
     radius: float
     corners: np.ndarray  # (k, 3)
-    counts: np.ndarray  # the corners of each piece
+    counts: np.ndarray  # the corners of each primitive
     normals: np.ndarray = np.zeros((0, 3))
     girth: float = 0.0  # the radius of a cylinder's core
 
@@ -36,10 +36,10 @@ class Solid(Protocol):
     def wall(self) -> float:
         """m: about its thickness, which limits the rounding."""
 
-    def faces(self, rounding: float) -> Pieces:
+    def faces(self, rounding: float) -> PrimitiveData:
         """What the edges and segments of others run into."""
 
-    def edges(self, rounding: float) -> Pieces:
+    def edges(self, rounding: float) -> PrimitiveData:
         """What runs into the faces of others."""
 
     def contains(self, point: np.ndarray) -> bool: ...
@@ -48,18 +48,18 @@ class Solid(Protocol):
         """Vertices and triangles."""
 
 
-def spikes(points: np.ndarray, radius: float) -> Pieces:
+def spikes(points: np.ndarray, radius: float) -> PrimitiveData:
     """Points, as edges of no length."""
-    return Pieces(EDGES, radius, points, np.ones(len(points), int))
+    return PrimitiveData(EDGES, radius, points, np.ones(len(points), int))
 
 
-def _edges(ends: np.ndarray, radius: float) -> Pieces:
-    return Pieces(EDGES, radius, ends.reshape(-1, 3), np.full(len(ends), 2))
+def _edges(ends: np.ndarray, radius: float) -> PrimitiveData:
+    return PrimitiveData(EDGES, radius, ends.reshape(-1, 3), np.full(len(ends), 2))
 
 
-def plane(thickness: float) -> Pieces:
+def plane(thickness: float) -> PrimitiveData:
     """All that is under z = 0. Its core lies this far down."""
-    return Pieces(PLANE, thickness, np.array([[0, 0, -thickness]]), np.array([1]))
+    return PrimitiveData(PLANE, thickness, np.array([[0, 0, -thickness]]), np.array([1]))
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ class Ball:
 
     wall = size
 
-    def faces(self, rounding: float) -> Pieces:
+    def faces(self, rounding: float) -> PrimitiveData:
         return self.edges(rounding)._replace(kind=BALL)
 
-    def edges(self, rounding: float) -> Pieces:
+    def edges(self, rounding: float) -> PrimitiveData:
         return spikes(np.zeros((1, 3)), self.radius)
 
     def contains(self, point: np.ndarray) -> bool:
@@ -103,12 +103,14 @@ class Cylinder:
     def wall(self) -> float:
         return min(self.radius, self._height)
 
-    def faces(self, rounding: float) -> Pieces:
+    def faces(self, rounding: float) -> PrimitiveData:
         end = self.half * (1 - rounding / self._height)
         corners = np.array([-end, end])
-        return Pieces(CYLINDER, rounding, corners, np.array([2]), girth=self.radius - rounding)
+        return PrimitiveData(
+            CYLINDER, rounding, corners, np.array([2]), girth=self.radius - rounding
+        )
 
-    def edges(self, rounding: float) -> Pieces:
+    def edges(self, rounding: float) -> PrimitiveData:
         radii, heights = np.full(2, self.radius - rounding), self._height - rounding
         rims = _rings(radii, np.array([-heights, heights]), self._axes, _RIM)
         return _edges(
@@ -184,7 +186,7 @@ class Polyhedron:
 
         return self.vertices[ConvexHull(self.vertices).vertices]
 
-    def edges(self, rounding: float) -> Pieces:
+    def edges(self, rounding: float) -> PrimitiveData:
         """Only ridges: nothing meets a flat or hollow edge before it meets a face."""
         ends, (left, right) = self._sides
         along = self.vertices[ends[:, 1]] - self.vertices[ends[:, 0]]
@@ -192,8 +194,9 @@ class Polyhedron:
         ridge = (np.sum(twist * along, axis=1) > 0) & ~self._flat
         return _edges(self._core(rounding)[ends[ridge]], rounding)
 
-    def faces(self, rounding: float) -> Pieces:
-        """A flat convex face is one piece, so that nothing trips on the seams of its triangles."""
+    def faces(self, rounding: float) -> PrimitiveData:
+        """A flat convex face is one primitive, so that nothing trips on the edges between its
+        triangles."""
         core, (outlines, merged) = self._core(rounding), self._outlines
         triangles = core[self.triangles[~merged]]
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
@@ -204,7 +207,7 @@ class Polyhedron:
             corners.append(core[outline] - heights[:, None] * normal)
             planes.append(normal[None])
         counts = np.array([3] * whole.sum() + [len(outline) for outline, _ in outlines])
-        return Pieces(POLYGONS, rounding, np.vstack(corners), counts, np.vstack(planes))
+        return PrimitiveData(POLYGONS, rounding, np.vstack(corners), counts, np.vstack(planes))
 
     def _core(self, rounding: float) -> np.ndarray:
         return self.vertices - rounding * self._outward if rounding else self.vertices

@@ -10,13 +10,13 @@ from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import RigidBody
 from femrigid.components.bodies.points import PointMass
-from femrigid.components.contact.build import Meeting
-from femrigid.components.contact.colliders import Rigid, carried_mass, party
+from femrigid.components.contact.build import ContactPair
+from femrigid.components.contact.colliders import RigidCollider, carried_mass, collider
 from femrigid.components.contact.contact import Contact
 from femrigid.components.contact.friction import MODES
-from femrigid.components.contact.penalty import pull, spring
-from femrigid.components.context import Scene
-from femrigid.components.floor.kernels import CHECKED_FLOOR, FIRM_FLOOR, FLOOR, FloorBatch
+from femrigid.components.contact.penalty import penalty, pull
+from femrigid.components.context import BuildContext
+from femrigid.components.floor.kernels import CHECKED_FLOOR, FLOOR, PENALTY_FLOOR, FloorBatch
 from femrigid.components.lines.lines import Line, LineParts
 from femrigid.components.model import Model
 from femrigid.engine.builder import Site
@@ -24,7 +24,7 @@ from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
 from femrigid.errors import ModelError
 
-# By default, a line's own weight presses it in by this share of its size.
+# By default, a line's own weight presses it in by this fraction of its size.
 _SINK = 1e-3
 _POINT_SIZE = 0.05  # m, for a point mass without a radius
 _POINT_THICKNESS = 0.005  # m
@@ -72,49 +72,57 @@ class Floor(Component):
                 "Change that one, or add an Obstacle."
             )
 
-    def _expand(self, scene: Scene) -> None:
-        scene.floor = self.height
-        rows = [self._under_line(scene, *line) for line in scene.all(Line)]
-        for point, _ in scene.all(PointMass):
+    def _build(self, context: BuildContext) -> None:
+        context.floor = self.height
+        rows = [self._under_line(context, *line) for line in context.all(Line)]
+        for point, _ in context.all(PointMass):
             # A bare joint between lines is carried by their ends.
             if point.mass or point.radius:
-                mass = carried_mass(scene, point) or 1.0
-                rows.append(self._under_point(scene, point, mass, point.radius))
-        bodies = [body for body, _ in scene.all(RigidBody)]
-        rows += [self._under_point(scene, b, b.mass, 0.0) for b in bodies if b.mesh is None]
-        for element in FLOOR, FIRM_FLOOR, CHECKED_FLOOR:
+                mass = carried_mass(context, point) or 1.0
+                rows.append(self._under_point(context, point, mass, point.radius))
+        bodies = [body for body, _ in context.all(RigidBody)]
+        rows += [self._under_point(context, b, b.mass, 0.0) for b in bodies if b.mesh is None]
+        for element in FLOOR, PENALTY_FLOOR, CHECKED_FLOOR:
             if group := [row[1:] for row in rows if row[0] is element]:
-                self._carry(scene, element, *map(np.concatenate, zip(*group, strict=True)))
-        meetings = [self._under_body(scene, body) for body in bodies if body.mesh is not None]
+                self._carry(context, element, *map(np.concatenate, zip(*group, strict=True)))
+        pairs = [self._under_body(context, body) for body in bodies if body.mesh is not None]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
-            overlaps = [meeting.read(frames)["overlap"] for meeting in meetings]
+            overlaps = [pair.read(frames)["overlap"] for pair in pairs]
             return {"overlap": np.max(overlaps, axis=0)} if overlaps else {}
 
-        scene.report(self, "floor", read, height=self.height)
+        context.report(self, "floor", read, height=self.height)
 
-    def _under_body(self, scene: Scene, body: RigidBody) -> Meeting:
-        level = (0, 0, self.height - scene.layout.reference[0, 2])
-        ground = Rigid(scene.label(self), None, int(scene.layout.points([level], free=False)[0]))
-        return Meeting(scene, self, party(scene, body), ground, self.friction)
+    def _under_body(self, context: BuildContext, body: RigidBody) -> ContactPair:
+        level = (0, 0, self.height - context.builder.reference[0, 2])
+        ground = RigidCollider(
+            context.label(self), None, int(context.builder.points([level], free=False)[0])
+        )
+        return ContactPair(context, self, collider(context, body), ground, self.friction)
 
     def _carry(
-        self, scene: Scene, element: Element, nodes: Any, parameters: Any, rests: Any, overlaps: Any
+        self,
+        context: BuildContext,
+        element: Element,
+        nodes: Any,
+        parameters: Any,
+        rests: Any,
+        overlaps: Any,
     ) -> None:
-        mode = MODES[scene.regime]
-        batch = FloorBatch(friction=self.friction * bool(mode), mode=mode, began=scene.time)
-        batch.overlaps, batch.grips = overlaps, aligned(len(nodes), 3, 4)
-        scene.layout.add(element, nodes[:, None], parameters, rests, batch=batch)
+        mode = MODES[context.regime]
+        batch = FloorBatch(friction=self.friction * bool(mode), mode=mode, began=context.time)
+        batch.overlaps, batch.states = overlaps, aligned(len(nodes), 3, 4)
+        context.builder.add(element, nodes[:, None], parameters, rests, batch=batch)
 
-    def _under_line(self, scene: Scene, line: Line, parts: LineParts) -> tuple[Any, ...]:
+    def _under_line(self, context: BuildContext, line: Line, parts: LineParts) -> tuple[Any, ...]:
         cable, nodes = line.cable, parts.nodes
         if not cable.diameter and (self.stiffness or self.damping):
             raise ModelError(
-                f"{scene.label(self)}: its stiffness and damping act on a line's diameter, but "
-                f"that of {scene.label(line)} is 0. Give the cable one, or leave both out."
+                f"{context.label(self)}: its stiffness and damping act on a line's diameter, but "
+                f"that of {context.label(line)} is 0. Give the cable one, or leave both out."
             )
         size = max(cable.diameter, parts.rest / 10)
-        stiffness = cable.mass_per_length * pull(scene) / (_SINK * size)
+        stiffness = cable.mass_per_length * pull(context) / (_SINK * size)
         if self.stiffness is not None:
             stiffness = self.stiffness * cable.diameter
         damping = 2 * np.sqrt(stiffness * cable.mass_per_length)
@@ -122,36 +130,38 @@ class Floor(Component):
             damping = self.damping * cable.diameter
         element = FLOOR
         law: tuple[float, ...] = stiffness, damping
-        if self.stiffness is None and self.damping is None and _in_contact(scene, line):
-            element, law = CHECKED_FLOOR, spring(scene, cable.mass_per_length, cable.diameter)
-        none = scene.layout.signal_rows([0.0])
+        if self.stiffness is None and self.damping is None and _in_contact(context, line):
+            element, law = CHECKED_FLOOR, penalty(context, cable.mass_per_length, cable.diameter)
+        none = context.builder.signal_rows([0.0])
         rests = np.column_stack([np.append(none, parts.rests), np.append(parts.rests, none)])
-        heights = scene.layout.run_of(nodes[0]).q[:, 2]
-        overlaps = self._overlaps(scene, line, heights, size) * (self.stiffness is None)
+        heights = context.builder.range_of(nodes[0]).q[:, 2]
+        overlaps = self._overlaps(context, line, heights, size) * (self.stiffness is None)
         return element, nodes, np.tile((self.height, *law), (len(nodes), 1)), rests, overlaps
 
     def _under_point(
-        self, scene: Scene, item: Component, mass: float, radius: float
+        self, context: BuildContext, item: Component, mass: float, radius: float
     ) -> tuple[Any, ...]:
-        node = scene.parts(item).point
-        parameters = np.array([(self.height + radius, *spring(scene, mass, _POINT_THICKNESS))])
-        lowest = scene.motion(scene.layout.sites.get(node, Site(node)))[:1, 2] - radius
-        overlaps = self._overlaps(scene, item, lowest, max(2 * radius, _POINT_SIZE))
-        rests = scene.layout.signal_rows([1.0]).repeat(2)
-        return FIRM_FLOOR, [node], parameters, [rests], overlaps
+        node = context.parts(item).point
+        parameters = np.array([(self.height + radius, *penalty(context, mass, _POINT_THICKNESS))])
+        lowest = context.motion(context.builder.sites.get(node, Site(node)))[:1, 2] - radius
+        overlaps = self._overlaps(context, item, lowest, max(2 * radius, _POINT_SIZE))
+        rests = context.builder.signal_rows([1.0]).repeat(2)
+        return PENALTY_FLOOR, [node], parameters, [rests], overlaps
 
-    def _overlaps(self, scene: Scene, item: Component, heights: np.ndarray, size: float) -> Any:
-        """How far these local heights start under the floor, where that is to be eased out."""
-        depths = np.maximum(self.height - scene.layout.reference[0, 2] - heights, 0.0)
-        if scene.regime != "motion" or (self in scene.records and item in scene.records):
+    def _overlaps(
+        self, context: BuildContext, item: Component, heights: np.ndarray, size: float
+    ) -> Any:
+        """How far these local heights start under the floor, where depenetration applies."""
+        depths = np.maximum(self.height - context.builder.reference[0, 2] - heights, 0.0)
+        if context.regime != "motion" or (self in context.records and item in context.records):
             return 0.0 * depths
         if depths.max() > size / 2 and (self.stiffness is None or not isinstance(item, Line)):
             raise ModelError(
-                f"{scene.label(item)} starts {depths.max():g} m deep in {scene.label(self)}. "
+                f"{context.label(item)} starts {depths.max():g} m deep in {context.label(self)}. "
                 "Raise it, or lower the floor."
             )
         return depths
 
 
-def _in_contact(scene: Scene, line: Line) -> bool:
-    return any(isinstance(item, Contact) and line in (item.a, item.b) for item in scene.model)
+def _in_contact(context: BuildContext, line: Line) -> bool:
+    return any(isinstance(item, Contact) and line in (item.a, item.b) for item in context.model)

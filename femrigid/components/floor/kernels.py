@@ -6,24 +6,24 @@ from femrigid._numba.jit import inline
 from femrigid._numba.simd import eye, mat, outer, put, vec, zero
 from femrigid._numba.structs import Compiled, Floats, VecRows
 from femrigid.components.contact.broad_phase import PRESS
-from femrigid.components.contact.depenetration import forgiven, taken_back
-from femrigid.components.contact.friction import grip_slope, limited, next_grip, trial_grip
+from femrigid.components.contact.depenetration import ignored_fraction, recovery_rate
+from femrigid.components.contact.friction import limited, next_state, state_derivative, trial_state
 from femrigid.engine.system import OK, Batch, Element, System
-from femrigid.generated.touch import contact_push, floor_push
+from femrigid.generated.penalty_forces import contact_push, floor_push
 
 
 class FloorBatch(Batch):
     """Nodes: a point. Signals: the unstretched lengths of the two segments that meet at it.
 
     Parameters: the world height under which it is pushed, and stiffness and damping per length.
-    With `FIRM_FLOOR`, they are the height and the four of `contact_push`.
+    With `PENALTY_FLOOR`, they are the height and the four of `contact_push`.
     """
 
     friction: float
     mode: int
     began: float  # s
-    overlaps: Floats  # m, to be eased out
-    grips: VecRows  # the grip; then the trial and the guess of the last tangent
+    overlaps: Floats  # m, under depenetration
+    states: VecRows  # the friction state; then the trial and the guess of the last tangent
 
 
 @inline
@@ -39,12 +39,14 @@ def _length(system: System, batch: FloorBatch, i: int) -> float:
 @inline
 def _push(system: System, batch: FloorBatch, i: int) -> tuple[float, float, float, float]:
     parameters, length = batch.parameters[i], _length(system, batch, i)
-    depth = _depth(system, batch, i) - batch.overlaps[i] * forgiven(system.time - batch.began)
+    depth = _depth(system, batch, i) - batch.overlaps[i] * ignored_fraction(
+        system.time - batch.began
+    )
     rate = -system.v[batch.nodes[i, 0]][2] - system.reference[1][2]
-    rate += batch.overlaps[i] * taken_back(system.time - batch.began)
+    rate += batch.overlaps[i] * recovery_rate(system.time - batch.began)
     if len(parameters) > 3:
-        stiffness, give, ratio = length * parameters[1], parameters[3], parameters[4]
-        return contact_push(stiffness, parameters[2], give, ratio, depth, rate)
+        stiffness, stage_depth, ratio = length * parameters[1], parameters[3], parameters[4]
+        return contact_push(stiffness, parameters[2], stage_depth, ratio, depth, rate)
     return floor_push(length * parameters[1], length * parameters[2], depth, rate)
 
 
@@ -55,20 +57,22 @@ def _load(system: System, batch: FloorBatch) -> int:
             continue
         node = batch.nodes[i, 0]
         push, by_depth, by_rate, _ = _push(system, batch, i)
-        direction, slope = up, eye(0.0)
+        direction, derivative = up, eye(0.0)
         if batch.friction > 0.0:
-            grips, velocity = batch.grips[i], put(system.v[node] + system.reference[1], 2, 0.0)
+            states, velocity = batch.states[i], put(system.v[node] + system.reference[1], 2, 0.0)
             slip = put(system.q[node] - system.q_start[node], 2, 0.0)
-            trial, weight = trial_grip(system, batch.mode, grips[0], slip, velocity)
+            trial, weight = trial_state(system, batch.mode, states[0], slip, velocity)
             direction -= batch.friction * limited(trial)
             if system.linearize:
-                slope, grips[2] = grip_slope(trial, grips[1], grips[2])
-                slope = mat(slope[0], slope[1], zero()) * (batch.friction * push * weight)
-                grips[1] = trial
+                derivative, states[2] = state_derivative(trial, states[1], states[2])
+                derivative = mat(derivative[0], derivative[1], zero()) * (
+                    batch.friction * push * weight
+                )
+                states[1] = trial
         system.force[node] += push * direction
         if system.linearize:
-            firmness = by_depth * system.stiffness_weight + by_rate * system.damping_weight
-            system.matrix.blocks[batch.slots[i, 0]] += slope + outer(firmness * direction, up)
+            weighted = by_depth * system.stiffness_weight + by_rate * system.damping_weight
+            system.matrix.blocks[batch.slots[i, 0]] += derivative + outer(weighted * direction, up)
     return OK
 
 
@@ -88,15 +92,15 @@ def _check(system: System, batch: FloorBatch) -> int:
 
 
 def _commit(system: System, batch: FloorBatch) -> int:
-    share = forgiven(system.time - batch.began)
-    if share == 0.0 and batch.friction == 0.0:
+    fraction = ignored_fraction(system.time - batch.began)
+    if fraction == 0.0 and batch.friction == 0.0:
         return OK
     for i in range(batch.count):
-        grips, depth = batch.grips[i], _depth(system, batch, i)
+        states, depth = batch.states[i], _depth(system, batch, i)
         velocity = put(system.v[batch.nodes[i, 0]] + system.reference[1], 2, 0.0)
-        grips[0] = next_grip(system, grips[0], velocity) if depth > 0.0 else zero()
-        if depth < share * batch.overlaps[i]:
-            batch.overlaps[i] = max(depth, 0.0) / share if share > 0.0 else 0.0
+        states[0] = next_state(system, states[0], velocity) if depth > 0.0 else zero()
+        if depth < fraction * batch.overlaps[i]:
+            batch.overlaps[i] = max(depth, 0.0) / fraction if fraction > 0.0 else 0.0
     return OK
 
 
@@ -109,6 +113,6 @@ FLOOR = Element(
     divisible=True,
 )
 # For what may be pressed in by much more than its own weight.
-FIRM_FLOOR = replace(FLOOR, name="firm floor")
-# The same for lines in a contact, whose overlaps are held to a share of their diameter.
-CHECKED_FLOOR = replace(FIRM_FLOOR, check=Compiled(_check, System, FloorBatch))
+PENALTY_FLOOR = replace(FLOOR, name="penalty floor")
+# The same for lines in a contact, whose overlaps are held to a fraction of their diameter.
+CHECKED_FLOOR = replace(PENALTY_FLOOR, check=Compiled(_check, System, FloorBatch))

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components.contact.depenetration import forgiven
+from femrigid.components.contact.depenetration import ignored_fraction
 from femrigid.components.floor.kernels import FLOOR
-from femrigid.components.fused_tether.data import Q, Strand, safe_step
-from femrigid.components.fused_tether.steps import STRAND
+from femrigid.components.fused_tether.data import FusedTether, Q, safe_step
+from femrigid.components.fused_tether.steps import FUSED_TETHER
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.water.flow import Probes
 from femrigid.components.water.hull_pressure import Hull
 from femrigid.components.water.morison import WetLines
 from femrigid.components.winch.kernels import Drum
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.integrators.explicit_setup import Fusion
 from femrigid.engine.system import Batch
 
@@ -22,40 +22,45 @@ _FEWEST_SEGMENTS = 8
 _SECTION = "diameter", "displaced", "normal_drag", "axial_drag", "normal_added", "axial_added"
 
 
-def fuse(machine: Machine) -> Fusion:
-    batches = machine.layout.batches
-    fusion = Fusion(_refusal(machine), STRAND, costs={batch: _cost(batch) for batch in batches})
+def fuse(assembled: AssembledSystem) -> Fusion:
+    batches = assembled.builder.batches
+    fusion = Fusion(
+        _refusal(assembled), FUSED_TETHER, costs={batch: _cost(batch) for batch in batches}
+    )
     if fusion.refusal:
         return fusion
-    fusion.fused = [batch for batch, (element, _) in batches.items() if element is SEGMENT]
-    strands = [strand for batch in fusion.fused for strand in _strands(machine, batch)]
-    # By node: the strand whose segment starts there.
-    owners = np.full(len(machine.kinds), -1)
-    for k, strand in enumerate(strands):
-        owners[strand.first : strand.first + strand.segments] = k
+    fusion.replaced = [batch for batch, (element, _) in batches.items() if element is SEGMENT]
+    tethers = [tether for batch in fusion.replaced for tether in _fused_tethers(assembled, batch)]
+    # By node: the fused tether whose segment starts there.
+    owners = np.full(len(assembled.kinds), -1)
+    for k, tether in enumerate(tethers):
+        owners[tether.first : tether.first + tether.segments] = k
 
     for batch, (element, _) in batches.items():
         if isinstance(batch, WetLines):
-            fusion.fused += _add_water(batch, strands, owners)
+            fusion.replaced += _add_water(batch, tethers, owners)
         elif element is FLOOR:
-            fusion.fused += _add_floor(machine, batch, strands, owners)
-    for strand in strands:
-        fusion.strands.append((strand, strand.density * strand.rest, strand.ba > 0))
-        each = 7 + 14 * (strand.ba > 0) + 13 * (strand.diameter > 0)
-        fusion.costs[strand] = 80 + each * strand.segments
+            fusion.replaced += _add_floor(assembled, batch, tethers, owners)
+    for tether in tethers:
+        fusion.batches.append((tether, tether.density * tether.rest, tether.ba > 0))
+        each = 7 + 14 * (tether.ba > 0) + 13 * (tether.diameter > 0)
+        fusion.costs[tether] = 80 + each * tether.segments
     # In a short line the fastest modes matter, and explicit steps would get them wrong.
     lines = [
-        part for batch in fusion.fused for part in batches[batch][1] if part.gauged is not None
+        part
+        for batch in fusion.replaced
+        for part in batches[batch][1]
+        if part.monitored is not None
     ]
-    if strands and all(len(part.nodes) >= _FEWEST_SEGMENTS for part in lines):
-        fusion.step = min(safe_step.py_func(strand) for strand in strands)  # type: ignore[attr-defined]
+    if tethers and all(len(part.nodes) >= _FEWEST_SEGMENTS for part in lines):
+        fusion.step = min(safe_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
     return fusion
 
 
-def _refusal(machine: Machine) -> str | None:
-    if len(multipliers := machine.system.multipliers):
-        return f"the constraints of {machine.owner(multipliers[0])}"
-    for batch, (element, parts) in machine.layout.batches.items():
+def _refusal(assembled: AssembledSystem) -> str | None:
+    if len(multipliers := assembled.system.multipliers):
+        return f"the constraints of {assembled.owner(multipliers[0])}"
+    for batch, (element, parts) in assembled.builder.batches.items():
         if getattr(batch, "friction", 0):
             return f"the friction of {parts[0].owner}"
         if element.check and not isinstance(batch, Drum):
@@ -73,50 +78,56 @@ def _cost(batch: Batch) -> float:
     return 10.0 + batch.count * batch.nodes.shape[1] * (6.0 + 2.5 * size)
 
 
-def _strands(machine: Machine, batch: Batch) -> Iterator[Strand]:
-    """A strand ends where its line does, and where something else is attached to it."""
+def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTether]:
+    """A fused tether ends where its line does, and where something else is attached to it."""
     starts = batch.nodes[: batch.count].min(axis=1)
     shared = np.maximum(starts[:-1], starts[1:])
-    through = machine.free.copy()
-    through[machine.system.followers[:, 1]] = False
+    through = assembled.free.copy()
+    through[assembled.system.dependents[:, 1]] = False
     same = (batch.parameters[: batch.count][1:] == batch.parameters[: batch.count][:-1]).all(axis=1)
     breaks = 1 + np.flatnonzero(~(same & (abs(np.diff(starts)) == 1) & through[shared]))
     for top, bottom in zip((0, *breaks), (*breaks, batch.count), strict=True):
         if count := int(bottom - top):
             first = int(starts[top:bottom].min())
             rest, mass, ea, ba = batch.parameters[top]
-            strand = Strand(count=2, nodes=[[first], [first + count]], first=first, segments=count)
-            strand.set(rest=rest, density=mass / rest, ea=ea, ba=ba)
-            strand.set(outputs=batch.outputs[top:bottom], backwards=bool(starts[top] > first))
-            strand.allocate()
-            yield strand
+            tether = FusedTether(
+                count=2, nodes=[[first], [first + count]], first=first, segments=count
+            )
+            tether.set(rest=rest, density=mass / rest, ea=ea, ba=ba)
+            tether.set(outputs=batch.outputs[top:bottom], backwards=bool(starts[top] > first))
+            tether.allocate()
+            yield tether
 
 
-def _add_water(batch: Any, strands: list[Strand], owners: np.ndarray) -> list[Batch]:
+def _add_water(batch: Any, tethers: list[FusedTether], owners: np.ndarray) -> list[Batch]:
     """The batch, if all of it could be fused."""
     chosen = owners[batch.nodes[:, 0]]
     if not batch.uniform or chosen.min() < 0:
         return []
     for k, row in zip(*np.unique(chosen, return_index=True), strict=True):
-        strands[k].set(**dict(zip(_SECTION, batch.parameters[row], strict=True)))
-        strands[k].set(surface=batch.surface, current=batch.current[None])
+        tethers[k].set(**dict(zip(_SECTION, batch.parameters[row], strict=True)))
+        tethers[k].set(surface=batch.surface, current=batch.current[None])
         # Spare lanes lie deep, so that they do not take the way through the surface.
-        strands[k].motion[:, Q + 2] = batch.surface - 2 * strands[k].diameter
+        tethers[k].motion[:, Q + 2] = batch.surface - 2 * tethers[k].diameter
     return [batch]
 
 
 def _add_floor(
-    machine: Machine, batch: Any, strands: list[Strand], owners: np.ndarray
+    assembled: AssembledSystem, batch: Any, tethers: list[FusedTether], owners: np.ndarray
 ) -> list[Batch]:
-    nodes, system = batch.nodes[:, 0], machine.system
-    easing = batch.overlaps.any() and forgiven.py_func(system.time - batch.began)  # type: ignore[attr-defined]
-    # Each row names the segments behind and ahead of its node; every one must be in a strand.
+    nodes, system = batch.nodes[:, 0], assembled.system
+    depenetrating = batch.overlaps.any() and ignored_fraction.py_func(system.time - batch.began)  # type: ignore[attr-defined]
+    # Each row names the segments behind and ahead of its node; every one must be in a fused tether.
     behind, ahead = (system.signals[batch.signals, 0] > 0).T
-    if easing or (behind & (owners[nodes - 1] < 0)).any() or (ahead & (owners[nodes] < 0)).any():
+    if (
+        depenetrating
+        or (behind & (owners[nodes - 1] < 0)).any()
+        or (ahead & (owners[nodes] < 0)).any()
+    ):
         return []
     rows = np.flatnonzero(ahead)
     for k, row in zip(*np.unique(owners[nodes[rows]], return_index=True), strict=True):
         height, stiffness, damping = batch.parameters[rows[row]]
         floor = height - system.reference[0, 2]
-        strands[k].set(floor=floor, floor_stiffness=stiffness, floor_damping=damping)
+        tethers[k].set(floor=floor, floor_stiffness=stiffness, floor_damping=damping)
     return [batch]

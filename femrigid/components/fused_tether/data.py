@@ -1,7 +1,7 @@
 """A run of a tether's nodes as the explicit method keeps it: in groups of four SIMD lanes.
 
 Lane i has node i and the segment that ends there. Group 0 and the last are spare, so that every
-group has neighbours. `strand_forces` and `strand_steps` have the kernels.
+group has neighbours. `forces` and `steps` have the kernels.
 """
 
 import math
@@ -13,25 +13,28 @@ from femrigid._numba.lanes import Triple
 from femrigid._numba.simd import Vec, put, vec, vec4
 from femrigid._numba.structs import FloatRows, VecRows, Vecs, aligned
 from femrigid._numba.threads import LARGE, Split
-from femrigid.engine.integrators.explicit_setup import Run
+from femrigid.engine.integrators.explicit_setup import FusedBatch
 from femrigid.engine.system import System
 
 # The columns of each table. A vector takes three. What one loop needs lies together, so a long
-# strand streams from memory.
+# fused tether streams from memory.
 Q, V, A = 0, 3, 6  # `motion`
-LIVE, INNER, LENGTH = 0, 1, 2  # `masks`: a lane has a segment; it has two; its share of them
+LIVE, INNER, LENGTH = 0, 1, 2  # `masks`: a lane has a segment; it has two; its fraction of them
 ON_BEHIND, ON_OWN, WET_BEHIND, WET_OWN = 0, 3, 6, 7  # `water`: of each half of a segment
 FORCE, MASS = 0, 3  # `extras`: the mass is xx, yy, zz, xy, xz, yz
-BY_BEHIND, BY_AHEAD = 0, 3  # `yields`: a node's inverse mass times the directions of its segments
+BY_BEHIND, BY_AHEAD = (
+    0,
+    3,
+)  # `mobility_axes`: a node's inverse mass times the directions of its segments
 # `axial`: those and `changes`, along the node's OWN segment and the NEXT
 OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
 # The rows of `rows`, for the tridiagonal system in the changes of tension.
 TENSION, TRIAL, TAUT, PIVOT, COUPLING, SOLUTION, GAINED = range(7)
-HEAT = 7  # of a `watched` strand: see `strand_forces.load_segments`
+ENERGY_DRIFT = 7  # of a `watched` fused tether: see `forces.load_segments`
 PAD = 4  # lanes before the first node
 
 
-class Strand(Run):
+class FusedTether(FusedBatch):
     """`outputs` is the tension of each segment, in the order that `backwards` says."""
 
     segments: int
@@ -42,11 +45,11 @@ class Strand(Run):
     water: VecRows
     extras: VecRows
     changes: VecRows  # of acceleration, without damping
-    yields: VecRows  # unless the strand `is_plain`
+    mobility_axes: VecRows  # unless the fused tether `is_plain`
     axial: VecRows
     rows: VecRows
     flat: FloatRows  # the same memory
-    roughness: Vecs  # of each half: the largest square of a change in this leap
+    roughness: Vecs  # of each half: the largest square of a change in this macro step
     gain: float  # tension for each unit of change in the acceleration of stretch
     slight: float  # a tension too small to tell taut from slack by
     misjudged: int  # some segment was guessed taut, and is slack; or the reverse
@@ -55,7 +58,7 @@ class Strand(Run):
     density: float  # kg/m
     ea: float
     ba: float
-    # In water, the diameter is not zero. The rest is a `symbolic.hydrodynamics.Section`.
+    # In water, the diameter is not zero. The rest is a `water.laws.Section`.
     diameter: float
     displaced: float
     normal_drag: float
@@ -71,9 +74,11 @@ class Strand(Run):
 
     def allocate(self) -> None:
         groups = self.segments // 4 + 3
-        widths = dict(motion=9, directions=3, water=8, extras=9, changes=3, yields=6, axial=4)
+        widths = dict(
+            motion=9, directions=3, water=8, extras=9, changes=3, mobility_axes=6, axial=4
+        )
         self.set(**{name: aligned(groups, width, 4) for name, width in widths.items()})
-        self.rows, self.roughness = aligned(HEAT + 1, groups, 4), aligned(2, 4)
+        self.rows, self.roughness = aligned(ENERGY_DRIFT + 1, groups, 4), aligned(2, 4)
         self.flat = self.rows.reshape(len(self.rows), -1)
         self.watched = self.ba < 5e-4 * self.rest * math.sqrt(self.ea * self.density)
         behind, ahead = np.ones((2, 4, 4))
@@ -82,7 +87,7 @@ class Strand(Run):
 
 
 @inline
-def safe_step(s: Strand) -> float:
+def safe_step(s: FusedTether) -> float:
     """In s: under 2 / ω_max, and well under it for a lightly damped line."""
     if s.segments == 1:
         return math.inf
@@ -93,31 +98,31 @@ def safe_step(s: Strand) -> float:
 
 
 @inline
-def last_group(s: Strand) -> int:
+def last_group(s: FusedTether) -> int:
     """That of the last node."""
     return s.segments // 4 + 1
 
 
 @inline
-def groups(system: System, s: Strand) -> Split:
+def groups(system: System, s: FusedTether) -> Split:
     """Those that have a node. A loop over `first` to `end` takes the groups one further on."""
     count = last_group(s)
-    return system.crew, count // 2 if s.segments >= LARGE else 0, count
+    return system.worker, count // 2 if s.segments >= LARGE else 0, count
 
 
 @inline
-def mask(s: Strand, k: int, column: int) -> Vec:
+def mask(s: FusedTether, k: int, column: int) -> Vec:
     return s.masks[(k == 1) + 2 * (k == last_group(s)), column]
 
 
 @inline
-def is_plain(s: Strand) -> bool:
+def is_plain(s: FusedTether) -> bool:
     """Whether its nodes have only their own mass, which is the same in every direction."""
     return s.diameter == 0.0 and s.floor_stiffness == 0.0 and len(s.inner) == 0
 
 
 @inline
-def plain_mobility(s: Strand, k: int) -> Vec:
+def plain_mobility(s: FusedTether, k: int) -> Vec:
     return mask(s, k, INNER) * (1.0 / (s.density * s.rest))
 
 
@@ -181,7 +186,7 @@ def write(table: VecRows, i: int, column: int, v: Vec) -> None:
 
 
 @routine
-def take(system: System, s: Strand, i: int) -> None:
+def take(system: System, s: FusedTether, i: int) -> None:
     write(s.motion, i, Q, system.q[s.first + i])
     write(s.motion, i, V, system.v[s.first + i])
     write(s.motion, i, A, system.a[s.first + i])

@@ -1,6 +1,7 @@
-"""The forces on a strand: tension, weight, a uniform current and a smooth floor, in one kernel.
+"""The forces on a fused tether: tension, weight, a uniform current and a smooth floor, in one
+kernel.
 
-They come from the same printed laws as their elements.
+They come from the same generated laws as their elements.
 """
 
 from femrigid._numba.jit import inline, routine, select
@@ -22,8 +23,8 @@ from femrigid.components.fused_tether.data import (
     BY_AHEAD,
     BY_BEHIND,
     COUPLING,
+    ENERGY_DRIFT,
     FORCE,
-    HEAT,
     INNER,
     LENGTH,
     LIVE,
@@ -39,8 +40,8 @@ from femrigid.components.fused_tether.data import (
     WET_BEHIND,
     WET_OWN,
     A,
+    FusedTether,
     Q,
-    Strand,
     V,
     ahead,
     all_ahead,
@@ -58,15 +59,15 @@ from femrigid.components.fused_tether.data import (
     write,
 )
 from femrigid.engine.system import OK, System
-from femrigid.generated.strand import pull
-from femrigid.generated.touch import floor_push
-from femrigid.generated.wet_segment import metre_force, shares
+from femrigid.generated.fused_tether import pull
+from femrigid.generated.penalty_forces import floor_push
+from femrigid.generated.wet_segment import fractions, metre_force
 
 _TILE = 32  # groups
 
 
 @Compiled
-def load(system: System, s: Strand) -> int:
+def load(system: System, s: FusedTether) -> int:
     take(system, s, 0)
     take(system, s, s.segments)
     by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba)[5]
@@ -79,7 +80,7 @@ def load(system: System, s: Strand) -> int:
 
 
 @shared
-def _load_tiles(first: int, end: int, system: System, s: Strand) -> None:
+def _load_tiles(first: int, end: int, system: System, s: FusedTether) -> None:
     """A few groups at a time, so that the nodes find their segments in the fastest cache."""
     done = first + (first > 0)
     for start in range(first, end, _TILE):
@@ -90,7 +91,7 @@ def _load_tiles(first: int, end: int, system: System, s: Strand) -> None:
 
 
 @routine
-def load_segments(first: int, end: int, system: System, s: Strand) -> None:
+def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
     law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba)
     for k in range(first + 1, end + 1):
         chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
@@ -102,7 +103,7 @@ def load_segments(first: int, end: int, system: System, s: Strand) -> None:
             # A step between slack and taut misses the stored energy, by the product of its two
             # trials over twice the stiffness.
             miss = live * min(zero(), s.rows[TRIAL, k] * trial)
-            s.rows[HEAT, k] += select(trial, miss, -miss)
+            s.rows[ENERGY_DRIFT, k] += select(trial, miss, -miss)
         s.rows[TENSION, k], s.rows[TRIAL, k] = live * tension, live * trial
     if s.diameter > 0.0:
         _load_water(first, end, system, s)
@@ -111,7 +112,7 @@ def load_segments(first: int, end: int, system: System, s: Strand) -> None:
 
 
 @inline
-def _load_water(first: int, end: int, system: System, s: Strand) -> None:
+def _load_water(first: int, end: int, system: System, s: FusedTether) -> None:
     still, current, half = spread(zero()), spread(s.current[0, 0]), 0.5 * s.rest
     constants = (
         *(splat(s.displaced), splat(s.normal_drag), splat(s.axial_drag)),
@@ -122,7 +123,7 @@ def _load_water(first: int, end: int, system: System, s: Strand) -> None:
         least = min(depths[0], depths[1])
         back = own = half * mask(s, k, LIVE)
         if min(min(least[0], least[1]), min(least[2], least[3])) <= s.diameter:
-            wet = shares(depths[0], depths[1], splat(s.rest), splat(s.diameter))
+            wet = fractions(depths[0], depths[1], splat(s.rest), splat(s.diameter))
             back, own = back * wet[0], own * wet[1]
         s.water[k, WET_BEHIND], s.water[k, WET_OWN] = back, own
         along = get(s.directions, k, 0)
@@ -133,7 +134,7 @@ def _load_water(first: int, end: int, system: System, s: Strand) -> None:
 
 
 @inline
-def _take_extras(first: int, end: int, system: System, s: Strand) -> None:
+def _take_extras(first: int, end: int, system: System, s: FusedTether) -> None:
     """What the unfused elements have put on the inner nodes."""
     for i in range(max(1, 4 * first), min(s.segments, 4 * end)):
         if s.inner[i - 1]:
@@ -144,7 +145,7 @@ def _take_extras(first: int, end: int, system: System, s: Strand) -> None:
 
 
 @inline
-def _load_nodes(first: int, end: int, system: System, s: Strand) -> None:
+def _load_nodes(first: int, end: int, system: System, s: FusedTether) -> None:
     gravity = spread(system.gravity[0] - system.reference[2])
     for k in range(first + 1, end + 1):
         back, on = get(s.directions, k, 0), all_ahead(s.directions, k, 0)
@@ -184,8 +185,8 @@ def _load_nodes(first: int, end: int, system: System, s: Strand) -> None:
         if s.gain > 0.0:
             by_back, by_on = apply(d, off, back), apply(d, off, on)
             if not is_plain(s):
-                store(s.yields, k, BY_BEHIND, by_back)
-                store(s.yields, k, BY_AHEAD, by_on)
+                store(s.mobility_axes, k, BY_BEHIND, by_back)
+                store(s.mobility_axes, k, BY_AHEAD, by_on)
             axial = s.axial[k]
             axial[OWN_MOBILITY], axial[NEXT_MOBILITY] = inner(back, by_back), inner(on, by_on)
             axial[OWN_CHANGE], axial[NEXT_CHANGE] = inner(back, change), inner(on, change)
@@ -194,7 +195,7 @@ def _load_nodes(first: int, end: int, system: System, s: Strand) -> None:
 
 @inline
 def _hand_over(
-    system: System, s: Strand, tip: int, j: int, force: Triple, d: Triple, off: Triple
+    system: System, s: FusedTether, tip: int, j: int, force: Triple, d: Triple, off: Triple
 ) -> None:
     """The force and mass of the tip in lane j go to the sparse system."""
     xy, xz, yz = off[0][j], off[1][j], off[2][j]

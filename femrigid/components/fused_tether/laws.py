@@ -6,9 +6,9 @@ from femrigid.symbolic.codegen.printer import function, module
 from femrigid.symbolic.mechanics import line_tension
 
 
-def strand() -> str:
-    """A tether's segment as a function for SIMD lanes: direction and tension, then the tension before
-    it is clamped, and the slope of that by the rate of stretch.
+def fused_tether() -> str:
+    """A tether's segment as a function for SIMD lanes: direction and tension, then the tension
+    before it is clamped, and the derivative of that by the rate of stretch.
     """
     chord, slip = (sp.Matrix(sp.symbols(f"{name}_(x:z)", real=True)) for name in ("chord", "slip"))
     rest, per_rest, ea, ba, rate = sp.symbols("rest per_rest ea ba rate", real=True)
@@ -21,4 +21,4 @@ def strand() -> str:
     return module(function("pull", [*chord, *slip, rest, per_rest, ea, ba], results))
 
 
-GENERATED = [strand]
+GENERATED = [fused_tether]

@@ -1,4 +1,4 @@
-"""How a strand moves under the explicit method.
+"""How a fused tether moves under the explicit method.
 
 Damping along the line is solved for as a change of each tension, which takes one scalar
 tridiagonal system.
@@ -15,8 +15,8 @@ from femrigid.components.fused_tether.data import (
     BY_AHEAD,
     BY_BEHIND,
     COUPLING,
+    ENERGY_DRIFT,
     GAINED,
-    HEAT,
     INNER,
     LIVE,
     NEXT_CHANGE,
@@ -30,8 +30,8 @@ from femrigid.components.fused_tether.data import (
     TENSION,
     TRIAL,
     A,
+    FusedTether,
     Q,
-    Strand,
     V,
     all_ahead,
     behind,
@@ -58,7 +58,7 @@ _MOST_GUESSES = 6
 
 
 @Compiled
-def _gather(system: System, s: Strand) -> int:
+def _gather(system: System, s: FusedTether) -> int:
     _take_groups(groups(system, s), system, s)
     if s.watched:
         _start_watch(groups(system, s), system, s)
@@ -74,20 +74,20 @@ def _gather(system: System, s: Strand) -> int:
 
 
 @shared
-def _take_groups(first: int, end: int, system: System, s: Strand) -> None:
+def _take_groups(first: int, end: int, system: System, s: FusedTether) -> None:
     for i in range(4 * first, min(s.segments + 1, 4 * end)):
         take(system, s, i)
 
 
 @shared
-def _start_watch(first: int, end: int, system: System, s: Strand) -> None:
+def _start_watch(first: int, end: int, system: System, s: FusedTether) -> None:
     load_segments(first, end, system, s)
     for k in range(first + 1, end + 1):
-        s.rows[HEAT, k] = zero()
+        s.rows[ENERGY_DRIFT, k] = zero()
 
 
 @routine
-def _give(first: int, end: int, system: System, s: Strand) -> None:
+def _give(first: int, end: int, system: System, s: FusedTether) -> None:
     for i in range(max(1, 4 * first), min(s.segments, 4 * end)):
         node = s.first + i
         system.q[node], system.v[node] = read(s.motion, i, Q), read(s.motion, i, V)
@@ -98,13 +98,13 @@ _give_groups = shared(_give)
 
 
 @Compiled
-def _drift(system: System, s: Strand) -> int:
+def _drift(system: System, s: FusedTether) -> int:
     _drift_groups(groups(system, s), system, s)
     return OK
 
 
 @shared
-def _drift_groups(first: int, end: int, system: System, s: Strand) -> None:
+def _drift_groups(first: int, end: int, system: System, s: FusedTether) -> None:
     half, motion = splat(system.damping_weight), s.motion
     for k in range(first + 1, end + 1):
         middle = plus(get(motion, k, V), times(half, get(motion, k, A)))
@@ -115,7 +115,7 @@ def _drift_groups(first: int, end: int, system: System, s: Strand) -> None:
 
 
 @Compiled
-def _correct(system: System, s: Strand) -> int:
+def _correct(system: System, s: FusedTether) -> int:
     if s.gain > 0.0:
         _solve_damping(system, s)
     _accelerate(groups(system, s), system, s)
@@ -123,7 +123,7 @@ def _correct(system: System, s: Strand) -> int:
 
 
 @inline
-def _solve_damping(system: System, s: Strand) -> None:
+def _solve_damping(system: System, s: FusedTether) -> None:
     """The change of each tension that goes with the change of its rate of stretch."""
     flat, last = s.flat, s.segments
     start, end = read(s.directions, 1, 0), read(s.directions, last, 0)
@@ -144,14 +144,14 @@ def _solve_damping(system: System, s: Strand) -> None:
 
 
 @inline
-def _undamped(s: Strand, k: int) -> tuple[Vec, Vec]:
+def _undamped(s: FusedTether, k: int) -> tuple[Vec, Vec]:
     """Each segment's change in acceleration of stretch, and what a unit of tension takes off."""
     stretch = s.axial[k, OWN_CHANGE] - behind(s.axial, k, NEXT_CHANGE)
     return stretch, s.axial[k, OWN_MOBILITY] + behind(s.axial, k, NEXT_MOBILITY)
 
 
 @shared
-def _pose(first: int, end: int, s: Strand, fresh: bool) -> None:
+def _pose(first: int, end: int, s: FusedTether, fresh: bool) -> None:
     """The system for one guess of which segments are taut. The others lose all tension."""
     rows, compliance = s.rows, 1.0 / s.gain
     for k in range(first + 1, end + 1):
@@ -164,7 +164,7 @@ def _pose(first: int, end: int, s: Strand, fresh: bool) -> None:
 
 
 @shared
-def _judge(first: int, end: int, s: Strand) -> None:
+def _judge(first: int, end: int, s: FusedTether) -> None:
     """Note whether the solution bears out the guess, and leave the next guess."""
     rows, wrong = s.rows, zero()
     for k in range(first + 1, end + 1):
@@ -182,7 +182,7 @@ def _judge(first: int, end: int, s: Strand) -> None:
 
 
 @shared
-def _accelerate(first: int, end: int, system: System, s: Strand) -> None:
+def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
     half, motion, rows, rough = splat(system.damping_weight), s.motion, s.rows, zero()
     for k in range(first + 1, end + 1):
         change = get(s.changes, k, 0)
@@ -191,7 +191,7 @@ def _accelerate(first: int, end: int, system: System, s: Strand) -> None:
                 back = times(plain_mobility(s, k), get(s.directions, k, 0))
                 on = times(plain_mobility(s, k), all_ahead(s.directions, k, 0))
             else:
-                back, on = get(s.yields, k, BY_BEHIND), get(s.yields, k, BY_AHEAD)
+                back, on = get(s.mobility_axes, k, BY_BEHIND), get(s.mobility_axes, k, BY_AHEAD)
             more = rows[GAINED, k]
             change = plus(change, times(lane_on(more, rows[GAINED, k + 1]), on))
             change = minus(change, times(more, back))
@@ -208,28 +208,30 @@ def _accelerate(first: int, end: int, system: System, s: Strand) -> None:
 
 
 @Compiled
-def _scatter(system: System, s: Strand) -> int:
+def _scatter(system: System, s: FusedTether) -> int:
     _give_groups(groups(system, s), system, s)
     rough = max(s.roughness[0], s.roughness[1])
     # A node that jitters by a hundredth of a segment in one step has found a limit that we missed.
     jitter = 4 * system.damping_weight**2 * math.sqrt(max(rough[0], rough[1], rough[2], rough[3]))
     system.error = max(system.error, jitter / (0.01 * s.rest))
     if s.watched:
-        _report_heat(system, s)
+        _report_drift(system, s)
     return OK
 
 
 @inline
-def _report_heat(system: System, s: Strand) -> None:
-    heat = held = zero()
+def _report_drift(system: System, s: FusedTether) -> None:
+    energy_drift = stored = zero()
     for k in range(1, last_group(s) + 1):
         velocity, tension = get(s.motion, k, V), s.rows[TENSION, k]
-        heat += s.rows[HEAT, k]
-        held += tension * tension + (1e-9 * s.ea) ** 2  # less is rounding
-        held += (s.ea * s.density) * mask(s, k, INNER) * inner(velocity, velocity)
+        energy_drift += s.rows[ENERGY_DRIFT, k]
+        stored += tension * tension + (1e-9 * s.ea) ** 2  # less is rounding
+        stored += (s.ea * s.density) * mask(s, k, INNER) * inner(velocity, velocity)
     compliance = s.rest / (2 * s.ea)
-    system.heat += compliance * (heat[0] + heat[1] + heat[2] + heat[3])
-    system.heated += compliance * (held[0] + held[1] + held[2] + held[3])
+    system.energy_drift += compliance * (
+        energy_drift[0] + energy_drift[1] + energy_drift[2] + energy_drift[3]
+    )
+    system.reference_energy += compliance * (stored[0] + stored[1] + stored[2] + stored[3])
 
 
-STRAND = Kernels(_gather, _drift, load, _correct, _scatter)
+FUSED_TETHER = Kernels(_gather, _drift, load, _correct, _scatter)

@@ -11,7 +11,7 @@ from femrigid._checks import Checked
 from femrigid.components.base import Component, Field
 from femrigid.components.bodies.bodies import RigidBody
 from femrigid.components.bodies.points import PointMass
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.gravity.kernels import (
     CENTRAL_GRADIENT,
     CENTRAL_MASS,
@@ -19,16 +19,17 @@ from femrigid.components.gravity.kernels import (
     FREE_FALL,
 )
 from femrigid.components.lines.lines import Line, LinkChain, Tether
-from femrigid.engine.builder import POINT, Layout
+from femrigid.engine.builder import POINT, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import GROUND
 from femrigid.errors import ModelError
 
 # Half of a link's mass this far from each end has the moment of inertia of the whole link.
 _LINK_INSET = (1 - 3**-0.5) / 2
-# Masses farther apart than this share of their distance from the centre share no orbit.
+# Masses farther apart than this fraction of their distance from the centre share no orbit.
 _TOGETHER = 0.1
-# The tide strains a tether by parts in a billion, so errors are judged by this share of its length.
+# The tide strains a tether by parts in a billion, so errors are judged by this fraction of its
+# length.
 _FINER = 0.01
 # By kind of record, the field that holds its point nodes.
 _PLACES = {"point": "position", "body": "center_of_mass", "line": "nodes"}
@@ -58,121 +59,127 @@ class CentralGravity(Field):
     def __repr__(self) -> str:
         return f"CentralGravity({self.mu!r})"
 
-    def _prepare(self, scene: Scene) -> None:
+    def _prepare(self, context: BuildContext) -> None:
         # Any place in the model keeps the digits until the centre of mass is known.
-        scene._anchored = False
+        context._anchored = False
 
-    def _apply(self, scene: Scene) -> None:
-        layout = scene.layout
-        masses = np.zeros(layout.count)
-        for component, nodes in _massive(scene):
-            places = _starts(layout, nodes)[0] + layout.reference[0, :3]
+    def _apply(self, context: BuildContext) -> None:
+        builder = context.builder
+        masses = np.zeros(builder.count)
+        for component, nodes in _massive(context):
+            places = _starts(builder, nodes)[0] + builder.reference[0, :3]
             if not places.any(axis=1).all():
                 raise ModelError(
-                    f"{scene.label(component)} is at the origin, which is the centre of {self!r}. "
-                    "Measure its position from the centre of the planet."
+                    f"{context.label(component)} is at the origin, which is the centre of "
+                    f"{self!r}. Measure its position from the centre of the planet."
                 )
-            masses[nodes] += self._pull(scene, component)
-        if _is_held(scene) or not masses.any():
+            masses[nodes] += self._pull(context, component)
+        if _is_anchored(context) or not masses.any():
             return
-        if scene.regime != "motion":
+        if context.regime != "motion":
             raise ModelError(
                 f"Nothing holds the model against {self!r}, so it has no state of rest. "
                 "Simulate its orbit, or attach it to a fixed point."
             )
-        _restore_digits(scene)
-        _centre(scene, masses)
-        for _, parts in scene.all(Tether):
-            layout.run_of(parts.nodes[0]).size *= _FINER
-        orbit = [self.mu, scene.time, *layout.reference[:2, :3].ravel()]
-        layout.add(FREE_FALL, np.zeros((1, 0)), orbit)
-        for name, report in scene.reports.items():
+        _restore_digits(context)
+        _centre(context, masses)
+        for _, parts in context.all(Tether):
+            builder.range_of(parts.nodes[0]).size *= _FINER
+        orbit = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
+        builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
+        for name, report in context.reports.items():
             if report.kind in _PLACES:
                 read = _with_relative(report.read, _PLACES[report.kind])
-                scene.reports[name] = replace(report, read=read)
+                context.reports[name] = replace(report, read=read)
 
-    def _pull(self, scene: Scene, component: Any) -> Any:
+    def _pull(self, context: BuildContext, component: Any) -> Any:
         """Add the elements that pull on a component, and return the mass on each of its points."""
-        layout, parts = scene.layout, scene.parts(component)
+        builder, parts = context.builder, context.parts(component)
         if not isinstance(component, Line):
-            layout.add(
-                CENTRAL_MASS, [parts.point], [self.mu, 1], layout.signal_rows(component.mass)
+            builder.add(
+                CENTRAL_MASS, [parts.point], [self.mu, 1], builder.signal_rows(component.mass)
             )
             if isinstance(component, RigidBody):
                 inertia = component.inertia[np.triu_indices(3)]
-                layout.add(CENTRAL_GRADIENT, [parts.point, parts.rotation], [self.mu, *inertia])
+                builder.add(CENTRAL_GRADIENT, [parts.point, parts.rotation], [self.mu, *inertia])
             return component.mass
         density = component.cable.mass_per_length
         inset = _LINK_INSET if isinstance(component, LinkChain) else 0.0
-        layout.add(CENTRAL_SEGMENT, parts.pairs, [self.mu, density, inset], parts.rests[:, None])
-        lengths = np.convolve([layout.signals[row] for row in parts.rests], [0.5, 0.5])
-        if spool := parts.spool:
-            layout.add(CENTRAL_MASS, [spool.mount], [self.mu, density], [spool.stowed])
-            lengths[0] += layout.signals[spool.stowed]
+        builder.add(CENTRAL_SEGMENT, parts.pairs, [self.mu, density, inset], parts.rests[:, None])
+        lengths = np.convolve([builder.signals[row] for row in parts.rests], [0.5, 0.5])
+        if winch := parts.winch:
+            builder.add(CENTRAL_MASS, [winch.mount], [self.mu, density], [winch.stowed])
+            lengths[0] += builder.signals[winch.stowed]
         return density * lengths
 
 
-def _massive(scene: Scene) -> Iterator[tuple[Component, np.ndarray]]:
+def _massive(context: BuildContext) -> Iterator[tuple[Component, np.ndarray]]:
     """Each component that has mass, with its point nodes. Lines come first."""
-    for line, parts in scene.all(Line):
+    for line, parts in context.all(Line):
         yield line, parts.nodes
-    for component, site in scene.all(PointMass) + scene.all(RigidBody):
+    for component, site in context.all(PointMass) + context.all(RigidBody):
         yield component, np.array([site.point])
 
 
-def _starts(layout: Layout, nodes: np.ndarray) -> np.ndarray:
+def _starts(builder: SystemBuilder, nodes: np.ndarray) -> np.ndarray:
     """The local positions and velocities `(2, nodes, 3)` of nodes that were added together."""
-    run = layout.run_of(nodes[0])
-    return np.array([run.q, run.v])[:, nodes - run.nodes[0], :3]
+    node_range = builder.range_of(nodes[0])
+    return np.array([node_range.q, node_range.v])[:, nodes - node_range.nodes[0], :3]
 
 
-def _is_held(scene: Scene) -> bool:
+def _is_anchored(context: BuildContext) -> bool:
     """Whether anything is fixed in the world, or driven through it."""
-    layout = scene.layout
-    held = (run.nodes for run in layout.runs if run.kind == POINT and not run.free)
-    anchors = {node for nodes in held for node in nodes.tolist()} - {GROUND, *layout.sites}
-    return bool(anchors) or any(component._stage == 0 for component in scene.model)
+    builder = context.builder
+    held = (
+        node_range.nodes
+        for node_range in builder.ranges
+        if node_range.kind == POINT and not node_range.free
+    )
+    anchors = {node for nodes in held for node in nodes.tolist()} - {GROUND, *builder.sites}
+    return bool(anchors) or any(component._stage == 0 for component in context.model)
 
 
-def _restore_digits(scene: Scene) -> None:
+def _restore_digits(context: BuildContext) -> None:
     """Give back what a starting state lost in rounding to world coordinates.
 
     At 7000 km that is a nanometre, which is more than a short tether stretches.
     """
-    layout, shift = scene.layout, None
-    rounding = 8 * np.spacing(np.linalg.norm(layout.reference[0]))
-    for component, nodes in _massive(scene):
-        record = scene.records.get(component)
+    builder, shift = context.builder, None
+    rounding = 8 * np.spacing(np.linalg.norm(builder.reference[0]))
+    for component, nodes in _massive(context):
+        record = context.records.get(component)
         relative = record and getattr(record, f"relative_{_PLACES.get(record.kind)}", None)
         if relative is None or np.size(relative) != 3 * len(nodes):
             continue
-        relative, rounded = np.reshape(relative, (-1, 3)), _starts(layout, nodes)[0]
+        relative, rounded = np.reshape(relative, (-1, 3)), _starts(builder, nodes)[0]
         shift = rounded[0] - relative[0] if shift is None else shift
         # A state whose world positions were edited keeps them.
         if abs(relative + shift - rounded).max() <= rounding:
-            run = layout.run_of(nodes[0])
-            run.q[nodes - run.nodes[0], :3] = relative + shift
+            node_range = builder.range_of(nodes[0])
+            node_range.q[nodes - node_range.nodes[0], :3] = relative + shift
 
 
-def _centre(scene: Scene, masses: np.ndarray) -> None:
+def _centre(context: BuildContext, masses: np.ndarray) -> None:
     """Move the reference to the centre of mass, and give it the velocity of that centre."""
-    layout = scene.layout
-    q = np.concatenate([run.q for run in layout.runs])
-    v = np.concatenate([run.v for run in layout.runs])
+    builder = context.builder
+    q = np.concatenate([node_range.q for node_range in builder.ranges])
+    v = np.concatenate([node_range.v for node_range in builder.ranges])
     # The centre of two distant orbits may lie anywhere, even in the planet. Lines need the digits
     # most, so the first one chooses.
-    first = q[next(nodes[0] for _, nodes in _massive(scene) if masses[nodes[0]] or len(nodes) > 1)]
-    reach = _TOGETHER * np.linalg.norm(first + layout.reference[0])
+    first = q[
+        next(nodes[0] for _, nodes in _massive(context) if masses[nodes[0]] or len(nodes) > 1)
+    ]
+    reach = _TOGETHER * np.linalg.norm(first + builder.reference[0])
     weights = masses * (np.linalg.norm(q - first, axis=1) <= reach)
-    before = layout.reference.copy()
-    layout.reference[:2] += [weights @ q / weights.sum(), weights @ v / weights.sum()]
-    shift = layout.reference - before
+    before = builder.reference.copy()
+    builder.reference[:2] += [weights @ q / weights.sum(), weights @ v / weights.sum()]
+    shift = builder.reference - before
     # A drum's node holds a length and a speed, not a place.
-    drums = {parts.spool.reel_node for _, parts in scene.all(Line) if parts.spool}
-    for run in layout.runs:
-        if run.kind == POINT and run.nodes[0] not in drums:
-            run.q -= shift[0]
-            run.v -= shift[1]
+    drums = {parts.winch.drum_node for _, parts in context.all(Line) if parts.winch}
+    for node_range in builder.ranges:
+        if node_range.kind == POINT and node_range.nodes[0] not in drums:
+            node_range.q -= shift[0]
+            node_range.v -= shift[1]
 
 
 def _with_relative(

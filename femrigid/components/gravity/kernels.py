@@ -8,7 +8,7 @@ from femrigid._numba.structs import Compiled
 from femrigid.engine.system import GROUND, OK, Batch, Element, System
 from femrigid.generated import central_gradient, central_mass, central_segment
 
-# The longest step, as a share of the time in which the field changes. Error control alone could
+# The longest step, as a fraction of the time in which the field changes. Error control alone could
 # step from far out over a whole close pass, and see no tide at either end.
 _LONGEST_STEP = 0.25
 
@@ -39,8 +39,8 @@ def _anomaly(radius: float, climb: float, alpha: float, goal: float) -> float:
         z = alpha * chi * chi
         c, s = _stumpff(z)
         miss = chi * (radius + chi * (climb * c + chi * (1.0 - alpha * radius) * s)) - goal
-        slope = chi * chi * c + climb * chi * (1.0 - z * s) + radius * (1.0 - z * c)
-        better = chi - miss / slope
+        derivative = chi * chi * c + climb * chi * (1.0 - z * s) + radius * (1.0 - z * c)
+        better = chi - miss / derivative
         if abs(better - chi) <= 1e-10 * chi:
             return better
         low, high = (chi, high) if miss < 0.0 else (low, chi)
@@ -83,9 +83,9 @@ def _limit_step(system: System, batch: Batch) -> int:
 # No nodes. Parameters: μ, a time, and the reference's position and velocity at that time.
 FREE_FALL = Element("free fall", drive=_fall, bound=_limit_step)
 # Nodes: a point. Parameters: μ, and the mass of one unit of its signal.
-CENTRAL_MASS = Element.printed(central_mass)
+CENTRAL_MASS = Element.generated(central_mass)
 # Nodes: two points. Parameters: μ, mass per length, and how far from its end each half of the
-# mass sits, as a share of the chord. Signals: the unstretched length.
-CENTRAL_SEGMENT = Element.printed(central_segment)
+# mass sits, as a fraction of the chord. Signals: the unstretched length.
+CENTRAL_SEGMENT = Element.generated(central_segment)
 # Nodes: a centre of mass and its rotation. Parameters: μ, and the inertia's upper triangle.
-CENTRAL_GRADIENT = Element.printed(central_gradient)
+CENTRAL_GRADIENT = Element.generated(central_gradient)

@@ -34,7 +34,7 @@ def central_segment() -> str:
 def central_gradient() -> str:
     """What a body's extent adds to the pull on its mass: MacCullagh's term of the potential.
 
-    Its slope by a turn is the gravity-gradient torque, 3 μ / r³ times up × I up.
+    Its derivative by a turn is the gravity-gradient torque, 3 μ / r³ times up × I up.
     """
     inputs = Inputs()
     body = inputs.frame()

@@ -10,8 +10,8 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import WORLD, Frame
-from femrigid.components.context import Scene
-from femrigid.components.joints.kernels import COINCIDENCE, GUIDE, MOTOR, RIGHT_ANGLES, ROD
+from femrigid.components.context import BuildContext
+from femrigid.components.joints.kernels import COINCIDENCE, DISTANCE, GUIDE, MOTOR, RIGHT_ANGLES
 from femrigid.components.loads.loads import Strut
 from femrigid.components.signals.signals import Signal, signal
 from femrigid.engine.builder import Instances
@@ -43,10 +43,10 @@ class _Side:
 class _Coupling:
     """Adds the constraints that make up one joint."""
 
-    def __init__(self, scene: Scene, a: _Side, b: _Side) -> None:
-        self.scene, self.a, self.b = scene, a, b
+    def __init__(self, context: BuildContext, a: _Side, b: _Side) -> None:
+        self.context, self.a, self.b = context, a, b
         self.torques: list[Instances] = []
-        self._redundant = scene.layout.closes_loop(a.point, b.point)
+        self._redundant = context.builder.closes_loop(a.point, b.point)
 
     def together(self) -> None:
         self._add(COINCIDENCE, [self.a.point, self.b.point])
@@ -63,19 +63,19 @@ class _Coupling:
 
     def motor(self, zero: np.ndarray, quarter: np.ndarray, angle: Signal) -> None:
         directions = np.append(self.a.fixed(zero, quarter), self.b.fixed(zero))
-        signals = self.scene.signals([angle], "angle", moves=True)
+        signals = self.context.signals([angle], "angle", moves=True)
         nodes = [self.a.rotation, self.b.rotation]
         self.torques.append(self._add(MOTOR, nodes, directions, signals))
 
     def guide(self, normals: np.ndarray, offset: Signal) -> None:
         """Hold the offsets along three normals at `offset`, 0 and 0."""
-        signals = self.scene.signals([offset, 0.0, 0.0], "offset", moves=True)
+        signals = self.context.signals([offset, 0.0, 0.0], "offset", moves=True)
         nodes = [self.a.point, self.a.rotation, self.b.point]
         self._add(GUIDE, nodes, self.a.fixed(*normals).ravel(), signals)
 
     def _add(self, element: Element, nodes: list[int], *values: Any) -> Instances:
-        multiplier = self.scene.layout.multipliers(redundant=self._redundant, padded=True)
-        return self.scene.layout.add(element, [*nodes, *multiplier], *values)
+        multiplier = self.context.builder.multipliers(redundant=self._redundant, padded=True)
+        return self.context.builder.add(element, [*nodes, *multiplier], *values)
 
 
 class Joint(Component):
@@ -92,15 +92,15 @@ class Joint(Component):
         if a is b:
             raise ModelError(f"{self.label}: a and b are both {a!r}. Join two bodies.")
 
-    def _expand(self, scene: Scene) -> None:
-        position, sides = self._where(scene), []
+    def _build(self, context: BuildContext) -> None:
+        position, sides = self._where(context), []
         for body in self.a, self.b:
-            origin, axes = body._pose(scene)
-            site = body._site(scene, (position - origin) @ axes)
-            sides.append(_Side(scene.layout.follower(site), site.rotation, axes))
+            origin, axes = body._pose(context)
+            site = body._site(context, (position - origin) @ axes)
+            sides.append(_Side(context.builder.dependent(site), site.rotation, axes))
         a, b = sides
-        _check_holds(scene, [a.point, b.point])
-        coupling = _Coupling(scene, a, b)
+        _check_holds(context, [a.point, b.point])
+        coupling = _Coupling(context, a, b)
         self._constrain(coupling)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
@@ -113,9 +113,9 @@ class Joint(Component):
                 **self._coordinates(frames, a, b),
             }
 
-        scene.report(self, "joint", read)
+        context.report(self, "joint", read)
 
-    def _where(self, scene: Scene) -> np.ndarray:
+    def _where(self, context: BuildContext) -> np.ndarray:
         return self.position
 
     def _constrain(self, coupling: _Coupling) -> None:
@@ -248,8 +248,8 @@ class Weld(Joint):
     def __init__(self, a: Frame, b: Frame, *, name: str | None = None) -> None:
         super().__init__(a, b, (0, 0, 0), name)
 
-    def _where(self, scene: Scene) -> np.ndarray:
-        return (self.a if self.b is WORLD else self.b)._pose(scene)[0]
+    def _where(self, context: BuildContext) -> np.ndarray:
+        return (self.a if self.b is WORLD else self.b)._pose(context)[0]
 
     def _constrain(self, coupling: _Coupling) -> None:
         coupling.together()
@@ -257,7 +257,7 @@ class Weld(Joint):
 
 
 class DistanceJoint(Strut):
-    """A massless rod between two attachments, which pushes and pulls.
+    """Two attachments at a fixed distance. It pushes and pulls, and has no mass.
 
     `length` in m is by default their distance at t = 0. Its results are those of a `Spring`.
     """
@@ -270,25 +270,25 @@ class DistanceJoint(Strut):
         super().__init__(name)
         self.start, self.end, self.length = start, end, length
 
-    def _add(self, scene: Scene, nodes: list[int], length: float, gap: float) -> Instances:
-        layout = scene.layout
+    def _add(self, context: BuildContext, nodes: list[int], length: float, gap: float) -> Instances:
+        builder = context.builder
         if gap == 0:
             raise ModelError(
-                f"{layout.owner}: its ends are at the same place, so it has no direction. "
+                f"{builder.owner}: its ends are at the same place, so it has no direction. "
                 "Move one, or use a BallJoint."
             )
-        if len({layout.sites[node].point for node in nodes}) == 1:
-            raise ModelError(f"{layout.owner}: both ends are on one body. Join two bodies.")
-        _check_holds(scene, nodes)
-        multiplier = layout.multipliers(redundant=layout.closes_loop(*nodes))
-        return layout.add(ROD, [*nodes, *multiplier], [length])
+        if len({builder.sites[node].point for node in nodes}) == 1:
+            raise ModelError(f"{builder.owner}: both ends are on one body. Join two bodies.")
+        _check_holds(context, nodes)
+        multiplier = builder.multipliers(redundant=builder.closes_loop(*nodes))
+        return builder.add(DISTANCE, [*nodes, *multiplier], [length])
 
 
-def _check_holds(scene: Scene, followers: list[int]) -> None:
-    layout = scene.layout
-    if not any(layout.run_of(layout.sites[node].point).free for node in followers):
+def _check_holds(context: BuildContext, dependents: list[int]) -> None:
+    builder = context.builder
+    if not any(builder.range_of(builder.sites[node].point).free for node in dependents):
         raise ModelError(
-            f"{layout.owner}: both sides are fixed or driven, so it has nothing free to hold. "
+            f"{builder.owner}: both sides are fixed or driven, so it has nothing free to hold. "
             "Put it on a RigidBody, or remove it."
         )
 

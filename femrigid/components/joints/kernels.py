@@ -1,16 +1,16 @@
 """The constraints that joints are made of. The last node of each is its multiplier."""
 
 from femrigid.engine.system import Element
-from femrigid.generated import coincidence, guide, motor, right_angles, rod
+from femrigid.generated import coincidence, distance, guide, motor, right_angles
 
 # Nodes: two points.
-COINCIDENCE = Element.printed(coincidence)
+COINCIDENCE = Element.generated(coincidence)
 # Nodes: two points. Parameters: length. Outputs: tension, length.
-ROD = Element.printed(rod)
+DISTANCE = Element.generated(distance)
 # Nodes: a point, its rotation, another point. Parameters: three normals. Signals: three offsets.
-GUIDE = Element.printed(guide)
+GUIDE = Element.generated(guide)
 # Nodes: two rotations. Parameters: three pairs of directions. Outputs: torque on the second.
-RIGHT_ANGLES = Element.printed(right_angles)
+RIGHT_ANGLES = Element.generated(right_angles)
 # Nodes: two rotations. Parameters: the dial's 0° and 90°, and the spoke. Signals: the angle.
 # Outputs: torque on the second.
-MOTOR = Element.printed(motor)
+MOTOR = Element.generated(motor)

@@ -14,15 +14,15 @@ def coincidence() -> str:
     return kernels("coincidence", inputs, FullLaw(constraints=list(b.position - a.position)))
 
 
-def rod() -> str:
-    """A massless rod between two points. Its multiplier is its tension."""
+def distance() -> str:
+    """A fixed distance between two points. Its multiplier is its tension."""
     inputs = Inputs()
     a, b = inputs.point(), inputs.point()
     length = span(a, b)[0]
     law = FullLaw(
         constraints=[length - inputs.parameter("rest")], outputs=[inputs.multiplier(), length]
     )
-    return kernels("rod", inputs, law)
+    return kernels("distance", inputs, law)
 
 
 def guide() -> str:
@@ -65,4 +65,4 @@ def motor() -> str:
     return kernels("motor", inputs, FullLaw(constraints=[lag], reaction=b))
 
 
-GENERATED = [coincidence, rod, guide, right_angles, motor]
+GENERATED = [coincidence, distance, guide, right_angles, motor]

@@ -1,7 +1,7 @@
 """Let redundant constraints share their load.
 
 Rigid parts do not say how the load divides. The solver takes the least forces in the constraints
-that it may soften. Were that only the one that closes a loop, it would carry nothing, and the
+that it may regularize. Were that only the one that closes a loop, it would carry nothing, and the
 answer would depend on the order in which the model was written.
 """
 
@@ -9,39 +9,39 @@ from collections import defaultdict
 
 import numpy as np
 
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.joints.joints import DistanceJoint, Joint
 from femrigid.components.lines.lines import LinkChain
 from femrigid.engine.builder import MULTIPLIER
 
 
-def share_loads(scene: Scene) -> None:
-    """Soften every joint and chain that lies in a loop of constraints."""
-    machine, system = scene.machine, scene.machine.system
+def share_loads(context: BuildContext) -> None:
+    """Regularize every joint and chain that lies in a loop of constraints."""
+    assembled, system = context.assembled, context.assembled.system
     if not system.loops:
         return
-    looped = _in_loops(_neighbours(scene))
-    for component in scene.model:
-        on_winch = isinstance(component, LinkChain) and scene.parts(component).spool
+    looped = _in_loops(_neighbours(context))
+    for component in context.model:
+        on_winch = isinstance(component, LinkChain) and context.parts(component).winch
         if on_winch or not isinstance(component, Joint | DistanceJoint | LinkChain):
-            looped.discard(scene.label(component))
-    for run in scene.layout.runs:
-        if run.kind == MULTIPLIER and run.owner in looped:
-            system.softness[run.nodes[0]] = system.softness.max()
-    machine.wire()
+            looped.discard(context.label(component))
+    for node_range in context.builder.ranges:
+        if node_range.kind == MULTIPLIER and node_range.owner in looped:
+            system.regularization_weights[node_range.nodes[0]] = system.regularization_weights.max()
+    assembled.build_pattern()
 
 
-def _neighbours(scene: Scene) -> dict[str, set[str]]:
-    """Which components a constraint joins. All that is held counts as one, the world."""
-    machine, runs = scene.machine, scene.layout.runs
-    owners = np.repeat(np.arange(len(runs)), [len(run.nodes) for run in runs])
-    owners[~machine.free] = 0
-    followers, carriers, _ = machine.system.followers.T
-    owners[followers] = owners[carriers]
+def _neighbours(context: BuildContext) -> dict[str, set[str]]:
+    """Which components a constraint joins. All that is prescribed counts as one, the world."""
+    assembled, ranges = context.assembled, context.builder.ranges
+    owners = np.repeat(np.arange(len(ranges)), [len(node_range.nodes) for node_range in ranges])
+    owners[~assembled.free] = 0
+    dependents, carriers, _ = assembled.system.dependents.T
+    owners[dependents] = owners[carriers]
     neighbours = defaultdict(set)
-    for part in machine.instances():
-        if (machine.kinds[part.nodes] == MULTIPLIER).any():
-            for other in {runs[k].owner for k in np.unique(owners[part.nodes])} - {part.owner}:
+    for part in assembled.instances():
+        if (assembled.kinds[part.nodes] == MULTIPLIER).any():
+            for other in {ranges[k].owner for k in np.unique(owners[part.nodes])} - {part.owner}:
                 neighbours[part.owner].add(other)
                 neighbours[other].add(part.owner)
     return neighbours

@@ -7,12 +7,12 @@ from femrigid._numba.simd import Vec, dot, eye, outer
 from femrigid._numba.structs import Compiled
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.generated import link, segment
-from femrigid.generated.bend import energy, second_slopes, slopes
+from femrigid.generated.bend import derivatives, energy, second_derivatives
 
 # Nodes: two points. Parameters: rest length, mass, EA, BA. Outputs: tension.
-SEGMENT = Element.printed(segment)
+SEGMENT = Element.generated(segment)
 # Nodes: two points and a multiplier. Parameters: length, mass, diameter. Outputs: tension.
-LINK = Element.printed(link)
+LINK = Element.generated(link)
 
 
 @inline
@@ -31,14 +31,14 @@ def _load(system: System, batch: Batch) -> int:
     for i in range(batch.skip, batch.count):
         nodes, slots = batch.nodes[i], batch.slots[i]
         u, w, law = _corner(system, batch, i)
-        # Subscripts 1, 2 and 3 are slopes by u·u, w·w and u·w.
-        e1, e2, e3 = slopes(*law)
+        # Subscripts 1, 2 and 3 are derivatives by u·u, w·w and u·w.
+        e1, e2, e3 = derivatives(*law)
         by_u, by_w = 2 * e1 * u + e3 * w, 2 * e2 * w + e3 * u
         force[nodes[0]] += by_u
         force[nodes[1]] += by_w - by_u
         force[nodes[2]] -= by_w
         if system.linearize and weight:
-            e11, e12, e13, e22, e23, e33 = second_slopes(*law)
+            e11, e12, e13, e22, e23, e33 = second_derivatives(*law)
             e3_by_u, e3_by_w = 2 * e13 * u + e33 * w, 2 * e23 * w + e33 * u
             uu = eye(2 * e1) + outer(u, 4 * e11 * u + 2 * e13 * w) + outer(w, e3_by_u)
             ww = eye(2 * e2) + outer(w, 4 * e22 * w + 2 * e23 * u) + outer(u, e3_by_w)

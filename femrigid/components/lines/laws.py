@@ -37,8 +37,8 @@ def link() -> str:
     """A rigid solid cylinder between two ball joints.
 
     Its six coordinates are its two ends, less one for its fixed length, and its spin about its own
-    axis. Neighbours share an end, so their joint cannot open. Ball joints on the axis put no torque on
-    the spin, which therefore stays zero and needs no unknown.
+    axis. Neighbours share an end, so their joint cannot open. Ball joints on the axis put no torque
+    on the spin, which therefore stays zero and needs no unknown.
     """
     inputs = Inputs()
     a, b = inputs.point(), inputs.point()
@@ -54,8 +54,8 @@ def link() -> str:
     return kernels("link", inputs, law)
 
 
-# Shares of a whole segment. A segment that a winch has made shorter than the first lets go of its
-# moment, or its stiffness would grow without limit. The second keeps a stowed one from 0 / 0.
+# Fractions of a whole segment. A segment that a winch has made shorter than the first lets go of
+# its moment, or its stiffness would grow without limit. The second keeps a stowed one from 0 / 0.
 _SHORT, _LEAST = sp.Rational(1, 10), sp.Rational(1, 1000)
 # Rounds the energy's peak at a complete fold, where the plane of bending is undefined.
 _ROUNDING = sp.Rational(1, 1000)
@@ -70,29 +70,29 @@ def _unit(square: sp.Expr, rest: sp.Expr) -> sp.Expr:
 def bend() -> str:
     """The bending of a line at the node between two segments.
 
-    For a turn θ the moment is EI times 2 sin(θ/2) / l, the curvature of the circle through the three
-    nodes. It is smooth where the line is straight, and grows all the way to a complete fold.
+    For a turn θ the moment is EI times 2 sin(θ/2) / l, the curvature of the circle through the
+    three nodes. It is smooth where the line is straight, and grows all the way to a complete fold.
 
-    The energy depends on the chords u and w only through u·u, w·w and u·w. Its slopes by these three
-    print in a tenth of the code that nine coordinates take.
+    The energy depends on the chords u and w only through u·u, w·w and u·w. Its derivatives by these
+    three take a tenth of the code that nine coordinates would.
     """
     uu, ww, uw, ei, whole, *rests = arguments = sp.symbols(
         "uu ww uw ei whole rest_u rest_w", real=True
     )
     first, second = (sp.Max(rest, _LEAST * whole) for rest in rests)
-    grip = sp.Min(1, sp.Min(*rests) / (_SHORT * whole)) ** 2
+    fade = sp.Min(1, sp.Min(*rests) / (_SHORT * whole)) ** 2
     unit_u, unit_w = _unit(uu, first), _unit(ww, second)
     squares, cosine = uu * unit_u**2 + ww * unit_w**2, uw * unit_u * unit_w
     # For unit vectors this is 4 (1 - cos(θ/2)).
     shape = (squares - 2 * cosine) / (1 + sp.sqrt((squares + 2 * cosine) / 4 + _ROUNDING**2))
-    energy = grip * ei * shape * 2 / (first + second)
+    energy = fade * ei * shape * 2 / (first + second)
 
     products = uu, ww, uw
     pairs = combinations_with_replacement(products, 2)
     return module(
         function("energy", arguments, [energy]),
-        function("slopes", arguments, [energy.diff(x) for x in products]),
-        function("second_slopes", arguments, [energy.diff(x).diff(y) for x, y in pairs]),
+        function("derivatives", arguments, [energy.diff(x) for x in products]),
+        function("second_derivatives", arguments, [energy.diff(x).diff(y) for x, y in pairs]),
     )
 
 

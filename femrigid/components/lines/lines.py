@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component, attachment
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.kernels import BEND, LINK, SEGMENT
@@ -46,12 +46,12 @@ def _path(value: Any, what: str) -> np.ndarray:
 class LineParts:
     """What a line expands into."""
 
-    nodes: np.ndarray  # consecutive points; an attached end is a follower of its attachment
+    nodes: np.ndarray  # consecutive points; an attached end is a dependent node of its attachment
     rest: float  # m, the unstretched length of a whole segment
     rests: np.ndarray  # rows of `System.signals` with each segment's unstretched length just now
     segments: Instances  # the first output of each is its tension
     length: float  # m, unstretched; on a winch, what is paid out at t = 0
-    spool: "spool.Spool | None" = None  # if it starts on a winch
+    winch: "spool.WinchParts | None" = None  # if it starts on a winch
 
     @property
     def pairs(self) -> np.ndarray:
@@ -129,8 +129,8 @@ class Line(Component):
         count = min(length / self.segment_length * (1 - 1e-9), 1e18)
         return _segments(math.ceil(count), f"{self.label}: length / segment_length")
 
-    def _expand(self, scene: Scene) -> LineParts:
-        parts = self._wind(scene) if isinstance(self.start, Winch) else self._lay(scene)
+    def _build(self, context: BuildContext) -> LineParts:
+        parts = self._wind(context) if isinstance(self.start, Winch) else self._lay(context)
         nodes = parts.nodes
         span = slice(nodes[0], nodes[-1] + 1)
 
@@ -142,79 +142,85 @@ class Line(Component):
                 "length": np.full(len(frames.time), parts.length),
                 "start_force": frames.force[:, nodes[0], :3],
                 "end_force": frames.force[:, nodes[-1], :3] * (self.end is not None),
-                **(parts.spool.read(frames) if parts.spool else {}),
+                **(parts.winch.read(frames) if parts.winch else {}),
             }
 
-        constants = {"segment_length": parts.rest} if parts.spool else {}
+        constants = {"segment_length": parts.rest} if parts.winch else {}
         peaks = {"peak_tension": parts.segments}
-        scene.report(self, "line", read, peaks, diameter=self.cable.diameter, **constants)
+        context.report(self, "line", read, peaks, diameter=self.cable.diameter, **constants)
         if self.cable.ei and len(parts.rests) > 1:
             # The moment acts at each inner node, so the ends stay pinned.
             corners, rests = sliding_window_view(nodes, 3), sliding_window_view(parts.rests, 2)
-            scene.layout.add(BEND, corners, [self.cable.ei, parts.rest], rests)
+            context.builder.add(BEND, corners, [self.cable.ei, parts.rest], rests)
         return parts
 
-    def _lay(self, scene: Scene) -> LineParts:
-        layout = scene.layout
-        sites = [scene.site(end) for end in (self.start, self.end) if end is not None]
-        length, positions, velocities = self._begin(scene, sites)
-        nodes = layout.points(positions, velocities, size=length)
+    def _lay(self, context: BuildContext) -> LineParts:
+        builder = context.builder
+        sites = [context.site(end) for end in (self.start, self.end) if end is not None]
+        length, positions, velocities = self._begin(context, sites)
+        nodes = builder.points(positions, velocities, size=length)
         for node, site in zip(nodes[[0, -1]], sites, strict=False):
-            layout.attach(node, site)
-            layout.judge_by(site, length)
+            builder.attach(node, site)
+            builder.judge_by(site, length)
         rest = length / (len(nodes) - 1)
-        rests = layout.signal_rows(np.full(len(nodes) - 1, rest))
-        return LineParts(nodes, rest, rests, self._add_segments(scene, nodes, rest), length)
+        rests = builder.signal_rows(np.full(len(nodes) - 1, rest))
+        return LineParts(nodes, rest, rests, self._add_segments(context, nodes, rest), length)
 
-    def _wind(self, scene: Scene) -> LineParts:
+    def _wind(self, context: BuildContext) -> LineParts:
         """Lay out a line that starts on a winch."""
-        winch, label = self.start, scene.label(self)
-        sites = [scene.parts(winch), *([] if self.end is None else [scene.site(self.end)])]
-        ends = np.array([scene.motion(site) for site in sites])
-        resumed, rigid = self in scene.records, isinstance(self, LinkChain)
+        winch, label = self.start, context.label(self)
+        sites = [context.parts(winch), *([] if self.end is None else [context.site(self.end)])]
+        ends = np.array([context.motion(site) for site in sites])
+        resumed, rigid = self in context.records, isinstance(self, LinkChain)
         if resumed:
-            length = self._described_length(scene)
+            length = self._described_length(context)
         else:
-            length, positions = self._shape(scene, ends[:, 0])
+            length, positions = self._shape(context, ends[:, 0])
         winch._check_holds(label, length)
         # A line that starts shorter than one segment is all root.
         out = self._count(length)
         rest = length / out if out > 1 else max(length, self.segment_length or 0.0)
         if resumed:
-            paid = spool.from_state(scene, self, rest)
+            paid = spool.from_state(context, self, rest)
         else:
-            paid = spool.from_shape(scene, winch, rigid, length, positions, ends[:, 1])
+            paid = spool.from_shape(context, winch, rigid, length, positions, ends[:, 1])
         count = math.ceil(min(winch.capacity / rest * (1 - 1e-9), 1e18))
         count = _segments(count, f"{label}: its winch's capacity over the length of a segment")
         end = None if self.end is None else sites[1]
         nodes, rests, tensions, drum = spool.lay_out(
-            scene, winch, self.cable, rigid, end, paid, (length, rest, count)
+            context, winch, self.cable, rigid, end, paid, (length, rest, count)
         )
         return LineParts(nodes, rest, rests, tensions, length, drum)
 
-    def _described_ends(self, scene: Scene) -> np.ndarray:
+    def _described_ends(self, context: BuildContext) -> np.ndarray:
         """The local positions of its attachments at t = 0, whatever state the run starts from."""
-        ends = [end._described(scene) for end in (self.start, self.end) if end is not None]
-        return scene.local(np.array(ends))
+        ends = [end._described(context) for end in (self.start, self.end) if end is not None]
+        return context.local(np.array(ends))
 
-    def _described_length(self, scene: Scene) -> float:
-        return self.length or self._shape(scene, self._described_ends(scene))[0]
+    def _described_length(self, context: BuildContext) -> float:
+        return self.length or self._shape(context, self._described_ends(context))[0]
 
-    def _begin(self, scene: Scene, sites: list[Site]) -> tuple[float, np.ndarray, np.ndarray]:
+    def _begin(
+        self, context: BuildContext, sites: list[Site]
+    ) -> tuple[float, np.ndarray, np.ndarray]:
         """The unstretched length, and the nodes' local positions and velocities at the start."""
-        ends = np.array([scene.motion(site) for site in sites])
-        if self in scene.records:
-            length = self.length or float(scene.start(self, "length", np.zeros(())))
+        ends = np.array([context.motion(site) for site in sites])
+        if self in context.records:
+            length = self.length or float(context.start(self, "length", np.zeros(())))
             like = np.zeros((self._count(length) + 1, 3))
-            positions = scene.local(scene.start(self, "nodes", like))
-            return length, positions, scene.local_velocity(scene.start(self, "velocities", like))
-        length, positions = self._shape(scene, ends[:, 0])
+            positions = context.local(context.start(self, "nodes", like))
+            return (
+                length,
+                positions,
+                context.local_velocity(context.start(self, "velocities", like)),
+            )
+        length, positions = self._shape(context, ends[:, 0])
         return length, positions, np.linspace(ends[0, 1], ends[-1, 1], len(positions))
 
-    def _shape(self, scene: Scene, ends: np.ndarray) -> tuple[float, np.ndarray]:
+    def _shape(self, context: BuildContext, ends: np.ndarray) -> tuple[float, np.ndarray]:
         """The unstretched length and the nodes, for ends at these local positions."""
-        label = scene.label(self)
-        path = ends if self.path is None else scene.local(self.path)
+        label = context.label(self)
+        path = ends if self.path is None else context.local(self.path)
         drawn = float(shapes.chords(path).sum())
         for index, word, end in zip((0, -1), ("start", "end"), ends, strict=False):
             if (miss := np.linalg.norm(path[index] - end)) > 0.01 * drawn:
@@ -232,8 +238,8 @@ class Line(Component):
             points = self._fit(label, shapes.along(path, count), length, drawn)
             if points is not None:
                 return length, points
-        floor = None if scene.floor is None else scene.floor - scene.layout.reference[0, 2]
-        curve = shapes.hanging(ends, length, count, scene.down(ends[0]), floor)
+        floor = None if context.floor is None else context.floor - context.builder.reference[0, 2]
+        curve = shapes.hanging(ends, length, count, context.down(ends[0]), floor)
         even = shapes.evened_above(curve, length / count, floor)
         points = self._fit(label, curve if even is None else even, length, length)
         if points is None:
@@ -254,7 +260,7 @@ class Line(Component):
         """Make a starting shape, `drawn` m long, one that this kind of line can take, if any."""
         raise NotImplementedError
 
-    def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
+    def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
         raise NotImplementedError
 
 
@@ -271,11 +277,11 @@ class Tether(Line):
             )
         return points
 
-    def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
+    def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
         cable = self.cable
         parameters = rest, cable.mass_per_length * rest, cable.ea, cable.axial_damping
         pairs = np.column_stack([nodes[:-1], nodes[1:]])
-        return scene.layout.add(SEGMENT, pairs, parameters, gauged=nodes)
+        return context.builder.add(SEGMENT, pairs, parameters, monitored=nodes)
 
 
 class LinkChain(Line):
@@ -311,14 +317,14 @@ class LinkChain(Line):
             )
         return shapes.evened(points, link)
 
-    def _add_segments(self, scene: Scene, nodes: np.ndarray, rest: float) -> Instances:
-        layout, cable = scene.layout, self.cable
+    def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
+        builder, cable = context.builder, self.cable
         # Links are redundant only when a chain that closes a loop is pulled straight.
-        closes = self.end is not None and layout.closes_loop(nodes[0], nodes[-1])
-        multipliers = layout.multipliers(len(nodes) - 1, redundant=closes)
-        layout.join(nodes[1 : len(nodes) - (self.end is not None)], nodes[0])
+        closes = self.end is not None and builder.closes_loop(nodes[0], nodes[-1])
+        multipliers = builder.multipliers(len(nodes) - 1, redundant=closes)
+        builder.join(nodes[1 : len(nodes) - (self.end is not None)], nodes[0])
         parameters = rest, cable.mass_per_length * rest, cable.diameter or rest / 100
-        return layout.add(LINK, np.column_stack([nodes[:-1], nodes[1:], multipliers]), parameters)
+        return builder.add(LINK, np.column_stack([nodes[:-1], nodes[1:], multipliers]), parameters)
 
 
 class LineNode(Attachment):
@@ -338,17 +344,17 @@ class LineNode(Attachment):
             remedy = f"Give 0 to {segments}, or count back from -1."
             raise checks.refuse(f"{self._owner.label}: node", self.index, remedy)
 
-    def _site(self, scene: Scene) -> Site:
-        parts = scene.parts(self._owner)
-        count = self._owner._count(parts.length) if parts.spool else len(parts.rests)
+    def _site(self, context: BuildContext) -> Site:
+        parts = context.parts(self._owner)
+        count = self._owner._count(parts.length) if parts.winch else len(parts.rests)
         self._check(count)
         index = len(parts.rests) - count + self.index % (count + 1)
-        if parts.spool and self.index % (count + 1) == 0:
-            return Site(parts.spool.mount)
-        if parts.spool:
-            parts.spool.keep_out(index, scene.layout.owner)
+        if parts.winch and self.index % (count + 1) == 0:
+            return Site(parts.winch.mount)
+        if parts.winch:
+            parts.winch.keep_out(index, context.builder.owner)
         return Site(int(parts.nodes[index]))
 
-    def _described(self, scene: Scene) -> np.ndarray:
-        points = self._owner._shape(scene, self._owner._described_ends(scene))[1]
-        return points[self.index] + scene.layout.reference[0, :3]
+    def _described(self, context: BuildContext) -> np.ndarray:
+        points = self._owner._shape(context, self._owner._described_ends(context))[1]
+        return points[self.index] + context.builder.reference[0, :3]

@@ -1,4 +1,4 @@
-"""Stiffness with no force: it steadies a search for equilibrium, and leaves the answer alone."""
+"""Regularization for statics: tangents with no force, which leave the answer alone."""
 
 from femrigid._numba.simd import dot, eye, outer
 from femrigid._numba.structs import Compiled
@@ -6,7 +6,7 @@ from femrigid.engine.system import OK, Batch, Element, System
 
 
 @Compiled
-def _stiffen(system: System, batch: Batch) -> int:
+def _add_inertia(system: System, batch: Batch) -> int:
     blocks = system.matrix.blocks
     for i in range(batch.count if system.linearize else 0):
         slots, block = batch.slots[i], eye(system.mass_weight * batch.parameters[i, 0])
@@ -18,11 +18,11 @@ def _stiffen(system: System, batch: Batch) -> int:
 
 
 # Nodes: two points. Parameters: an inertia in kg, against their relative motion.
-STAY = Element("stay", load=_stiffen)
+RELATIVE_INERTIA = Element("relative inertia", load=_add_inertia)
 
 
 @Compiled
-def _brace(system: System, batch: Batch) -> int:
+def _add_axial_stiffness(system: System, batch: Batch) -> int:
     blocks = system.matrix.blocks
     for i in range(batch.count if system.linearize else 0):
         nodes, slots = batch.nodes[i], batch.slots[i]
@@ -39,4 +39,4 @@ def _brace(system: System, batch: Batch) -> int:
 # Makes a rigid link as stiff along itself as its tension makes it across. No allowed motion feels
 # that, but without it the pivots along a light chain drown in rounding.
 # Nodes: two points, and the link's multiplier.
-BRACE = Element("brace", load=_brace)
+AXIAL_STIFFNESS = Element("axial stiffness", load=_add_axial_stiffness)

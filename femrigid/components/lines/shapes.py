@@ -12,13 +12,13 @@ def chords(points: np.ndarray) -> np.ndarray:
 
 def along(path: np.ndarray, segments: int) -> np.ndarray:
     """`segments + 1` points at equal distances along a polyline."""
-    return at_shares(path, np.linspace(0, 1, segments + 1))
+    return at_fractions(path, np.linspace(0, 1, segments + 1))
 
 
-def at_shares(path: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """The points at these shares of a polyline's length."""
+def at_fractions(path: np.ndarray, fractions: np.ndarray) -> np.ndarray:
+    """The points at these fractions of a polyline's length."""
     reached = np.append(0, np.cumsum(chords(path)))
-    return np.column_stack([np.interp(shares * reached[-1], reached, axis) for axis in path.T])
+    return np.column_stack([np.interp(fractions * reached[-1], reached, axis) for axis in path.T])
 
 
 def hanging(

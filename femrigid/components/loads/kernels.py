@@ -4,8 +4,8 @@ from femrigid.engine.system import Element
 from femrigid.generated import force, spring, torque
 
 # Nodes: two points. Parameters: rest length, stiffness, damping. Outputs: tension, length.
-SPRING = Element.printed(spring)
+SPRING = Element.generated(spring)
 # Nodes: a point, and the rotation in whose axes the three signals are. Outputs: the force.
-FORCE = Element.printed(force)
+FORCE = Element.generated(force)
 # Nodes: a rotation, and the rotation in whose axes the three signals are. Outputs: the torque.
-TORQUE = Element.printed(torque)
+TORQUE = Element.generated(torque)

@@ -8,7 +8,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Component, attachment
 from femrigid.components.bodies.bodies import Body
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.loads.kernels import FORCE, SPRING, TORQUE
 from femrigid.components.signals.signals import vector_signal
 from femrigid.engine.builder import Instances
@@ -24,18 +24,18 @@ class Strut(Component):
     end = Checked(attachment)
     length: Any
 
-    def _expand(self, scene: Scene) -> None:
-        sites = [scene.site(self.start), scene.site(self.end)]
+    def _build(self, context: BuildContext) -> None:
+        sites = [context.site(self.start), context.site(self.end)]
         if sites[0] == sites[1]:
-            raise ModelError(f"{scene.label(self)}: both ends are {self.start!r}. Move one.")
-        gap = float(np.linalg.norm(scene.motion(sites[1])[0] - scene.motion(sites[0])[0]))
+            raise ModelError(f"{context.label(self)}: both ends are {self.start!r}. Move one.")
+        gap = float(np.linalg.norm(context.motion(sites[1])[0] - context.motion(sites[0])[0]))
         length = self.length
         if length is None:
-            length = float(getattr(scene.records.get(self), "rest_length", gap))
+            length = float(getattr(context.records.get(self), "rest_length", gap))
         for site in sites:
-            scene.layout.judge_by(site, max(gap, length))
-        nodes = [scene.layout.follower(site) for site in sites]
-        strut, ends = self._add(scene, nodes, length, gap), slice(nodes[0], nodes[1] + 1)
+            context.builder.judge_by(site, max(gap, length))
+        nodes = [context.builder.dependent(site) for site in sites]
+        strut, ends = self._add(context, nodes, length, gap), slice(nodes[0], nodes[1] + 1)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             tension, length = frames.output(strut)[:, 0].T
@@ -47,9 +47,9 @@ class Strut(Component):
                 "velocities": frames.velocity(ends),
             }
 
-        scene.report(self, "strut", read, {"peak_tension": strut}, rest_length=length)
+        context.report(self, "strut", read, {"peak_tension": strut}, rest_length=length)
 
-    def _add(self, scene: Scene, nodes: list[int], length: float, gap: float) -> Instances:
+    def _add(self, context: BuildContext, nodes: list[int], length: float, gap: float) -> Instances:
         raise NotImplementedError
 
 
@@ -85,23 +85,29 @@ class Spring(Strut):
         self.start, self.end, self.length = start, end, length
         self.stiffness, self.damping = stiffness, damping
 
-    def _add(self, scene: Scene, nodes: list[int], length: float, gap: float) -> Instances:
+    def _add(self, context: BuildContext, nodes: list[int], length: float, gap: float) -> Instances:
         if gap == 0 < length:
             raise ModelError(
-                f"{scene.label(self)}: length is {length:g} m, but its ends are at the same "
+                f"{context.label(self)}: length is {length:g} m, but its ends are at the same "
                 "place, so it has no direction to push in. Move one end."
             )
-        return scene.layout.add(SPRING, nodes, [length, self.stiffness, self.damping], gauged=())
+        return context.builder.add(
+            SPRING, nodes, [length, self.stiffness, self.damping], monitored=()
+        )
 
 
 class _Load(Component):
     value = Checked(vector_signal)
     frame = Checked(checks.one_of("world", "body"))
 
-    def _add(self, scene: Scene, element: Any, node: int, rotation: int, field: str) -> None:
+    def _add(
+        self, context: BuildContext, element: Any, node: int, rotation: int, field: str
+    ) -> None:
         axes = rotation if self.frame == "body" else UPRIGHT
-        load = scene.layout.add(element, [node, axes], signals=scene.signals(self.value, "value"))
-        scene.report(self, "load", lambda frames: {field: frames.output(load)[:, 0]})
+        load = context.builder.add(
+            element, [node, axes], signals=context.signals(self.value, "value")
+        )
+        context.report(self, "load", lambda frames: {field: frames.output(load)[:, 0]})
 
 
 class Force(_Load):
@@ -122,14 +128,14 @@ class Force(_Load):
         super().__init__(name)
         self.at, self.value, self.frame = at, value, frame
 
-    def _expand(self, scene: Scene) -> None:
-        site = scene.site(self.at)
+    def _build(self, context: BuildContext) -> None:
+        site = context.site(self.at)
         if self.frame == "body" and site.rotation < 0:
             raise ModelError(
-                f"{scene.label(self)}: frame is 'body', but {self.at!r} is not on a body. "
+                f"{context.label(self)}: frame is 'body', but {self.at!r} is not on a body. "
                 "Attach it with body.point(...), or use frame='world'."
             )
-        self._add(scene, FORCE, scene.layout.follower(site), site.rotation, "force")
+        self._add(context, FORCE, context.builder.dependent(site), site.rotation, "force")
 
 
 class Torque(_Load):
@@ -150,6 +156,6 @@ class Torque(_Load):
         super().__init__(name)
         self.body, self.value, self.frame = body, value, frame
 
-    def _expand(self, scene: Scene) -> None:
-        rotation = scene.parts(self.body).rotation
-        self._add(scene, TORQUE, rotation, rotation, "torque")
+    def _build(self, context: BuildContext) -> None:
+        rotation = context.parts(self.body).rotation
+        self._add(context, TORQUE, rotation, rotation, "torque")

@@ -5,11 +5,11 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.components.signals.kernels import SIGNALS, Op, Program, drive
 from femrigid.components.signals.signals import Column, Input, Signal, Table
-from femrigid.engine.builder import Layout
+from femrigid.engine.builder import SystemBuilder
 from femrigid.engine.system import System
 
 
-class Clockwork:
+class SignalCompiler:
     """Collects signals, and feeds the program its inputs."""
 
     def __init__(self) -> None:
@@ -24,9 +24,9 @@ class Clockwork:
         """Have a signal fill a row of `System.signals`. `moves` marks a position or an angle."""
         first = len(self._registers)
         if not isinstance(signal, Column):
-            from femrigid.symbolic.codegen.bytecode import timeline
+            from femrigid.symbolic.codegen.bytecode import bytecode
 
-            line = timeline(signal)
+            line = bytecode(signal)
             self._registers += line.registers
             self._code += [(Op[op], *(r and first + r for r in rest)) for op, *rest in line.code]
             results = [r and first + r for r in line.results]
@@ -49,12 +49,12 @@ class Clockwork:
             results = [value, rate, 1]
         self._results.append((row, *results))
 
-    def install(self, layout: Layout) -> None:
-        """Add the program to a layout, ahead of every batch that reads it."""
+    def install(self, builder: SystemBuilder) -> None:
+        """Add the program to a builder, ahead of every batch that reads it."""
         if self._results:
             self._load()
-            layout.add(SIGNALS, np.zeros((1, 0)), batch=self.program)
-            layout.batches = {self.program: layout.batches[self.program], **layout.batches}
+            builder.add(SIGNALS, np.zeros((1, 0)), batch=self.program)
+            builder.batches = {self.program: builder.batches[self.program], **builder.batches}
 
     @property
     def is_steered(self) -> bool:
@@ -82,15 +82,15 @@ class Clockwork:
 
 def sample(signals: tuple[Signal, ...], time: float, what: str) -> np.ndarray:
     """The values and the rates `(2, signals)` at one time."""
-    clockwork, system = Clockwork(), System(time=time, signals=np.zeros((len(signals), 4)))
+    compiler, system = SignalCompiler(), System(time=time, signals=np.zeros((len(signals), 4)))
     for k, signal in enumerate(signals):
         if isinstance(signal, float):
             system.signals[k, 0] = signal
         else:
-            clockwork.add(signal, k)
-    if clockwork._results:
-        clockwork._load()
-        drive(system, clockwork.program)
+            compiler.add(signal, k)
+    if compiler._results:
+        compiler._load()
+        drive(system, compiler.program)
     found = system.signals[:, :2].T
     if not np.isfinite(found[0]).all():
         raise checks.refuse(f"{what} at t = {time:g} s", found[0], "Give a signal that is finite.")

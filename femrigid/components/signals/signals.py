@@ -98,10 +98,10 @@ def signal(value: Any, what: str) -> Signal:
     if isinstance(value, Column):
         return value
     if is_symbolic(value) and getattr(value, "free_symbols", None):
-        from femrigid.symbolic.codegen.bytecode import timeline
+        from femrigid.symbolic.codegen.bytecode import bytecode
 
         try:
-            timeline(value)
+            bytecode(value)
         except ModelError as error:
             raise checks.refuse(what, value, str(error)) from None
         return value

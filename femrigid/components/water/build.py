@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from femrigid._numba.structs import aligned
 from femrigid.components.bodies.bodies import RigidBody
 from femrigid.components.bodies.points import PointMass
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines.lines import Line, LineParts
 from femrigid.components.signals.signals import Table
 from femrigid.components.water.flow import LEVEL, PROBES, SAMPLE, VELOCITY, Probes
@@ -28,9 +28,9 @@ _DRIFT = 1e-3
 class Immersion:
     """What a `Water` expands into. `waves` has rows of amplitude, kx, ky, frequency and phase."""
 
-    def __init__(self, scene: Scene, water: Any, waves: np.ndarray) -> None:
-        self.scene, self.density = scene, water.density
-        self.probes = _probes(water, waves, scene.layout.reference[0, :3])
+    def __init__(self, context: BuildContext, water: Any, waves: np.ndarray) -> None:
+        self.context, self.density = context, water.density
+        self.probes = _probes(water, waves, context.builder.reference[0, :3])
         self.uniform = len(waves) == 0 and len(self.probes.current) == 1
         self.batches: dict[Element, Any] = {}
         self._places: list[np.ndarray] = []  # rows of point, rotation, reach and offset
@@ -38,7 +38,7 @@ class Immersion:
         self._hulls: list[tuple[str, Site, Hull, int]] = []  # the last is its probe
         self._count = 0
         for kind, add in (Line, self._line), (PointMass, self._point), (RigidBody, self._body):
-            for component, parts in scene.all(kind):
+            for component, parts in context.all(kind):
                 add(component, parts)
         self._install()
 
@@ -83,11 +83,11 @@ class Immersion:
             self._load(body, BODY_IN_FLOW, origin[:2], parameters, probe)
 
     def _hull(self, body: RigidBody, origin: Site) -> None:
-        gravity, sea = -self.scene.layout.gravity[0, 2], self.probes.sea
+        gravity, sea = -self.context.builder.gravity[0, 2], self.probes.sea
         hull = hull_of(body.mesh, body.center_of_mass, body.center_of_buoyancy, sea, gravity)
         volume = hull.whole[0, 3]
         probe = self._probe([origin.point], hull.radius, origin.rotation)
-        self._hulls.append((self.scene.label(body), origin, hull, probe[0]))
+        self._hulls.append((self.context.label(body), origin, hull, probe[0]))
         parameters = self.density * volume, *self._resistance(body, volume)
         self._load(body, HULL_IN_FLOW, origin[:2], parameters, probe)
 
@@ -106,31 +106,31 @@ class Immersion:
         return np.arange(self._count - len(points), self._count)
 
     def _load(self, owner: Any, element: Element, nodes: Any, parameters: Any, rows: Any) -> None:
-        self._loads.append((self.scene.label(owner), element, nodes, parameters, rows))
+        self._loads.append((self.context.label(owner), element, nodes, parameters, rows))
 
     def _install(self) -> None:
         """Batches run in the order that they are added: hulls, then probes, then loads."""
-        layout, probes, water = self.scene.layout, self.probes, self.scene.layout.owner
+        builder, probes, water = self.context.builder, self.probes, self.context.builder.owner
         places = np.concatenate([np.zeros((0, 7)), *self._places])
         probes.offsets, probes.samples = places[:, 3:], aligned(len(places), SAMPLE, 4)
         probes.samples[:, VELOCITY], probes.samples[:, LEVEL, 0] = probes.current[0], probes.surface
         shared = {n: getattr(probes, n) for n in ("surface", "current", "heading", "samples")}
         wet = aligned(len(self._hulls), WET, 4)
         self.batches[HULL_IN_FLOW] = HULL_IN_FLOW.batch(wet=wet, **shared)
-        for row, (layout.owner, origin, hull, probe) in zip(wet, self._hulls, strict=True):
+        for row, (builder.owner, origin, hull, probe) in zip(wet, self._hulls, strict=True):
             offset = probes.offsets[probe : probe + 1]
             hull.set(density=self.density, wet=row, offset=offset, **shared)
-            layout.add(HULL, origin[:2], batch=hull)
+            builder.add(HULL, origin[:2], batch=hull)
         if len(places) and not self.uniform:
-            layout.owner = water
-            layout.add(PROBES, places[:, :2], places[:, 2:3], batch=probes)
-        for layout.owner, element, nodes, parameters, rows in self._loads:
+            builder.owner = water
+            builder.add(PROBES, places[:, :2], places[:, 2:3], batch=probes)
+        for builder.owner, element, nodes, parameters, rows in self._loads:
             if element not in self.batches:
                 self.batches[element] = element.batch(**shared)
-            layout.add(element, nodes, parameters, rows, batch=self.batches[element])
-        layout.owner = water
+            builder.add(element, nodes, parameters, rows, batch=self.batches[element])
+        builder.owner = water
         if lines := self.batches.get(WET_LINES):
-            parameters = np.concatenate([part.parameters for part in layout.batches[lines][1]])
+            parameters = np.concatenate([part.parameters for part in builder.batches[lines][1]])
             lines.set(uniform=self.uniform, sections=in_lanes(parameters))
 
 

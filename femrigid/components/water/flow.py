@@ -1,4 +1,4 @@
-"""The water's motion at probes that ride on nodes, for the elements that it loads.
+"""The water's motion at probes that move with nodes, for the elements that it loads.
 
 A probe is sampled once for each time, with the gradients of the flow. Newton's later iterations
 move it so little that those carry the sample along.
@@ -57,15 +57,15 @@ def _add_waves(probes: Probes, sample: Vecs, reach: float, grown: float) -> None
     sea, heading, up = probes.sea, probes.heading[0], vec(0.0, 0.0, 1.0)
     z = sample[PLACE][2] - probes.surface
     # A crest moves as the water at the still level does.
-    held = min(0.0, max(z, -sea.depth))
+    clamped = min(0.0, max(z, -sea.depth))
     near = z + reach > -sea.crest
-    found = kinematics(sea, dot(heading, sample[PLACE]), held, probes.time, near)
+    found = kinematics(sea, dot(heading, sample[PLACE]), clamped, probes.time, near)
     for order in range(2):
         row, motion = (VELOCITY, ACCELERATION)[order], grown * found[order]
         sample[row] += motion[0] * heading + motion[1] * up
         # The flow has neither curl nor divergence, so two derivatives give all four.
         sample[row + 1] += motion[2] * heading + motion[3] * up
-        if held == z:
+        if clamped == z:
             sample[row + 2] += motion[3] * heading - motion[2] * up
     if near:
         sample[LEVEL] += grown * found[2]

@@ -58,7 +58,7 @@ def hull_of(
         time=math.nan,
         pose=aligned(4, 4),
         load=aligned(2, 4),
-        slopes=aligned(4, 3, 4),
+        derivatives=aligned(4, 3, 4),
         heads=aligned(len(vertices), 4),
         weights=aligned(len(vertices), 3, 4),
     )

@@ -12,10 +12,11 @@ from femrigid.components.water.pressure_grid import Grid, head
 from femrigid.engine.system import OK, Element, System
 
 # The vectors of `Hull.wet`. POSE is the upward direction in body axes, then the point's height.
-# CENTRE is the centre of buoyancy, then the submerged share. Its derivatives by POSE's four follow.
+# CENTRE is the centre of buoyancy, then the submerged fraction. Its derivatives by POSE's four
+# follow.
 POSE, CENTRE, WET = 0, 1, 6
 
-# Newton's later iterations follow the tangent, while they move a hull by less than this share.
+# Newton's later iterations follow the tangent, while they move a hull by less than this fraction.
 _DRIFT = 1e-4
 
 
@@ -35,8 +36,8 @@ class Hull(Immersed):
     time: float
     pose: Vecs  # (4,): the body's axes, then its point
     load: Vecs  # (2,): the force and the torque, in world axes
-    slopes: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
-    heads: Vecs  # by vertex, from `pressure.head`
+    derivatives: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
+    heads: Vecs  # by vertex, from `pressure_grid.head`
     # By vertex, for one metre of head there: the force and the torque over ρ g, and the moment of
     # (position, depth) over the wet area as seen from above.
     weights: VecRows
@@ -50,10 +51,11 @@ def _corner(hull: Hull, vertex: int) -> Vec:
 
 
 @inline
-def _weigh(hull: Hull, vertex: int, normal: Vec, up: Vec, share: float, moment: Vec) -> None:
-    """`share` and `moment` are the means of the vertex's shape function, and of it times place."""
+def _weigh(hull: Hull, vertex: int, normal: Vec, up: Vec, fraction: float, moment: Vec) -> None:
+    """`fraction` and `moment` are the means of the vertex's shape function, and of it times
+    place."""
     weights = hull.weights[vertex]
-    weights[0] -= share * normal
+    weights[0] -= fraction * normal
     weights[1] -= cross(moment, normal)
     weights[2] -= dot(normal, up) * moment
 
@@ -126,11 +128,11 @@ def _find_load(hull: Hull, axes: Mat, along: Vec, up: Vec, weight: float) -> Non
         twist_by_shift += outer(torque, by_shift)
         twist_by_turn += outer(torque, by_turn)
     for k in range(4):
-        slope = (push_by_shift, push_by_turn, twist_by_shift, twist_by_turn)[k]
-        hull.slopes[k] = weight * (axes @ slope @ axes.T)
+        derivative = (push_by_shift, push_by_turn, twist_by_shift, twist_by_turn)[k]
+        hull.derivatives[k] = weight * (axes @ derivative @ axes.T)
     for k in range(2):
         hull.load[k] = weight * (axes @ (push, twist)[k])
-        hull.slopes[2 * k + 1] -= skew(hull.load[k])
+        hull.derivatives[2 * k + 1] -= skew(hull.load[k])
 
 
 @routine
@@ -142,14 +144,18 @@ def _integrate(system: System, hull: Hull, place: Vec, axes: Mat) -> None:
     for k in range(WET):
         hull.wet[k] = zero()
     for k in range(4):
-        hull.slopes[k] = eye(0.0)
+        hull.derivatives[k] = eye(0.0)
     hull.wet[POSE], hull.wet[CENTRE] = put(up, 3, place[2]), centroid
     hull.load[0] = hull.load[1] = zero()
 
     if crest == 0.0 and z < -hull.radius:
         push, arm = vec(0.0, 0.0, weight * volume), axes @ centroid
         hull.wet[CENTRE] = put(centroid, 3, 1.0)
-        hull.load[0], hull.load[1], hull.slopes[3] = push, cross(arm, push), skew(push) @ skew(arm)
+        hull.load[0], hull.load[1], hull.derivatives[3] = (
+            push,
+            cross(arm, push),
+            skew(push) @ skew(arm),
+        )
     elif z < hull.radius + crest:
         for j in range(len(hull.vertices)):
             vertex = hull.vertices[j]
@@ -179,11 +185,11 @@ def _press(system: System, hull: Hull) -> int:
         before[0], before[1], before[2], before[3] = axes[0], axes[1], axes[2], place
         hull.time, shift, turn = system.time, zero(), zero()
     for k in range(2):
-        change = hull.slopes[2 * k] @ shift + hull.slopes[2 * k + 1] @ turn
+        change = hull.derivatives[2 * k] @ shift + hull.derivatives[2 * k + 1] @ turn
         system.force[nodes[k]] += hull.load[k] + change
     if system.linearize:
         for k in range(4):
-            system.matrix.blocks[hull.slots[0, k]] -= system.stiffness_weight * hull.slopes[k]
+            system.matrix.blocks[hull.slots[0, k]] -= system.stiffness_weight * hull.derivatives[k]
     return OK
 
 

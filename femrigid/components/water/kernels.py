@@ -25,5 +25,5 @@ POINT_IN_FLOW = immersed(point_in_flow)
 # Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of
 # buoyancy from the point, drag, added mass and angular drag. Signals: the probe at that centre.
 BODY_IN_FLOW = immersed(body_in_flow)
-# The same, but only the displaced mass comes before the drag. `elements.hull` gives the rest.
+# The same, but only the displaced mass comes before the drag. `hull_pressure` gives the rest.
 HULL_IN_FLOW = immersed(hull_in_flow, Afloat)

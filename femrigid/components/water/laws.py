@@ -23,18 +23,18 @@ def line_load(
     length: Any,
     relative_velocity: sp.Matrix,
     water_acceleration: sp.Matrix,
-    share: Any,
+    fraction: Any,
     section: Section,
     gravity: sp.Matrix,
 ) -> tuple[sp.Matrix, Any, Any]:
     """The force on a piece of line that does not accelerate, and its added masses across and along.
 
-    `length` is unstretched, `share` of it is under water, and `relative_velocity` is the water's
+    `length` is unstretched, `fraction` of it is under water, and `relative_velocity` is the water's
     less the line's.
     """
     slide = relative_velocity.dot(direction)
     crossflow = relative_velocity - slide * direction
-    # Terms are gathered by vector, which halves the printed arithmetic.
+    # Terms are gathered by vector, which halves the generated arithmetic.
     axial = section.axial_drag * abs(slide) * slide
     axial += (section.axial_added - section.normal_added) * direction.dot(water_acceleration)
     per_metre = (
@@ -43,7 +43,7 @@ def line_load(
         + (section.displaced + section.normal_added) * water_acceleration
         - section.displaced * gravity
     )
-    wet = share * length
+    wet = fraction * length
     return wet * per_metre, wet * section.normal_added, wet * section.axial_added
 
 
@@ -52,23 +52,26 @@ def line_inertia(direction: sp.Matrix, across: Any, along: Any, vector: sp.Matri
     return across * vector + (along - across) * direction.dot(vector) * direction
 
 
-def line_shares(first: Any, second: Any, rest: Any, diameter: Any) -> tuple[Any, Any, Any]:
-    """The submerged shares of a segment's halves, from the depths of its ends; and their potential.
+def line_fractions(first: Any, second: Any, rest: Any, diameter: Any) -> tuple[Any, Any, Any]:
+    """The submerged fractions of a segment's halves, from the depths of its ends; and their
+    potential.
 
     The volume is spread evenly over a height: that of the segment when it stands, and π d / 4 when
-    it lies, which gives the waterplane of a half-sunk cylinder. Each share is twice the slope of
-    the potential, the mean depth under water, so that buoyancy does no work round a loop.
+    it lies, which gives the waterplane of a half-sunk cylinder. Each fraction is twice the
+    derivative of the potential, the mean depth under water, so that buoyancy does no work round a
+    loop.
     """
     depth, drop, lying = (first + second) / 2, first - second, sp.pi / 8 * diameter
     standing = sp.Max(0, sp.Rational(1, 4) - lying**2 / sp.Max(rest**2, lying**2))
     reach = sp.sqrt(lying**2 + standing * drop**2)
-    share = sp.Min(1, sp.Max(0, (1 + depth / reach) / 2))
-    lean = 2 * share * (1 - share) * standing * drop / reach
-    return share + lean, share - lean, reach * share**2 + sp.Max(0, depth - reach)
+    fraction = sp.Min(1, sp.Max(0, (1 + depth / reach) / 2))
+    lean = 2 * fraction * (1 - fraction) * standing * drop / reach
+    return fraction + lean, fraction - lean, reach * fraction**2 + sp.Max(0, depth - reach)
 
 
-def sphere_share(depth: Any, radius: Any) -> tuple[Any, Any]:
-    """The submerged share of a sphere whose centre is at this depth, and its integral by depth."""
+def sphere_fraction(depth: Any, radius: Any) -> tuple[Any, Any]:
+    """The submerged fraction of a sphere whose centre is at this depth, and its integral by
+    depth."""
     x = sp.Min(1, sp.Max(-1, depth / radius))
     sunk = radius * (1 + x) ** 3 * (3 - x) / 16 + sp.Max(0, depth - radius)
     return (1 + x) ** 2 * (2 - x) / 4, sunk
@@ -108,7 +111,13 @@ def sampled_flow(inputs: Inputs, position: sp.Matrix) -> Flow:
 
 
 def body_law(
-    inputs: Inputs, body: Port, centre: sp.Matrix, water: Flow, share: Any, lift: Any, stored: Any
+    inputs: Inputs,
+    body: Port,
+    centre: sp.Matrix,
+    water: Flow,
+    fraction: Any,
+    lift: Any,
+    stored: Any,
 ) -> FullLaw:
     """Drag and added mass along body axes, and a force `lift`, at `centre` in those axes."""
     drag, added, angular_drag = (inputs.vector(name) for name in ("drag", "added", "angular"))
@@ -118,10 +127,10 @@ def body_law(
     acceleration = point.a + turn.a.cross(arm) + turn.v.cross(turn.v.cross(arm))
     own = quadratic_drag(drag, axes.T * (water.velocity - velocity))
     own += sp.diag(*added) * (axes.T * (water.acceleration - acceleration))
-    force = share * (axes * own) + lift
-    torque = arm.cross(force) - share * (axes * quadratic_drag(angular_drag, axes.T * turn.v))
+    force = fraction * (axes * own) + lift
+    torque = arm.cross(force) - fraction * (axes * quadratic_drag(angular_drag, axes.T * turn.v))
     speed = axes.T * (measured_velocity(inputs, 0) + measured_velocity(inputs, 1).cross(arm))
-    kinetic = share * speed.dot(sp.diag(*added) * speed) / 2
+    kinetic = fraction * speed.dot(sp.diag(*added) * speed) / 2
     return FullLaw(forces={body: force}, torques={body: torque}, stored=stored, kinetic=kinetic)
 
 
@@ -134,7 +143,7 @@ def measured_velocity(inputs: Inputs, node: int) -> sp.Matrix:
 
 
 def buoyant_potential(inputs: Inputs, sunk: Any, moment: sp.Matrix) -> Any:
-    """J/kg displaced, from the mean depth under water, and the share times the position."""
+    """J/kg displaced, from the mean depth under water, and the fraction times the position."""
     g = inputs.gravity
     return g[0] * moment[0] + g[1] * moment[1] - g[2] * sunk
 
@@ -144,19 +153,19 @@ def _column(name: str) -> sp.Matrix:
 
 
 def wet_segment() -> str:
-    """Water on a segment of a line, as functions that `elements.wet_line` calls on SIMD lanes.
+    """Water on a segment of a line, as functions that `morison` calls on SIMD lanes.
 
     Each half of a segment moves with its own end, and lies along the chord.
     """
-    return module(_shares(), _metre())
+    return module(_fractions(), _metre())
 
 
-def _shares() -> str:
+def _fractions() -> str:
     arguments = sp.symbols("first second rest diameter", real=True)
-    *shares, sunk = line_shares(*arguments)
-    slopes = [share.diff(depth) for share in shares for depth in arguments[:2]]
-    return function("shares", arguments, [*shares, sunk]) + function(
-        "share_slopes", arguments, slopes
+    *fractions, sunk = line_fractions(*arguments)
+    derivatives = [fraction.diff(depth) for fraction in fractions for depth in arguments[:2]]
+    return function("fractions", arguments, [*fractions, sunk]) + function(
+        "fraction_derivatives", arguments, derivatives
     )
 
 
@@ -176,7 +185,7 @@ def _metre() -> str:
     moving += by_own * force.jacobian(own)
     return (
         function("metre_force", arguments, force)
-        + function("metre_slopes", [*arguments, *weights], [*turning.T, *moving.T])
+        + function("metre_derivatives", [*arguments, *weights], [*turning.T, *moving.T])
         + function("metre_kinetic", [*direction, *own, *section], [kinetic])
     )
 
@@ -187,16 +196,16 @@ def point_in_flow() -> str:
     point, (node,) = inputs.point(), inputs.nodes
     radius, displaced, drag, added = inputs.parameters("radius displaced drag added")
     water, speed = sampled_flow(inputs, node.q), measured_velocity(inputs, 0)
-    share, sunk = sphere_share(water.depth, radius)
+    fraction, sunk = sphere_fraction(water.depth, radius)
     force = (
         displaced * (water.acceleration - inputs.gravity)
         + quadratic_drag(drag * sp.ones(3, 1), water.velocity - node.v)
         + added * (water.acceleration - node.a)
     )
     law = FullLaw(
-        forces={point: share * force},
-        stored=displaced * buoyant_potential(inputs, sunk, share * node.q),
-        kinetic=share * added * speed.dot(speed) / 2,
+        forces={point: fraction * force},
+        stored=displaced * buoyant_potential(inputs, sunk, fraction * node.q),
+        kinetic=fraction * added * speed.dot(speed) / 2,
     )
     return kernels("water on point", inputs, law)
 
@@ -208,31 +217,32 @@ def body_in_flow() -> str:
     (radius, displaced), centre = inputs.parameters("radius displaced"), inputs.vector("centre")
     position = inputs.nodes[0].q + body.rotation * centre
     water = sampled_flow(inputs, position)
-    share, sunk = sphere_share(water.depth, radius)
-    lift = share * displaced * (water.acceleration - inputs.gravity)
-    stored = displaced * buoyant_potential(inputs, sunk, share * position)
-    law = body_law(inputs, body, centre, water, share, lift, stored)
+    fraction, sunk = sphere_fraction(water.depth, radius)
+    lift = fraction * displaced * (water.acceleration - inputs.gravity)
+    stored = displaced * buoyant_potential(inputs, sunk, fraction * position)
+    law = body_law(inputs, body, centre, water, fraction, lift, stored)
     return kernels("water on body", inputs, law)
 
 
 def hull_in_flow() -> str:
-    """Drag and added mass of a mesh body, at the centre of what `elements.hull` finds under water."""
+    """Drag and added mass of a mesh body, at the centre of what `hull_pressure` finds under
+    water."""
     inputs = Inputs()
     body, displaced = inputs.frame(), inputs.parameter("displaced")
     place = inputs.nodes[0].q
-    pose, found, *slopes = (
+    pose, found, *derivatives = (
         sp.Matrix([inputs.symbol(f"wet{j}_{k}", f"batch.wet[i, {j}][{k}]") for k in range(4)])
         for j in range(6)
     )
     # Since the hull was last integrated.
     change = sp.Matrix([*body.rotation[2, :], place[2]]) - pose
-    *centre, share = found + sp.Matrix.hstack(*slopes) * change
+    *centre, fraction = found + sp.Matrix.hstack(*derivatives) * change
     position = place + body.rotation * sp.Matrix(centre)
     water = sampled_flow(inputs, position)
     # The pressure on the hull answers only to the vertical part of gravity.
-    lift = -share * displaced * sp.diag(1, 1, 0) * inputs.gravity
-    stored = displaced * buoyant_potential(inputs, share * water.depth, share * position)
-    law = body_law(inputs, body, sp.Matrix(centre), water, share, lift, stored)
+    lift = -fraction * displaced * sp.diag(1, 1, 0) * inputs.gravity
+    stored = displaced * buoyant_potential(inputs, fraction * water.depth, fraction * position)
+    law = body_law(inputs, body, sp.Matrix(centre), water, fraction, lift, stored)
     return kernels("water on hull", inputs, law)
 
 

@@ -12,11 +12,11 @@ from femrigid._numba.structs import Compiled, IntRows, VecRows, Vecs, aligned
 from femrigid.components.water.flow import ACCELERATION, LEVEL, NOW, VELOCITY, Immersed
 from femrigid.engine.system import OK, Element, System
 from femrigid.generated.wet_segment import (
+    fraction_derivatives,
+    fractions,
+    metre_derivatives,
     metre_force,
     metre_kinetic,
-    metre_slopes,
-    share_slopes,
-    shares,
 )
 
 # A tuple of `Vec`s, each with one quantity of four segments.
@@ -24,7 +24,7 @@ Lanes: TypeAlias = Any
 
 
 class WetLines(Immersed):
-    """Nodes: two points. Parameters: the diameter, then a `symbolic.hydrodynamics.Section`.
+    """Nodes: two points. Parameters: the diameter, then a `laws.Section`.
 
     Signals: the unstretched length, then the probe of each end, unless the flow is `uniform`.
     """
@@ -78,7 +78,7 @@ def _least(v: Vec) -> float:
 
 @inline
 def _shape(system: System, batch: WetLines, group: int) -> tuple[Lanes, Vec, Lanes]:
-    """The direction, one over the length, and the arguments of `shares`."""
+    """The direction, one over the length, and the arguments of `fractions`."""
     a = _gather(system.q, _four(batch.nodes, group, 0))
     b = _gather(system.q, _four(batch.nodes, group, 1))
     x, y, z = b[0] - a[0], b[1] - a[1], b[2] - a[2]
@@ -125,9 +125,9 @@ def _matrices(m: Lanes) -> tuple[Mat, Mat, Mat, Mat]:
 
 
 @routine
-def _slopes(half: Lanes, chord: Vec, slip: Vec, water: Vec, own: Vec) -> tuple[Any, Any]:
+def _derivatives(half: Lanes, chord: Vec, slip: Vec, water: Vec, own: Vec) -> tuple[Any, Any]:
     """The force's weighted derivatives: by the chord's turn, and by the rest together."""
-    entries = metre_slopes(*(half + (chord, slip, water, own)))  # noqa: RUF005
+    entries = metre_derivatives(*(half + (chord, slip, water, own)))  # noqa: RUF005
     return _matrices(entries[:9]), _matrices(entries[9:])
 
 
@@ -137,7 +137,7 @@ def _add_tangent(
 ) -> None:
     blocks, stiff = system.matrix.blocks, system.stiffness_weight * length
     damped, heavy = system.damping_weight * length, system.mass_weight * length
-    turning, moving = _slopes(half, stiff * inverse, damped, zero(), -heavy)
+    turning, moving = _derivatives(half, stiff * inverse, damped, zero(), -heavy)
     for lane in range(min(4, batch.count - 4 * group)):
         slots = batch.slots[4 * group + lane]
         blocks[slots[2 * end]] += turning[lane]
@@ -148,7 +148,7 @@ def _add_tangent(
         return
     for row in VELOCITY, ACCELERATION:
         of_velocity = stiff * (row == VELOCITY)
-        moving = _slopes(half, zero(), of_velocity, stiff - of_velocity, zero())[1]
+        moving = _derivatives(half, zero(), of_velocity, stiff - of_velocity, zero())[1]
         for lane in range(min(4, batch.count - 4 * group)):
             sample = batch.samples[batch.signals[4 * group + lane, 1 + end]]
             gradient = outer(sample[row + 1], batch.heading[0])
@@ -161,14 +161,17 @@ def _add_wetting(
     system: System, batch: WetLines, group: int, end: int, force: Lanes, wetting: Lanes
 ) -> None:
     """The stiffness that comes of passing through the surface."""
-    slopes, forces = share_slopes(*wetting), _transposed(force[0], force[1], force[2], zero())
+    derivatives, forces = (
+        fraction_derivatives(*wetting),
+        _transposed(force[0], force[1], force[2], zero()),
+    )
     weight = 0.5 * system.stiffness_weight * wetting[2]
     for lane in range(min(4, batch.count - 4 * group)):
         for other in range(2):
             i, rising = 4 * group + lane, vec(0.0, 0.0, 1.0)
             if not batch.uniform:
                 rising -= batch.samples[batch.signals[i, 1 + other], LEVEL][1] * batch.heading[0]
-            block = outer(forces[lane], (weight * slopes[2 * end + other])[lane] * rising)
+            block = outer(forces[lane], (weight * derivatives[2 * end + other])[lane] * rising)
             system.matrix.blocks[batch.slots[i, 2 * end + other]] += block
 
 
@@ -181,7 +184,7 @@ def _load(system: System, batch: WetLines) -> int:
         deep = _least(min(first, second) - diameter) > 0.0
         if not deep and _least(-max(first, second) - diameter) > 0.0:
             continue
-        wet = (splat(1.0), splat(1.0)) if deep else shares(*wetting)[:2]
+        wet = (splat(1.0), splat(1.0)) if deep else fractions(*wetting)[:2]
         for end in range(2):
             half = direction + _motion(system, batch, group, end) + _section(batch, group) + gravity
             force, length = metre_force(*half), 0.5 * rest * wet[end]
@@ -201,7 +204,7 @@ def _measure(system: System, batch: WetLines) -> int:
     g, kinetic, potential = system.gravity[0], zero(), zero()
     for group in range(len(batch.sections)):
         direction, _, wetting = _shape(system, batch, group)
-        wet, section, rest = shares(*wetting), _section(batch, group), wetting[2]
+        wet, section, rest = fractions(*wetting), _section(batch, group), wetting[2]
         potential -= g[2] * section[0] * rest * wet[2]
         for end in range(2):
             nodes = _four(batch.nodes, group, end)

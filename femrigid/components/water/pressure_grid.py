@@ -44,7 +44,7 @@ def _knot(grid: Grid, column: int, row: int, time: float) -> tuple[Vec, Vec]:
 
 @inline
 def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple[Vec, Vec]:
-    """The value and the slope of the cubic that has these at 0 and at 1."""
+    """The value and the derivative of the cubic that has these at 0 and at 1."""
     rise = second[0] - first[0]
     cubic = first[1] + second[1] - 2.0 * rise
     square = rise - first[1] - cubic
@@ -57,8 +57,8 @@ def _along(grid: Grid, s: float, row: int, time: float) -> tuple[Vec, Vec]:
     """On a row: the head and its rate by column, and the rates of both by row."""
     column = math.floor(s)
     ends = _knot(grid, column, row, time), _knot(grid, column + 1, row, time)
-    value, slope = _hermite(s - column, ends[0], ends[1])
-    return vec(value[0], slope[0], 0.0), vec(value[1], slope[1], 0.0)
+    value, rate = _hermite(s - column, ends[0], ends[1])
+    return vec(value[0], rate[0], 0.0), vec(value[1], rate[1], 0.0)
 
 
 @inline

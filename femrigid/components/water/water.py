@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Component, Field
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
 from femrigid.components.signals.signals import Table
 from femrigid.components.water.build import Immersion
@@ -121,21 +121,21 @@ class Water(Component):
         k, heading = wave_numbers(omega, self.depth or math.inf, gravity), self.waves.heading
         return np.column_stack([amplitude, k * np.cos(heading), k * np.sin(heading), omega, phase])
 
-    def _expand(self, scene: Scene) -> Immersion:
-        components = self._components(scene.model)
-        if scene.regime != "motion" or not components[:, 0].any():
+    def _build(self, context: BuildContext) -> Immersion:
+        components = self._components(context.model)
+        if context.regime != "motion" or not components[:, 0].any():
             components = components[:0]
         else:
-            self._note_breaking(scene)
+            self._note_breaking(context)
         ramp = self.waves.ramp if self.waves else 0.0
-        scene.report(self, "water", surface=self.surface, ramp=ramp, waves=components)
-        return Immersion(scene, self, components)
+        context.report(self, "water", surface=self.surface, ramp=ramp, waves=components)
+        return Immersion(context, self, components)
 
-    def _note_breaking(self, scene: Scene) -> None:
+    def _note_breaking(self, context: BuildContext) -> None:
         (height, period), depth = self.waves._nominal(), self.depth or math.inf
-        (k,) = wave_numbers(np.array([2 * np.pi / period]), depth, self._gravity(scene.model))
+        (k,) = wave_numbers(np.array([2 * np.pi / period]), depth, self._gravity(context.model))
         if height > (highest := _STEEPEST * 2 * np.pi / k * np.tanh(k * depth)):
             checks.warn(
-                f"{scene.label(self)}: waves of {period:g} s break at a height of {highest:.3g} m, "
-                f"and these are {height:g} m high. Check their height and period, and the depth."
+                f"{context.label(self)}: waves of {period:g} s break at a height of {highest:.3g} "
+                f"m, and these are {height:g} m high. Check their height and period, and the depth."
             )

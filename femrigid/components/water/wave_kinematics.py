@@ -85,7 +85,7 @@ def _total(v: Vec) -> float:
 
 @inline
 def growth(sea: Sea, time: float) -> float:
-    """The share of their height that the waves have reached."""
+    """The fraction of their height that the waves have reached."""
     if time >= sea.ramp or sea.ramp == 0.0:
         return 1.0
     return 0.5 - 0.5 * math.cos(math.pi * max(time, 0.0) / sea.ramp)

@@ -54,7 +54,7 @@ class Drum(Batch):
     index: int  # of the root
     mode: int
     side: int  # 1 if stopped with all paid out, -1 if reeled in
-    noticed: int  # a bit for each side
+    warned: int  # a bit for each side
     event: int
     slack: int
     # The last accepted instant.
@@ -154,12 +154,16 @@ def turn(system: System, drum: Drum) -> int:
         look_again(system, drum)
         drum.middle_time, drum.middle_power = drum.loaded_at, drum.power
     x = min(1.0, (system.time - drum.offset_since) / drum.offset_time)
-    y, first, slope = 1.0 - x, drum.offset, 3 * drum.offset + drum.offset_rate * drum.offset_time
-    line = first + slope * x
+    y, first, derivative = (
+        1.0 - x,
+        drum.offset,
+        3 * drum.offset + drum.offset_rate * drum.offset_time,
+    )
+    line = first + derivative * x
     system.signals[drum.ratio] = vec(
         1.0 + y * y * y * line,
-        y * y * (y * slope - 3 * line) / drum.offset_time,
-        6 * y * (line - y * slope) / (drum.offset_time * drum.offset_time),
+        y * y * (y * derivative - 3 * line) / drum.offset_time,
+        6 * y * (line - y * derivative) / (drum.offset_time * drum.offset_time),
     )
     if drum.mode == PULLED:
         return OK
@@ -172,7 +176,7 @@ def turn(system: System, drum: Drum) -> int:
         else:
             length += quadrature(drum, drum.since, system.time)
         if system.step == 0.0 and jumps(system, drum) and not drum.absorbs_jumps:
-            speed = drum.speed  # until `rewire` has dealt out the impulse
+            speed = drum.speed  # until `rebuild` has dealt out the impulse
     drum.paid_now = length
     if drum.slack == BLOCKED:
         length, speed, gain = drum.length, 0.0, 0.0
@@ -205,7 +209,7 @@ def feed_root(system: System, feed: Feed) -> int:
     chord = system.q[drum.line[drum.index + 1]] - system.q[drum.mount]
     system.v[outlet] = system.v[drum.mount] + chord * (speed / cable)
     if drum.at_rest:
-        # Statics softens a tether's segments, and the root goes along.
+        # Continuation lowers the stiffness of a tether's segments, and the root goes along.
         if not drum.rigid:
             drum.root.parameters[0, 3] = drum.pieces.parameters[0, 2]
         # It also backs off from a force that is not finite: the root must not turn inside out.
@@ -272,9 +276,9 @@ def balance(system: System, drum: Drum) -> int:
         system.force[node] += vec(drum.other_pull - tension, 0.0, 0.0)
         if system.linearize and drum.evaluate and drum.tension_row >= 0 and not drum.slack:
             law = system.signals[drum.tension_row]
-            slope = system.stiffness_weight * law[1] + system.damping_weight * law[2]
-            slope = slope if law[0] == tension else 0.0
-            system.matrix.blocks[drum.slots[0, 0]] += mat(vec(slope, 0.0, 0.0), zero(), zero())
+            derivative = system.stiffness_weight * law[1] + system.damping_weight * law[2]
+            derivative = derivative if law[0] == tension else 0.0
+            system.matrix.blocks[drum.slots[0, 0]] += mat(vec(derivative, 0.0, 0.0), zero(), zero())
     else:
         system.force[node] = zero()  # a reaction, but on no attachment
     if system.step == 0.0 and passed_on(system, drum) < drum.pull:

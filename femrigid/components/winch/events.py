@@ -1,4 +1,4 @@
-"""What a winch does between steps: split and merge its root, start, stop, slip and grip."""
+"""What a winch does between steps: split and merge its root, start, stop, slip and stick."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from femrigid import _checks as checks
 from femrigid.components.winch.drum import BLOCKED, DRIVEN, LOOSE, PULLED, STOPPED, TAUT, Drum
 from femrigid.components.winch.kernels import (
     BLOCK,
-    GRIP,
     JERK,
     JUMP,
     LONGEST,
@@ -14,17 +13,18 @@ from femrigid.components.winch.kernels import (
     SHORTEST,
     SLIP,
     START,
+    STICK,
     STOP,
     TIGHTEN,
 )
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.system import ACCELERATION, VELOCITY
 
-_LONGEST_EASING = 10.0  # s
+_LONGEST_BLEND = 10.0  # s
 _KINK = 1e-3  # rad: what a straight chain is bent by when it goes slack
 
 
-class Reel(Drum):
+class WinchEvents(Drum):
     """A drum with its events. `links` are the multipliers of a chain's whole links, by segment."""
 
     def __init__(self, label: str, links: np.ndarray | None, **fields: object) -> None:
@@ -40,9 +40,9 @@ class Reel(Drum):
         """m of cable in the root."""
         return self.length - self.pieces.count * self.rest
 
-    def begin(self, machine: Machine) -> None:
+    def begin(self, assembled: AssembledSystem) -> None:
         """Stow what is not paid out, and choose the mode that the run starts in."""
-        system = machine.system
+        system = assembled.system
         last = system.loads[:, 1] == self.address
         system.loads = np.concatenate([system.loads[~last], system.loads[last]])
         self.root_load = next(
@@ -50,196 +50,199 @@ class Reel(Drum):
         )
         # The drum is no place in space, whatever has moved the reference since it was added.
         system.q[self.node], system.v[self.node] = (self.length, 0, 0, 0), (self.speed, 0, 0, 0)
-        if self.rigid and (self.limit_row >= 0 or self._is_anchored(machine)):
+        if self.rigid and (self.limit_row >= 0 or self._is_anchored(assembled)):
             self.velocities = np.zeros_like(system.v)
-        self._set_mode(machine, self.mode)
-        self._move_root(machine, self.index)
-        machine.wire()
-        machine.place()
+        self._set_mode(assembled, self.mode)
+        self._move_root(assembled, self.index)
+        assembled.build_pattern()
+        assembled.place()
 
-    def start(self, machine: Machine) -> None:
+    def start(self, assembled: AssembledSystem) -> None:
         """Once every winch has begun: the first frame must already obey the limits."""
-        system = machine.system
+        system = assembled.system
         if self.rigid:
-            self._give_way(machine)
-            self._jolt(machine, np.zeros(3), own=True)
+            self._give_way(assembled)
+            self._apply_impulse(assembled, np.zeros(3), own=True)
         if self.slack or (self.mode == DRIVEN and self.limit_row < 0):
             return
-        force = machine.assemble(mass=1.0, level=ACCELERATION)
-        machine.factor()
-        system.a[machine.free] += np.nan_to_num(machine.solve(force)[machine.free])
+        force = assembled.assemble(mass=1.0, level=ACCELERATION)
+        assembled.factor()
+        system.a[assembled.free] += np.nan_to_num(assembled.solve(force)[assembled.free])
         gain = system.a[self.node, 0]
-        machine.assemble()
-        system.a[machine.free] = 0.0
-        if self.mode == DRIVEN and self.pull > self._limit(machine):
-            self._set_mode(machine, PULLED)
+        assembled.assemble()
+        system.a[assembled.free] = 0.0
+        if self.mode == DRIVEN and self.pull > self._limit(assembled):
+            self._set_mode(assembled, PULLED)
             gain = 1.0
         side = int(self.length >= self.capacity) - int(self.length <= self.least)
         if self.mode == PULLED and side * gain > 0 and side * self.speed >= 0:
-            self._stop(machine)
-        machine.wire()
+            self._stop(assembled)
+        assembled.build_pattern()
 
-    def rewire(self, machine: Machine) -> None:
+    def rebuild(self, assembled: AssembledSystem) -> None:
         event = self.event
         if event == STOP:
-            self._stop(machine)
+            self._stop(assembled)
         elif event == SLIP or (event == START and self.speed_row < 0):
-            self._set_mode(machine, PULLED)
+            self._set_mode(assembled, PULLED)
         elif event == START and self.slack:
-            self._set_mode(machine, DRIVEN)
-        elif event in (START, JUMP, GRIP):
-            self._take_speed(machine)
+            self._set_mode(assembled, DRIVEN)
+        elif event in (START, JUMP, STICK):
+            self._take_speed(assembled)
         elif event == LOOSEN:
-            self._loosen(machine)
+            self._loosen(assembled)
         elif event == BLOCK:
             self.slack = BLOCKED
-            self._set_mode(machine, self.mode)
-            self._set_length(machine, self.least)
-            self._change_speed(machine, 0.0)
+            self._set_mode(assembled, self.mode)
+            self._set_length(assembled, self.least)
+            self._change_speed(assembled, 0.0)
         elif event == TIGHTEN:
-            self._tighten(machine)
+            self._tighten(assembled)
         elif event == JERK:
             # An impulse has passed through the drum: take it back, if the drum would not bear it.
-            velocities, settled = machine.system.v, machine.system.v.copy()
-            velocities[machine.coordinates] = self.velocities[machine.coordinates]
-            if not self._give_way(machine):
-                velocities[:] = settled
+            velocities, projected = assembled.system.v, assembled.system.v.copy()
+            velocities[assembled.coordinates] = self.velocities[assembled.coordinates]
+            if not self._give_way(assembled):
+                velocities[:] = projected
         while self.index < self.last and self.cable <= SHORTEST * self.rest:
-            self._merge(machine)
-        while self.index > 0 and min(self.cable, self._rest(machine)[0]) >= LONGEST * self.rest:
-            self._split(machine)
+            self._merge(assembled)
+        while self.index > 0 and min(self.cable, self._rest(assembled)[0]) >= LONGEST * self.rest:
+            self._split(assembled)
 
-    def _set_mode(self, machine: Machine, mode: int) -> None:
+    def _set_mode(self, assembled: AssembledSystem, mode: int) -> None:
         self.mode, self.aim = mode, -np.inf
-        machine.free[self.node] = mode == PULLED or self.slack == LOOSE
+        assembled.free[self.node] = mode == PULLED or self.slack == LOOSE
 
-    def _limit(self, machine: Machine) -> float:
-        return machine.system.signals[self.limit_row, 0] if self.limit_row >= 0 else np.inf
+    def _limit(self, assembled: AssembledSystem) -> float:
+        return assembled.system.signals[self.limit_row, 0] if self.limit_row >= 0 else np.inf
 
-    def _set_length(self, machine: Machine, length: float) -> None:
+    def _set_length(self, assembled: AssembledSystem, length: float) -> None:
         """Take back what a step ran past an event, without straining the root."""
-        rest, rate = self._rest(machine)
-        self.length = machine.system.q[self.node, 0] = length
-        self._ease(machine, rest, rate)
+        rest, rate = self._rest(assembled)
+        self.length = assembled.system.q[self.node, 0] = length
+        self._blend(assembled, rest, rate)
 
-    def _tighten(self, machine: Machine) -> None:
+    def _tighten(self, assembled: AssembledSystem) -> None:
         """The chain has drawn all that lay loose."""
         self.slack = TAUT
-        self._set_length(machine, self.paid)
+        self._set_length(assembled, self.paid)
         if self.mode == DRIVEN:
-            self._take_speed(machine)
+            self._take_speed(assembled)
         else:
-            self._set_mode(machine, STOPPED)
-            self._change_speed(machine, 0.0)
+            self._set_mode(assembled, STOPPED)
+            self._change_speed(assembled, 0.0)
 
-    def _loosen(self, machine: Machine) -> None:
+    def _loosen(self, assembled: AssembledSystem) -> None:
         self.slack = LOOSE
-        self._set_mode(machine, self.mode)
-        self._buckle(machine)
+        self._set_mode(assembled, self.mode)
+        self._buckle(assembled)
 
-    def _give_way(self, machine: Machine) -> bool:
+    def _give_way(self, assembled: AssembledSystem) -> bool:
         """Free the drum, rather than jerk a chain through a brake or ram it against an anchor."""
         if self.mode == PULLED or self.slack:
             return False
-        residual = machine.assemble(mass=1.0, level=VELOCITY) * ~machine.coordinates[:, None]
-        if not abs(residual[machine.system.multipliers]).max() > 1e-9 * self.rest:
+        residual = assembled.assemble(mass=1.0, level=VELOCITY) * ~assembled.coordinates[:, None]
+        if not abs(residual[assembled.system.multipliers]).max() > 1e-9 * self.rest:
             return False
-        machine.factor()
-        impulse = machine.solve(residual)[self.root.nodes[0, 4], 0]
+        assembled.factor()
+        impulse = assembled.solve(residual)[self.root.nodes[0, 4], 0]
         if impulse > 0 and self.limit_row >= 0 and self.mode == DRIVEN:
-            self._set_mode(machine, PULLED)
-        elif impulse < 0 and self._is_anchored(machine):
-            self._loosen(machine)
+            self._set_mode(assembled, PULLED)
+        elif impulse < 0 and self._is_anchored(assembled):
+            self._loosen(assembled)
         else:
             return False
-        machine.wire()
+        assembled.build_pattern()
         return True
 
-    def _stop(self, machine: Machine) -> None:
+    def _stop(self, assembled: AssembledSystem) -> None:
         self.side = 1 if self.paid >= self.capacity else -1
         self.paid = self.paid_now = end = self.capacity if self.side > 0 else self.least
-        self._set_mode(machine, STOPPED)
+        self._set_mode(assembled, STOPPED)
         if not self.slack:
-            self._set_length(machine, end)
-            self._change_speed(machine, 0.0)
+            self._set_length(assembled, end)
+            self._change_speed(assembled, 0.0)
         bit = 1 + (self.side > 0)
-        if not (self.noticed & bit or self.at_rest):
-            self.noticed |= bit
+        if not (self.warned & bit or self.at_rest):
+            self.warned |= bit
             reason = f"all of its {end:g} m are paid out"
             if self.side < 0:
                 reason = f"the line is reeled in, to {end:.4g} m"
-            checks.warn(f"{self.label} stopped at t = {machine.system.time:.6g} s: {reason}.")
+            checks.warn(f"{self.label} stopped at t = {assembled.system.time:.6g} s: {reason}.")
 
-    def _take_speed(self, machine: Machine) -> None:
+    def _take_speed(self, assembled: AssembledSystem) -> None:
         """Follow the speed signal, unless that would take a jerk which the brake cannot give."""
-        asked = machine.system.signals[self.speed_row, 0]
-        limit = self._limit(machine)
+        asked = assembled.system.signals[self.speed_row, 0]
+        limit = self._limit(assembled)
         if limit < np.inf and (asked < self.speed or (self.event == START and self.pull > limit)):
-            self._set_mode(machine, PULLED)
-            self._change_speed(machine, max(asked, self.speed))
+            self._set_mode(assembled, PULLED)
+            self._change_speed(assembled, max(asked, self.speed))
         elif (
-            self.rigid and self.event != GRIP and asked > self.speed and self._is_anchored(machine)
+            self.rigid
+            and self.event != STICK
+            and asked > self.speed
+            and self._is_anchored(assembled)
         ):
             self.mode = DRIVEN
-            self._loosen(machine)
+            self._loosen(assembled)
         else:
-            self._set_mode(machine, DRIVEN)
-            self._change_speed(machine, asked)
+            self._set_mode(assembled, DRIVEN)
+            self._change_speed(assembled, asked)
 
-    def _change_speed(self, machine: Machine, speed: float) -> None:
+    def _change_speed(self, assembled: AssembledSystem, speed: float) -> None:
         """A jump: the mount takes the recoil, a chain follows at once, and the winch pays."""
-        system, before = machine.system, self.speed
+        system, before = assembled.system, self.speed
         if self.absorbs_jumps or self.at_rest or speed == before:
             return
-        machine.measure()
+        assembled.measure()
         energy = system.kinetic
         self.speed = system.v[self.node, 0] = speed
         self.fastest = max(self.fastest, abs(speed))
         chord = system.q[self.line[self.index + 1], :3] - system.q[self.mount, :3]
-        machine.wire()
-        self._jolt(machine, self.density / 2 * (before - speed) * chord, own=True)
-        machine.assemble()
-        machine.measure()
+        assembled.build_pattern()
+        self._apply_impulse(assembled, self.density / 2 * (before - speed) * chord, own=True)
+        assembled.assemble()
+        assembled.measure()
         self.work += system.kinetic - energy
 
-    def _split(self, machine: Machine) -> None:
+    def _split(self, assembled: AssembledSystem) -> None:
         """Cut a whole segment off the root, on its axis: strain and momentum stay as they are."""
-        system, (rest, rate) = machine.system, self._rest(machine)
+        system, (rest, rate) = assembled.system, self._rest(assembled)
         new, far = self.line[self.index], self.line[self.index + 1]
         q, v, a = system.q, system.v, system.a
-        share, chord = 1 - self.rest / rest, q[far] - q[self.mount]
+        fraction, chord = 1 - self.rest / rest, q[far] - q[self.mount]
         entry = v[self.mount] + chord * (rate / rest)
-        self._move_root(machine, self.index - 1)
-        q[new], a[new] = q[self.mount] + share * chord, a[far]
-        v[new] = entry + share * (v[far] - entry)
-        self._ease(machine, rest - self.rest, rate)
+        self._move_root(assembled, self.index - 1)
+        q[new], a[new] = q[self.mount] + fraction * chord, a[far]
+        v[new] = entry + fraction * (v[far] - entry)
+        self._blend(assembled, rest - self.rest, rate)
 
-    def _merge(self, machine: Machine) -> None:
+    def _merge(self, assembled: AssembledSystem) -> None:
         """Take the next segment into the root. If that cuts a corner, the root starts short."""
-        system, (rest, rate) = machine.system, self._rest(machine)
+        system, (rest, rate) = assembled.system, self._rest(assembled)
         nodes = [self.mount, *self.line[self.index + 1 : self.index + 3]]
         q, v = system.q[nodes, :3], system.v[nodes, :3]
         steps, rates = q[[1, 2, 2]] - q[[0, 1, 0]], v[[1, 2, 2]] - v[[0, 1, 0]]
         spans = np.linalg.norm(steps, axis=1) + 1e-300
         growth = np.sum(steps * rates, axis=1) / spans
-        momentum = self._momentum(machine, 2)
-        self._move_root(machine, self.index + 1)
+        momentum = self._momentum(assembled, 2)
+        self._move_root(assembled, self.index + 1)
 
         path, rest = spans[0] + spans[1], rest + self.rest
         if self.rigid or path > rest:
             cut = spans[2] / path
             cut_rate = (growth[2] - cut * (growth[0] + growth[1])) / path
             rest, rate = cut * rest, cut * rate + cut_rate * rest
-        self._ease(machine, rest, rate)
-        if not self.at_rest and self._is_carried(machine):
-            machine.wire()
-            lost = momentum - self._momentum(machine, 1)
-            share = 1 - self.rest / self.cable
-            self._jolt(machine, (1 - share) * lost, share * lost)
+        self._blend(assembled, rest, rate)
+        if not self.at_rest and self._is_carried(assembled):
+            assembled.build_pattern()
+            lost = momentum - self._momentum(assembled, 1)
+            fraction = 1 - self.rest / self.cable
+            self._apply_impulse(assembled, (1 - fraction) * lost, fraction * lost)
 
-    def _buckle(self, machine: Machine) -> None:
+    def _buckle(self, assembled: AssembledSystem) -> None:
         """Bend a chain that goes slack while dead straight, or it would stand as a column."""
-        system, nodes = machine.system, self.line[self.index : self.index + 3]
+        system, nodes = assembled.system, self.line[self.index : self.index + 3]
         if len(nodes) < 3:
             return
         first, second = np.diff(system.q[nodes, :3], axis=0)
@@ -250,42 +253,42 @@ class Reel(Drum):
         second *= self.rest / np.linalg.norm(second)
         system.q[nodes[1], :3] = system.q[nodes[2], :3] - second
         # The root grows by what the kink takes, a millionth of a link.
-        rest, rate = self._rest(machine)
+        rest, rate = self._rest(assembled)
         rest += np.linalg.norm(system.q[nodes[1]] - system.q[nodes[0]]) - np.linalg.norm(first)
-        self._ease(machine, rest, rate)
+        self._blend(assembled, rest, rate)
 
-    def _momentum(self, machine: Machine, segments: int) -> np.ndarray:
+    def _momentum(self, assembled: AssembledSystem, segments: int) -> np.ndarray:
         """That of the root, or of the root and the next segment."""
-        system, nodes = machine.system, self.line[self.index + 1 : self.index + 1 + segments]
+        system, nodes = assembled.system, self.line[self.index + 1 : self.index + 1 + segments]
         chord = system.q[nodes[0]] - system.q[self.mount]
         total = self.cable * (system.v[self.mount] + system.v[nodes[0]]) + self.speed * chord
         if segments > 1:
             total += self.rest * system.v[nodes].sum(axis=0)
         return self.density / 2 * total[:3]
 
-    def _rest(self, machine: Machine) -> tuple[float, float]:
+    def _rest(self, assembled: AssembledSystem) -> tuple[float, float]:
         """The root's unstretched length, and its rate."""
-        ratio, rate = machine.system.signals[self.ratio, :2]
+        ratio, rate = assembled.system.signals[self.ratio, :2]
         return ratio * self.cable, ratio * self.speed + rate * self.cable
 
-    def _ease(self, machine: Machine, rest: float, rate: float) -> None:
+    def _blend(self, assembled: AssembledSystem, rest: float, rate: float) -> None:
         """Give the root this unstretched length and rate now, and its cable's in a while."""
         ratio = 1.0 if self.at_rest else rest / self.cable
         ratio_rate = 0.0 if self.at_rest else (rate - ratio * self.speed) / self.cable
-        pace = max(abs(self.speed) / self.rest, 3 * abs(ratio_rate) / ratio, 1 / _LONGEST_EASING)
+        pace = max(abs(self.speed) / self.rest, 3 * abs(ratio_rate) / ratio, 1 / _LONGEST_BLEND)
         self.offset, self.offset_rate = ratio - 1, ratio_rate
-        self.offset_since, self.offset_time = machine.system.time, 1 / pace
-        machine.system.signals[self.ratio, :2] = ratio, ratio_rate
+        self.offset_since, self.offset_time = assembled.system.time, 1 / pace
+        assembled.system.signals[self.ratio, :2] = ratio, ratio_rate
 
-    def _move_root(self, machine: Machine, index: int) -> None:
-        system, line = machine.system, self.line
-        outlet = system.followers[:, 0] == line[self.index]
-        system.followers[outlet, 0] = line[index]
+    def _move_root(self, assembled: AssembledSystem, index: int) -> None:
+        system, line = assembled.system, self.line
+        outlet = system.dependents[:, 0] == line[self.index]
+        system.dependents[outlet, 0] = line[index]
         low = min(index, self.index) if index != self.index else 0
         self.index, self.pieces.count = index, len(line) - 2 - index
-        machine.free[line[low : index + 1]] = False
-        # The far end may be a follower; any other node beyond the root is free.
-        machine.free[line[index + 1 : min(index + 2, len(line) - 1)]] = True
+        assembled.free[line[low : index + 1]] = False
+        # The far end may be a dependent node; any other node beyond the root is free.
+        assembled.free[line[index + 1 : min(index + 2, len(line) - 1)]] = True
         system.v[line[low:index]] = system.a[line[low:index]] = self.tensions[low:index] = 0.0
         system.signals[self.rests + low : self.rests + index] = 0.0
         if self.pieces.count:
@@ -294,24 +297,24 @@ class Reel(Drum):
         self.root.nodes[0, 1:3] = line[index : index + 2]
         self.root.parameters[0, 0] = self.pieces.count * self.rest
         if self.links is not None:
-            machine.free[self.links] = np.arange(len(self.links)) > index
+            assembled.free[self.links] = np.arange(len(self.links)) > index
             system.a[self.links[index]] = 0.0
             if self.pieces.count and not system.a[self.links[index + 1], 0]:
                 system.a[self.links[index + 1]] = system.a[self.root.nodes[0, 4]]
 
-    def _is_carried(self, machine: Machine) -> bool:
+    def _is_carried(self, assembled: AssembledSystem) -> bool:
         """Whether the mount can recoil."""
-        site = machine.layout.sites[self.mount]
-        return bool(machine.free[site.point])
+        site = assembled.builder.sites[self.mount]
+        return bool(assembled.free[site.point])
 
-    def _is_anchored(self, machine: Machine) -> bool:
-        """Whether the line's far end is held in the world."""
-        site = machine.layout.sites.get(self.line[-1])
-        return site is not None and not machine.free[site.point]
+    def _is_anchored(self, assembled: AssembledSystem) -> bool:
+        """Whether the line's far end is fixed or driven."""
+        site = assembled.builder.sites.get(self.line[-1])
+        return site is not None and not assembled.free[site.point]
 
-    def _jolt(
+    def _apply_impulse(
         self,
-        machine: Machine,
+        assembled: AssembledSystem,
         on_mount: np.ndarray,
         on_end: np.ndarray | None = None,
         own: bool = False,
@@ -320,23 +323,23 @@ class Reel(Drum):
 
         With `own`, also bring a root link's velocities in line with the drum's.
         """
-        system = machine.system
-        residual = machine.assemble(mass=1.0, level=VELOCITY)
+        system = assembled.system
+        residual = assembled.assemble(mass=1.0, level=VELOCITY)
         impulses = np.zeros_like(residual)
         if own and self.rigid:
             impulses[self.root.nodes[0, 4]] = residual[self.root.nodes[0, 4]]
         impulses[self.mount, :3] = on_mount
         if on_end is not None:
             impulses[self.line[self.index + 1], :3] = on_end
-        for row in np.flatnonzero(impulses[system.followers[:, 0]].any(axis=1)):
-            node, point, turn = system.followers[row]
+        for row in np.flatnonzero(impulses[system.dependents[:, 0]].any(axis=1)):
+            node, point, turn = system.dependents[row]
             impulses[point] += impulses[node]
             if turn >= 0:
                 impulses[turn, :3] += np.cross(system.arms[row, :3], impulses[node, :3])
-        machine.factor()
-        change = machine.solve(impulses)
+        assembled.factor()
+        change = assembled.solve(impulses)
         # A model that lacks a mass is refused later, by name.
         if np.isfinite(change).all():
-            system.v[machine.coordinates] += change[machine.coordinates]
+            system.v[assembled.coordinates] += change[assembled.coordinates]
             self.speed = system.v[self.node, 0]
-            machine.place()
+            assembled.place()

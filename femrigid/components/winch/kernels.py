@@ -1,6 +1,6 @@
 """The elements of a winch, and the search for its events.
 
-The kernels only find the events, and land a step on them. The component's `rewire` acts on them.
+The kernels only find the events, and land a step on them. The component's `rebuild` acts on them.
 """
 
 import math
@@ -32,15 +32,15 @@ from femrigid.components.winch.drum import (
     turn,
     whole_length,
 )
-from femrigid.engine.system import OK, REWIRE, Element, System
+from femrigid.engine.system import OK, REBUILD, Element, System
 from femrigid.generated import root_link, root_segment
 
 # Events. JUMP is one in the speed that drives the drum, JERK one in the velocity of a chain.
-NOTHING, JUMP, STOP, START, SLIP, GRIP, LOOSEN, TIGHTEN, BLOCK, JERK = range(10)
-# The root splits and merges at these shares of a segment.
+NOTHING, JUMP, STOP, START, SLIP, STICK, LOOSEN, TIGHTEN, BLOCK, JERK = range(10)
+# The root splits and merges at these fractions of a segment.
 LONGEST, SHORTEST = 1.5, 0.4
 
-# How closely a step lands on an event: shares of the capacity, the tension and the top speed.
+# How closely a step lands on an event: fractions of the capacity, the tension and the top speed.
 _LENGTH_BAND, _FORCE_BAND, _SPEED_BAND = 1e-7, 2e-3, 1e-3
 
 
@@ -70,7 +70,7 @@ def _margin(system: System, drum: Drum) -> float:
     if drum.mode == DRIVEN:
         margin = _sooner(drum, margin, excess, SLIP)
     if drum.mode == PULLED and drum.speed_row >= 0:
-        margin = _sooner(drum, margin, (asked - speed) / slow - 0.01, GRIP)
+        margin = _sooner(drum, margin, (asked - speed) / slow - 0.01, STICK)
     pulls = drum.pull / (_FORCE_BAND * drum.strongest + weak)
     if drum.slack:
         margin = _sooner(drum, margin, (length - paid) / near - 1.0, TIGHTEN)
@@ -132,7 +132,7 @@ def _bound(system: System, drum: Drum) -> int:
     merges = cable <= SHORTEST * drum.rest
     if drum.event or (splits and drum.index > 0) or (merges and drum.index < drum.last):
         drum.stale = True
-        return REWIRE
+        return REBUILD
 
     # Half of the root may go in one step, and a whole segment may come.
     travel = drum.rest if drum.speed > 0.0 else cable / 2
@@ -160,9 +160,9 @@ def _check(system: System, drum: Drum) -> int:
     # A force may jump past its band, and a chain's gets noisier as the step gets shorter.
     futile = step < (1e-4 if margin >= drum.missed_by else 1e-9 * (1.0 + abs(system.time)))
     if margin > 1.0 and not futile and system.error <= 1.0:
-        share = (0.5 - drum.first_margin) / (margin - drum.first_margin)
+        fraction = (0.5 - drum.first_margin) / (margin - drum.first_margin)
         drum.missed_by = margin
-        drum.aim = drum.since + step * min(0.9, max(0.01, share))
+        drum.aim = drum.since + step * min(0.9, max(0.01, fraction))
         system.error = 1.001
     return OK
 
@@ -187,7 +187,7 @@ def _commit(system: System, drum: Drum) -> int:
     # Slip at once, so that no frame shows more than the limit.
     if drum.limit_row >= 0 and _margin(system, drum) > 0.0 and drum.event == SLIP:
         drum.stale = True
-        return REWIRE
+        return REBUILD
     return OK
 
 
@@ -223,5 +223,5 @@ FEED = Element("winch feed", load=feed_root, outputs=1, batch=Feed)
 # Nodes: mount, outlet, the root's far end, the drum, and for a link a multiplier. Parameters: the
 # length of the whole segments paid out, capacity, mass per length; then EA and BA, or the diameter.
 # Signals: the root's length over its cable's.
-ROOT_SEGMENT = Element.printed(root_segment)
-ROOT_LINK = Element.printed(root_link)
+ROOT_SEGMENT = Element.generated(root_segment)
+ROOT_LINK = Element.generated(root_link)

@@ -2,7 +2,7 @@
 
 Cable flows through the root's first end. There it has the velocity of the mount plus the speed of
 the winch along the root, and along the root its velocity is linear. With the cable on the drum,
-which rides on the mount, the momentum of this field is exactly the rate of the moment of mass.
+which moves with the mount, the momentum of this field is exactly the rate of the moment of mass.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ import sympy as sp
 
 from femrigid.errors import ModelError
 from femrigid.symbolic.codegen.autodiff import Derivative
-from femrigid.symbolic.codegen.bytecode import Timeline, _TimeTrace, _Writer
+from femrigid.symbolic.codegen.bytecode import Bytecode, _TimeTrace, _Writer
 from femrigid.symbolic.codegen.printer import kernels
 from femrigid.symbolic.law import FullLaw, Inputs, t
 from femrigid.symbolic.mechanics import (
@@ -44,7 +44,7 @@ class Root:
         self.length, self.rate, self.direction = span(self.mount, self.end)
 
     def law(self, tension: Any, coupling: Any, stored: Any = 0, constraints: Any = ()) -> FullLaw:
-        """`coupling` is the off-diagonal share of the root's mass: 0 if it is lumped.
+        """`coupling` is the off-diagonal fraction of the root's mass: 0 if it is lumped.
 
         The outputs are the tension, the pull on the outlet along the root, the winch's power
         less what that pull takes, and the kinetic energy.
@@ -98,10 +98,10 @@ class Root:
         )
 
 
-def tension_law(function: Callable[..., Any]) -> Timeline:
+def tension_law(function: Callable[..., Any]) -> Bytecode:
     """Translate `function(length, speed)`, whose arguments are in registers 1 and 2.
 
-    The results are the tension and its slopes by both. A `ModelError` holds only the remedy.
+    The results are the tension and its derivatives by both. A `ModelError` holds only the remedy.
     """
     length, speed = sp.symbols("length speed", real=True)
     try:
@@ -126,9 +126,9 @@ def tension_law(function: Callable[..., Any]) -> Timeline:
     writer = _Writer(trace)
     writer.registers += [0.0, 0.0]
     writer._known.update({length: 1, speed: 2})
-    slopes = [Derivative(trace, {x: 1})(value) for x in (length, speed)]
-    results = [writer.register(x) for x in (value, *slopes)]
-    return Timeline(writer.registers, writer.code, results)
+    derivatives = [Derivative(trace, {x: 1})(value) for x in (length, speed)]
+    results = [writer.register(x) for x in (value, *derivatives)]
+    return Bytecode(writer.registers, writer.code, results)
 
 
 def root_segment() -> str:

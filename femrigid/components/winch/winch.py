@@ -7,7 +7,7 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Attachment, Component, attachment
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import Column, Signal, Table, is_symbolic, signal
 from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
@@ -51,7 +51,7 @@ class Winch(Component, Attachment):
     """The start of one line, which it pays out and reels in.
 
     The line's `length` is the part paid out at t = 0, and its `segments` divide that part. At
-    either end of the cable the winch stops, with one notice, until it is driven the other way.
+    either end of the cable the winch stops, with one warning, until it is driven the other way.
 
     Its results are `length` paid out in m, `speed` in m/s, `tension` in N where the cable leaves
     it, and `work`: the energy in J that it has put into the model.
@@ -105,24 +105,24 @@ class Winch(Component, Attachment):
                 "Raise capacity or shorten the line."
             )
 
-    def _expand(self, scene: Scene) -> Site:
+    def _build(self, context: BuildContext) -> Site:
         self._check_control()
-        lines = [part for part in scene.model if _winds(part, self)]
+        lines = [part for part in context.model if _winds(part, self)]
         if len(lines) != 1:
-            found = " and ".join(map(scene.label, lines)) or "no line"
+            found = " and ".join(map(context.label, lines)) or "no line"
             raise ModelError(
-                f"{scene.label(self)}: it is the start of {found}. Give it exactly one line."
+                f"{context.label(self)}: it is the start of {found}. Give it exactly one line."
             )
-        return scene.site(self.at)
+        return context.site(self.at)
 
-    def _site(self, scene: Scene) -> Site:
+    def _site(self, context: BuildContext) -> Site:
         raise ModelError(
-            f"{scene.layout.owner}: it is attached to {scene.label(self)}, but a winch can only "
-            "be the start of a line. For its mount, use winch.at."
+            f"{context.builder.owner}: it is attached to {context.label(self)}, but a winch can "
+            "only be the start of a line. For its mount, use winch.at."
         )
 
-    def _described(self, scene: Scene) -> np.ndarray:
-        return self.at._described(scene)
+    def _described(self, context: BuildContext) -> np.ndarray:
+        return self.at._described(context)
 
 
 def _winds(part: Component, winch: Winch) -> bool:

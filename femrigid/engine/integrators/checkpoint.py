@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from femrigid._numba.structs import Compiled, Struct, aligned
-from femrigid._numba.threads import Crew
+from femrigid._numba.threads import WorkerThread
 from femrigid.engine.frames import Frames
-from femrigid.engine.integrators.step_control import March
+from femrigid.engine.integrators.step_control import StepControl
 from femrigid.engine.integrators.stepper import Stepper
 
 # These serve one call from Python, which sets them again.
@@ -54,14 +54,14 @@ class Checkpoints:
     def look(self) -> Frames:
         """The present frame, with no trace left in the work arrays."""
         before = {key: values.copy() for key, values in self._values()}
-        frames = Frames.now(self._stepper.machine)
+        frames = Frames.now(self._stepper.assembled)
         self.restore(before)
         return frames
 
     def signature(self) -> str:
         """A digest of the state's fields, and of the kernels that give them meaning."""
         parts = [*self._start]
-        for element, _ in self._stepper.machine.layout.batches.values():
+        for element, _ in self._stepper.assembled.builder.batches.values():
             for field in fields(element):
                 if isinstance(kernel := getattr(element, field.name), Compiled):
                     parts += linecache.getlines(kernel._function.__code__.co_filename)
@@ -72,10 +72,10 @@ class Checkpoints:
 
     def _places(self) -> Iterator[tuple[str, Any, str]]:
         """Each number or array of the state: its key, its owner, and its name there."""
-        stepper, machine = self._stepper, self._stepper.machine
-        yield "free", machine, "free"
-        structs: list[tuple[str, Struct]] = [("system", machine.system)]
-        structs += [(f"batch{k}", batch) for k, batch in enumerate(machine.batches)]
+        stepper, assembled = self._stepper, self._stepper.assembled
+        yield "free", assembled, "free"
+        structs: list[tuple[str, Struct]] = [("system", assembled.system)]
+        structs += [(f"batch{k}", batch) for k, batch in enumerate(assembled.batches)]
         for name, value in sorted(vars(stepper).items()):
             if isinstance(value, Struct):
                 structs.append((f"stepper.{name}", value))
@@ -86,10 +86,10 @@ class Checkpoints:
             for name in struct.numba_type.fields:
                 value = getattr(struct, name)
                 if isinstance(value, Struct):
-                    if id(value) not in seen and not isinstance(value, Crew):
+                    if id(value) not in seen and not isinstance(value, WorkerThread):
                         seen.add(id(value))
                         structs.append((f"{prefix}.{name}", value))
-                elif not (value is None or (isinstance(struct, March) and name in _PASSING)):
+                elif not (value is None or (isinstance(struct, StepControl) and name in _PASSING)):
                     yield f"{prefix}.{name}", struct, name
 
 

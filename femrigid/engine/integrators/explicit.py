@@ -1,10 +1,10 @@
 """The explicit method: central differences, with mass and damping solved for.
 
 A step moves the nodes with their old accelerations, and corrects those once, by
-(M + h C / 2) δa = force. That is of second order, and damping does not limit it. *Strands*, runs
-of nodes that a fused kernel handles by itself, solve their own part. The few other nodes go
-through the sparse solver, and under error control. Steps come in *leaps* of up to 32; the
-elements' `bound`, `check` and `commit` phases see a leap as one step.
+(M + h C / 2) δa = force. That is of second order, and damping does not limit it. *Fused batches*,
+runs of nodes that a fused kernel handles by itself, solve their own part. The few other nodes go
+through the sparse solver, and under error control. Steps come in *macro steps* of up to 32; the
+elements' `bound`, `check` and `commit` phases see a macro step as one step.
 """
 
 import math
@@ -15,154 +15,159 @@ from femrigid._numba.jit import inline, part, routine
 from femrigid._numba.simd import Vec, cross, dot, mat, put, zero
 from femrigid._numba.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid._numba.threads import halves, shared
-from femrigid.engine.assembly import follow, load, pass_on, run
+from femrigid.engine.assembly import load, pass_on, run, update_dependents
 from femrigid.engine.integrators.step_control import (
     AGAIN,
     STALLED,
     STEP,
     SWITCH,
-    March,
+    StepControl,
     arrive,
     copy,
-    is_outrun,
     prepare,
     raise_peaks,
+    should_switch,
     track,
 )
 from femrigid.engine.linalg.block_lu import factor, solve
 from femrigid.engine.rigid import turned
 from femrigid.engine.system import FAILED, System
 
-_LEAP = 32
-_LEAPS_BETWEEN_LIMITS = 16
-_HEAT = 5e-3  # the share of its energy that a line may gain before the step is shortened
-_LEAST_CAUTION = 0.25
+_MACRO_STEP = 32
+_LIMIT_PERIOD = 16
+_MOST_DRIFT = 5e-3  # the fraction of its energy that a line may gain before the step is shortened
+_LEAST_SAFETY = 0.25
 
 
-class Leaps(Struct):
-    """What the method works with. Nothing here outlasts a leap."""
+class MacroSteps(Struct):
+    """What the method works with. Nothing here outlasts a macro step."""
 
-    march: March
+    control: StepControl
     unfused: IntRows  # the rest of `System.loads`
-    # The strands' kernels, in the same form. See `leaping.Kernels`.
+    # The fused batches' kernels, in the same form. See `explicit_setup.Kernels`.
     gathers: IntRows
     drifts: IntRows
     loads: IntRows
     corrections: IntRows
     scatters: IntRows
-    middle: int  # the strands from this one on may go to a second thread
-    # By tip of a strand: its node, its diagonal block, and its row of `ends` or -1.
+    middle: int  # the fused batches from this one on may go to a second thread
+    # By tip of a fused batch: its node, its diagonal block, and its row of `ends` or -1.
     tips: IntRows
     tip_forces: Vecs
     tip_blocks: Mats
-    tip_kicks: Vecs  # what the strand's damping adds to the force
+    tip_kicks: Vecs  # what the fused batch's damping adds to the force
     touched: Ints  # the nodes whose force a step needs
     watched: Ints  # the nodes under error control
     stiff: IntRows  # the nodes that unfused elements act on, and the block of each
     masses: Vecs  # by row of `stiff`
-    ends: Ints  # rows of `System.followers`, or ~node: the moving ends of damped strands
+    ends: Ints  # rows of `System.dependents`, or ~node: the moving ends of damped fused batches
     mobilities: Mats  # of each of those
     change: Vecs  # by node: δa
     kick: Vecs  # by node: room for a second right-hand side, left at zero
     a_start: Vecs
-    peaks: Floats  # at the start of the leap, as are the outputs
+    peaks: Floats  # at the start of the macro step, as are the outputs
     outputs: Floats
     cost: float  # of a step
 
 
 @Compiled
-def advance(system: System, leaps: Leaps) -> int:
+def advance(system: System, macro: MacroSteps) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
-    march = leaps.march
+    control = macro.control
     while True:
-        if march.unsettled:
-            system.step, march.age, march.unsettled = 0.0, 0, False
-            if not _settle(system, leaps):
+        if control.uninitialized:
+            system.step, control.age, control.uninitialized = 0.0, 0, False
+            if not _initialize(system, macro):
                 return FAILED
-            track(system, march)
-        if march.age == 0:
-            march.age = 1
-            _estimate_limit(system, leaps)
-        shortest = min(march.limit, march.proposal)
-        longest = shortest * (1 if len(system.checks) else _LEAP)
-        status = prepare(system, march, longest)
+            track(system, control)
+        if control.age == 0:
+            control.age = 1
+            _estimate_limit(system, macro)
+        shortest = min(control.limit, control.proposal)
+        longest = shortest * (1 if len(system.checks) else _MACRO_STEP)
+        status = prepare(system, control, longest)
         if status == STEP:
-            # A leap that a signal has cut short may be all of its shortest wave.
-            paced = system.reach < longest and not march.fixed_step
+            # A macro step that a signal has cut short may be all of its shortest wave.
+            paced = system.reach < longest and not control.fixed_step
             status = _approach(
-                system, leaps, min(shortest, system.reach / 8) if paced else shortest
+                system, macro, min(shortest, system.reach / 8) if paced else shortest
             )
         if status != AGAIN:
             return status
 
 
 @part
-def _approach(system: System, leaps: Leaps, longest: float) -> int:
-    march, start, gap = leaps.march, system.time, system.stop - system.time
+def _approach(system: System, macro: MacroSteps, longest: float) -> int:
+    control, start, gap = macro.control, system.time, system.stop - system.time
     if longest < 4e-15 * max(abs(start), abs(system.stop)):
         return STALLED
     total = max(1.0, np.ceil(gap / longest - 1e-6))
     step = gap / total
-    count = int(min(total, max(1.0, system.reach / step), 1 if len(system.checks) else _LEAP))
-    error = _leap(
-        system, leaps, step, count, system.stop if count == total else start + count * step
+    count = int(min(total, max(1.0, system.reach / step), 1 if len(system.checks) else _MACRO_STEP))
+    error = _macro_step(
+        system, macro, step, count, system.stop if count == total else start + count * step
     )
 
     growth = 0.9 / max(error, 1e-6) ** (1 / 3)
     if error > 1.0:
-        _undo(system, leaps, start)
-        march.rejected += count
-        march.proposal, march.age = step * max(0.25, growth), 0
+        _undo(system, macro, start)
+        control.rejected += count
+        control.proposal, control.age = step * max(0.25, growth), 0
     else:
         # Each change of step disturbs the energy a little, so it grows seldom and slowly.
-        if march.fixed_step:
-            march.proposal = min(march.fixed_step, 1.1 * march.proposal)
+        if control.fixed_step:
+            control.proposal = min(control.fixed_step, 1.1 * control.proposal)
         elif growth > 1.3:
-            march.proposal = min(max(march.proposal, step * min(growth, 2.0)), 2 * march.limit)
-        march.steps += count
-        march.age = (march.age + 1) % _LEAPS_BETWEEN_LIMITS
-        _watch_energy(system, march)
-        status = arrive(system, march, count == total)
+            control.proposal = min(
+                max(control.proposal, step * min(growth, 2.0)), 2 * control.limit
+            )
+        control.steps += count
+        control.age = (control.age + 1) % _LIMIT_PERIOD
+        _watch_energy(system, control)
+        status = arrive(system, control, count == total)
         if status != AGAIN:
             return status
-    return SWITCH if is_outrun(march, count * leaps.cost, system.time - start) else AGAIN
+    return SWITCH if should_switch(control, count * macro.cost, system.time - start) else AGAIN
 
 
 @inline
-def _watch_energy(system: System, march: March) -> None:
-    march.heat += system.heat
-    march.heated = max(march.heated, system.heated)
-    if march.heat > _HEAT * march.heated and march.caution > _LEAST_CAUTION:
-        march.caution, march.heat, march.age = 0.7 * march.caution, 0.0, 0
+def _watch_energy(system: System, control: StepControl) -> None:
+    control.energy_drift += system.energy_drift
+    control.reference_energy = max(control.reference_energy, system.reference_energy)
+    if (
+        control.energy_drift > _MOST_DRIFT * control.reference_energy
+        and control.safety > _LEAST_SAFETY
+    ):
+        control.safety, control.energy_drift, control.age = 0.7 * control.safety, 0.0, 0
 
 
 @part
-def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> float:
-    """Take `count` steps, and return the largest error as a share of what is allowed."""
-    march, start = leaps.march, system.time
+def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end: float) -> float:
+    """Take `count` steps, and return the largest error as a fraction of what is allowed."""
+    control, start = macro.control, system.time
     copy(system, system.q, system.q_start)
     copy(system, system.v, system.v_start)
-    copy(system, system.a, leaps.a_start)
-    for i in range(len(march.outputs)):
-        leaps.peaks[i], leaps.outputs[i] = march.peaks[i], march.outputs[i]
-    run(system, leaps.gathers)
-    system.error = system.heat = system.heated = worst = 0.0
+    copy(system, system.a, macro.a_start)
+    for i in range(len(control.outputs)):
+        macro.peaks[i], macro.outputs[i] = control.peaks[i], control.outputs[i]
+    run(system, macro.gathers)
+    system.error = system.energy_drift = system.reference_energy = worst = 0.0
     for k in range(1, count + 1):
         system.step = k * step
         system.time = end if k == count else start + system.step
-        if not (_drift(system, leaps, step) and _correct(system, leaps, k == 1)):
+        if not (_drift(system, macro, step) and _correct(system, macro, k == 1)):
             return math.inf
-        for i in range(len(leaps.watched)):
-            change = leaps.change[leaps.watched[i]]
-            worst = max(worst, dot(change, change) * system.precision[leaps.watched[i]])
+        for i in range(len(macro.watched)):
+            change = macro.change[macro.watched[i]]
+            worst = max(worst, dot(change, change) * system.precision[macro.watched[i]])
         # What is checked after each step has corners, which one correction can leave chattering.
-        if len(system.checks) and not _correct(system, leaps, False):
+        if len(system.checks) and not _correct(system, macro, False):
             return math.inf
-        raise_peaks(halves(system.crew, len(march.outputs)), march)
-    if not march.fixed_step:
-        system.error = step * step * math.sqrt(worst) * march.strictness
-    run(system, leaps.scatters)
-    follow(system)
+        raise_peaks(halves(system.worker, len(control.outputs)), control)
+    if not control.fixed_step:
+        system.error = step * step * math.sqrt(worst) * control.strictness
+    run(system, macro.scatters)
+    update_dependents(system)
     total = zero()
     for i in range(len(system.a)):
         total += system.a[i]
@@ -172,7 +177,7 @@ def _leap(system: System, leaps: Leaps, step: float, count: int, end: float) -> 
 
 
 @routine
-def _drift(system: System, leaps: Leaps, step: float) -> bool:
+def _drift(system: System, macro: MacroSteps, step: float) -> bool:
     """Move on with the old accelerations."""
     q, v, a = system.q, system.v, system.a
     for i in range(len(system.points)):
@@ -184,13 +189,13 @@ def _drift(system: System, leaps: Leaps, step: float) -> bool:
         q[node] = turned(q[node], step * (v[node] + (0.5 * step) * a[node]))
         v[node] += step * a[node]
     system.mass_weight, system.damping_weight, system.stiffness_weight = 1.0, 0.5 * step, 0.0
-    _run_strands(system, leaps, leaps.drifts)
+    _run_fused(system, macro, macro.drifts)
     return run(system, system.drives) != FAILED
 
 
 @routine
-def _run_strands(system: System, leaps: Leaps, phase: IntRows) -> None:
-    _run_rows((system.crew, leaps.middle, len(phase)), system, phase)
+def _run_fused(system: System, macro: MacroSteps, phase: IntRows) -> None:
+    _run_rows((system.worker, macro.middle, len(phase)), system, phase)
 
 
 @shared
@@ -200,26 +205,26 @@ def _run_rows(first: int, end: int, system: System, phase: IntRows) -> None:
 
 
 @routine
-def _correct(system: System, leaps: Leaps, first: bool) -> bool:
+def _correct(system: System, macro: MacroSteps, first: bool) -> bool:
     """Correct the accelerations, and with them the velocities."""
-    change, order = leaps.change, system.matrix.order
-    if not _load(system, leaps):
+    change, order = macro.change, system.matrix.order
+    if not _load(system, macro):
         return False
     factor(system.matrix)
     if first:
-        _find_mobilities(system, leaps)
+        _find_mobilities(system, macro)
     for i in range(len(order)):
         change[order[i]] = system.force[order[i]]
     solve(system.matrix, change)
-    for i in range(len(leaps.ends)):
-        change[_end_node(system, leaps.ends[i])] = _motion(system, leaps.ends[i], change)
-    _run_strands(system, leaps, leaps.corrections)
+    for i in range(len(macro.ends)):
+        change[_end_node(system, macro.ends[i])] = _motion(system, macro.ends[i], change)
+    _run_fused(system, macro, macro.corrections)
 
-    if len(leaps.ends):
-        kick = leaps.kick
-        for i in range(len(leaps.tips)):
-            if leaps.tips[i, 2] >= 0 and system.damping_weight > 0.0:
-                _push(system, leaps.ends[leaps.tips[i, 2]], leaps.tip_kicks[i], kick)
+    if len(macro.ends):
+        kick = macro.kick
+        for i in range(len(macro.tips)):
+            if macro.tips[i, 2] >= 0 and system.damping_weight > 0.0:
+                _push(system, macro.ends[macro.tips[i, 2]], macro.tip_kicks[i], kick)
         solve(system.matrix, kick)
         for i in range(len(order)):
             change[order[i]] += kick[order[i]]
@@ -231,107 +236,110 @@ def _correct(system: System, leaps: Leaps, first: bool) -> bool:
 
 
 @routine
-def _load(system: System, leaps: Leaps) -> bool:
-    follow(system)
-    for i in range(len(leaps.touched)):
-        system.force[leaps.touched[i]] = zero()
+def _load(system: System, macro: MacroSteps) -> bool:
+    update_dependents(system)
+    for i in range(len(macro.touched)):
+        system.force[macro.touched[i]] = zero()
     system.linearize = True
-    status = load(system, leaps.unfused)
-    _run_strands(system, leaps, leaps.loads)
-    for i in range(len(leaps.tips)):
-        system.force[leaps.tips[i, 0]] += leaps.tip_forces[i]
-        system.matrix.blocks[leaps.tips[i, 1]] += leaps.tip_blocks[i]
+    status = load(system, macro.unfused)
+    _run_fused(system, macro, macro.loads)
+    for i in range(len(macro.tips)):
+        system.force[macro.tips[i, 0]] += macro.tip_forces[i]
+        system.matrix.blocks[macro.tips[i, 1]] += macro.tip_blocks[i]
     pass_on(system)
     return status != FAILED
 
 
 @inline
 def _end_node(system: System, end: int) -> int:
-    return system.followers[end, 0] if end >= 0 else ~end
+    return system.dependents[end, 0] if end >= 0 else ~end
 
 
 @routine
 def _motion(system: System, end: int, motions: Vecs) -> Vec:
-    """That of an end, from those of the free nodes. Held nodes have none."""
+    """That of an end, from those of the free nodes. Prescribed nodes have none."""
     if end < 0:
         return motions[~end]
-    motion, turn = motions[system.followers[end, 1]], system.followers[end, 2]
+    motion, turn = motions[system.dependents[end, 1]], system.dependents[end, 2]
     return motion + cross(motions[turn], system.arms[end]) if turn >= 0 else motion
 
 
 @routine
 def _push(system: System, end: int, force: Vec, forces: Vecs) -> None:
-    forces[system.followers[end, 1] if end >= 0 else ~end] += force
-    if end >= 0 and system.followers[end, 2] >= 0:
-        forces[system.followers[end, 2]] += cross(system.arms[end], force)
+    forces[system.dependents[end, 1] if end >= 0 else ~end] += force
+    if end >= 0 and system.dependents[end, 2] >= 0:
+        forces[system.dependents[end, 2]] += cross(system.arms[end], force)
 
 
 @part
-def _find_mobilities(system: System, leaps: Leaps) -> None:
-    for i in range(len(leaps.ends)):
-        end = leaps.ends[i]
-        leaps.mobilities[i] = mat(
-            _yield(system, leaps, end, 0),
-            _yield(system, leaps, end, 1),
-            _yield(system, leaps, end, 2),
+def _find_mobilities(system: System, macro: MacroSteps) -> None:
+    for i in range(len(macro.ends)):
+        end = macro.ends[i]
+        macro.mobilities[i] = mat(
+            _mobility(system, macro, end, 0),
+            _mobility(system, macro, end, 1),
+            _mobility(system, macro, end, 2),
         )
 
 
 @routine
-def _yield(system: System, leaps: Leaps, end: int, axis: int) -> Vec:
+def _mobility(system: System, macro: MacroSteps, end: int, axis: int) -> Vec:
     """How an end accelerates under a unit force."""
-    _push(system, end, put(zero(), axis, 1.0), leaps.kick)
-    solve(system.matrix, leaps.kick)
-    motion = _motion(system, end, leaps.kick)
+    _push(system, end, put(zero(), axis, 1.0), macro.kick)
+    solve(system.matrix, macro.kick)
+    motion = _motion(system, end, macro.kick)
     for i in range(len(system.matrix.order)):
-        leaps.kick[system.matrix.order[i]] = zero()
+        macro.kick[system.matrix.order[i]] = zero()
     return motion
 
 
 @part
-def _settle(system: System, leaps: Leaps) -> bool:
+def _initialize(system: System, macro: MacroSteps) -> bool:
     copy(system, system.q, system.q_start)
-    run(system, leaps.gathers)
-    found = _drift(system, leaps, 0.0) and _correct(system, leaps, True)
-    run(system, leaps.scatters)
-    follow(system)
+    run(system, macro.gathers)
+    found = _drift(system, macro, 0.0) and _correct(system, macro, True)
+    run(system, macro.scatters)
+    update_dependents(system)
     return found
 
 
 @part
-def _estimate_limit(system: System, leaps: Leaps) -> None:
-    """The longest safe step: from the strands' own bound, and the stiffness of all the rest."""
-    march, blocks = leaps.march, system.matrix.blocks
+def _estimate_limit(system: System, macro: MacroSteps) -> None:
+    """The longest safe step: from the fused batches' own bound, and the stiffness of all the
+    rest."""
+    control, blocks = macro.control, system.matrix.blocks
     system.step, system.reach = 0.0, math.inf
-    run(system, leaps.gathers)
-    strands, square = system.reach, 0.0
+    run(system, macro.gathers)
+    fused, square = system.reach, 0.0
     for weight in range(2):
         system.mass_weight, system.damping_weight = 1.0 - weight, 0.0
         system.stiffness_weight = float(weight)
-        _load(system, leaps)
-        for i in range(len(leaps.stiff)):
-            block = blocks[leaps.stiff[i, 1]]
+        _load(system, macro)
+        for i in range(len(macro.stiff)):
+            block = blocks[macro.stiff[i, 1]]
             diagonal = put(put(block[0], 1, block[1][1]), 2, block[2][2])
             if weight == 0:
-                leaps.kick[leaps.stiff[i, 0]] = diagonal + leaps.masses[i]
+                macro.kick[macro.stiff[i, 0]] = diagonal + macro.masses[i]
             else:
                 # Twice a node's own stiffness bounds what its neighbours add.
-                ratios = abs(diagonal) / leaps.kick[leaps.stiff[i, 0]]
+                ratios = abs(diagonal) / macro.kick[macro.stiff[i, 0]]
                 square = max(square, 2 * (ratios[0] + ratios[1] + ratios[2]))
-                leaps.kick[leaps.stiff[i, 0]] = zero()
-    march.stable = 1 / math.sqrt(1 / (strands * strands) + square / (1.8 * 1.8) + 1e-300)
-    march.limit = march.stable * (1.0 if march.fixed_step else march.refinement * march.caution)
+                macro.kick[macro.stiff[i, 0]] = zero()
+    control.stable = 1 / math.sqrt(1 / (fused * fused) + square / (1.8 * 1.8) + 1e-300)
+    control.limit = control.stable * (
+        1.0 if control.fixed_step else control.refinement * control.safety
+    )
 
 
 @part
-def _undo(system: System, leaps: Leaps, start: float) -> None:
+def _undo(system: System, macro: MacroSteps, start: float) -> None:
     system.time, system.step = start, 0.0
     copy(system, system.q_start, system.q)
     copy(system, system.v_start, system.v)
-    copy(system, leaps.a_start, system.a)
-    for i in range(len(leaps.outputs)):
-        leaps.march.peaks[i], leaps.march.outputs[i] = leaps.peaks[i], leaps.outputs[i]
-    for i in range(len(leaps.kick)):
-        leaps.kick[i] = zero()
+    copy(system, macro.a_start, system.a)
+    for i in range(len(macro.outputs)):
+        macro.control.peaks[i], macro.control.outputs[i] = macro.peaks[i], macro.outputs[i]
+    for i in range(len(macro.kick)):
+        macro.kick[i] = zero()
     run(system, system.drives)
-    follow(system)
+    update_dependents(system)

@@ -1,4 +1,4 @@
-"""Set a machine up for the explicit method, without changing what the implicit one needs."""
+"""Set a system up for the explicit method, without changing what the implicit one needs."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,28 +7,28 @@ import numpy as np
 
 from femrigid._numba.structs import Compiled, Ints, Mats, Vecs, aligned
 from femrigid._numba.threads import LARGE
-from femrigid.engine.assembled import Machine
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.integrators import explicit
-from femrigid.engine.integrators.step_control import March
-from femrigid.engine.sparsity import wire
+from femrigid.engine.integrators.step_control import StepControl
+from femrigid.engine.sparsity import build_pattern
 from femrigid.engine.system import Batch, System
 
 
-class Run(Batch):
-    """What the engine knows of a strand. Nodes: its first and its last, a row each."""
+class FusedBatch(Batch):
+    """What the engine knows of a fused batch. Nodes: its first and its last, a row each."""
 
     first: int
     inner: Ints  # for each node between those: the block that unfused elements fill, if any do
-    change: Vecs  # as in `Leaps`
+    change: Vecs  # as in `MacroSteps`
     mobilities: Mats
     ends: Ints  # (2,): rows of `mobilities`, or -1 for an end that does not give
-    forces: Vecs  # (2,): its rows of `Leaps.tip_forces`, and of the two arrays after that
+    forces: Vecs  # (2,): its rows of `MacroSteps.tip_forces`, and of the two arrays after that
     blocks: Mats
     kicks: Vecs
 
 
 class Kernels(NamedTuple):
-    """The middle three write only to their own strand and its inner nodes, and cannot fail."""
+    """The middle three write only to their own fused batch and its inner nodes, and cannot fail."""
 
     gather: Compiled  # take the nodes' state; lower `system.reach` to the longest safe step
     drift: Compiled  # move the inner nodes
@@ -39,72 +39,77 @@ class Kernels(NamedTuple):
 
 @dataclass
 class Fusion:
-    """Which batches are fused into which strands, or why the method cannot be used."""
+    """Which batches are fused into which fused batches, or why the method cannot be used."""
 
     refusal: str | None = None
     kernels: Kernels | None = None
-    fused: list[Batch] = field(default_factory=list)
-    strands: list[tuple[Run, float, bool]] = field(default_factory=list)  # node mass, is damped
-    step: float = np.inf  # s that the strands allow, if they are long enough to be worth it
+    replaced: list[Batch] = field(default_factory=list)
+    batches: list[tuple[FusedBatch, float, bool]] = field(
+        default_factory=list
+    )  # node mass, is damped
+    step: float = np.inf  # s that the fused batches allow, if they are long enough to be worth it
     costs: dict[Batch, float] = field(default_factory=dict)  # ns for the forces of each
 
 
-class Leaper:
-    """A second system on the same state, in which the strands' inner nodes are not unknowns."""
+class ExplicitSetup:
+    """A second system on the same state, in which the fused batches' inner nodes are not
+    unknowns."""
 
-    def __init__(self, machine: Machine, march: March, fusion: Fusion) -> None:
-        self._machine, whole = machine, machine.system
+    def __init__(self, assembled: AssembledSystem, control: StepControl, fusion: Fusion) -> None:
+        self._assembled, whole = assembled, assembled.system
         self._system = system = System(**{n: getattr(whole, n) for n in System.numba_type.fields})
-        runs = [run for run, _, _ in fusion.strands]
-        masses = np.zeros(len(machine.kinds))
-        for run, mass, _ in fusion.strands:
-            masses[run.nodes[0, 0] + 1 : run.nodes[1, 0]] = mass
+        fused_batches = [fused for fused, _, _ in fusion.batches]
+        masses = np.zeros(len(assembled.kinds))
+        for fused, mass, _ in fusion.batches:
+            masses[fused.nodes[0, 0] + 1 : fused.nodes[1, 0]] = mass
         inner = masses > 0
-        elements = {b: e for b, (e, _) in machine.layout.batches.items() if e.load}
-        rest = [batch for batch in elements if batch not in fusion.fused]
+        elements = {b: e for b, (e, _) in assembled.builder.batches.items() if e.load}
+        rest = [batch for batch in elements if batch not in fusion.replaced]
 
         self._slots: dict[Batch, Any] = {batch: batch.slots for batch in rest}
-        wire(system, [*rest, *runs], machine.kinds, machine.free & ~inner)
+        build_pattern(system, [*rest, *fused_batches], assembled.kinds, assembled.free & ~inner)
         blocks = self._lend_blocks(rest, inner)
         self._swap()
 
         def table(phase: str) -> np.ndarray:
-            rows = [(getattr(fusion.kernels, phase).address, run.address) for run in runs]
+            rows = [
+                (getattr(fusion.kernels, phase).address, fused.address) for fused in fused_batches
+            ]
             return np.reshape(np.array(rows, np.int64), (-1, 2))
 
         unfused = np.isin(whole.loads[:, 1], [batch.address for batch in rest])
         order = system.matrix.order
         blocks[order] = 1 + np.arange(len(order))
         stiff = np.flatnonzero(blocks)
-        self._leaps = leaps = explicit.Leaps(
-            march=march,
+        self._macro = macro = explicit.MacroSteps(
+            control=control,
             unfused=whole.loads[unfused],
             gathers=table("gather"),
             drifts=table("drift"),
             loads=table("load"),
             corrections=table("correct"),
             scatters=table("scatter"),
-            middle=_middle(runs),
+            middle=_middle(fused_batches),
             touched=np.flatnonzero(~inner | (blocks > 0)),
             stiff=np.column_stack([stiff, blocks[stiff]]),
             masses=np.outer(masses[stiff], (1, 1, 1, 0)),
-            cost=cost(machine, fusion),
+            cost=cost(assembled, fusion),
         )
-        # A line's own nodes ring near the limit of the step, and are left to its strands.
-        single = march.groups[march.groups[:, 1] - march.groups[:, 0] == 1, 0]
-        leaps.watched = single[machine.free[single] & ~inner[single]]
-        leaps.change, leaps.kick, leaps.a_start = aligned(3, len(inner), 4)
-        leaps.peaks, leaps.outputs = np.zeros((2, len(machine.outputs)))
+        # A line's own nodes ring near the limit of the step, and are left to its fused batches.
+        single = control.groups[control.groups[:, 1] - control.groups[:, 0] == 1, 0]
+        macro.watched = single[assembled.free[single] & ~inner[single]]
+        macro.change, macro.kick, macro.a_start = aligned(3, len(inner), 4)
+        macro.peaks, macro.outputs = np.zeros((2, len(assembled.outputs)))
         self._join(fusion, blocks)
-        self._strands = runs  # only their addresses are in the tables
+        self._fused_batches = fused_batches  # only their addresses are in the tables
         _ = explicit.advance.address  # compile now, while the caller is announcing it
 
     def advance(self) -> int:
-        whole, system = self._machine.system, self._system
+        whole, system = self._assembled.system, self._system
         system.time = whole.time
         self._swap()
         try:
-            return explicit.advance(system, self._leaps)
+            return explicit.advance(system, self._macro)
         finally:
             self._swap()
             whole.time = system.time
@@ -127,43 +132,44 @@ class Leaper:
         return blocks
 
     def _join(self, fusion: Fusion, blocks: np.ndarray) -> None:
-        """Tell each strand where the rest of the system meets it."""
-        free, followers, leaps = self._machine.free, self._system.followers, self._leaps
-        rows = {node: row for row, node in enumerate(followers[:, 0].tolist())}
+        """Tell each fused batch where the rest of the system meets it."""
+        free, dependents, macro = self._assembled.free, self._system.dependents, self._macro
+        rows = {node: row for row, node in enumerate(dependents[:, 0].tolist())}
         ends: dict[int, int] = {}
-        for run, _, damped in fusion.strands:
-            first, last = run.nodes[:, 0].tolist()
-            run.inner = blocks[first + 1 : last] if blocks[first + 1 : last].any() else []
+        for fused, _, damped in fusion.batches:
+            first, last = fused.nodes[:, 0].tolist()
+            fused.inner = blocks[first + 1 : last] if blocks[first + 1 : last].any() else []
             places = [rows.get(node, ~node) for node in (first, last)]
-            moving = [free[followers[end, 1] if end >= 0 else ~end] for end in places]
-            run.ends = [
+            moving = [free[dependents[end, 1] if end >= 0 else ~end] for end in places]
+            fused.ends = [
                 ends.setdefault(end, len(ends)) if damped and moves else -1
                 for end, moves in zip(places, moving, strict=True)
             ]
-        leaps.ends, leaps.mobilities = list(ends), aligned(len(ends), 3, 4)
-        runs = [run for run, _, _ in fusion.strands]
-        tips = [np.column_stack([run.nodes, run.slots, run.ends]) for run in runs]
-        leaps.tips = np.reshape(tips, (-1, 3))
-        leaps.tip_forces, leaps.tip_kicks = aligned(2, len(leaps.tips), 4)
-        leaps.tip_blocks = aligned(len(leaps.tips), 3, 4)
-        for k, run in enumerate(runs):
+        macro.ends, macro.mobilities = list(ends), aligned(len(ends), 3, 4)
+        fused_batches = [fused for fused, _, _ in fusion.batches]
+        tips = [np.column_stack([fused.nodes, fused.slots, fused.ends]) for fused in fused_batches]
+        macro.tips = np.reshape(tips, (-1, 3))
+        macro.tip_forces, macro.tip_kicks = aligned(2, len(macro.tips), 4)
+        macro.tip_blocks = aligned(len(macro.tips), 3, 4)
+        for k, fused in enumerate(fused_batches):
             own = slice(2 * k, 2 * k + 2)
-            run.set(change=leaps.change, mobilities=leaps.mobilities, kicks=leaps.tip_kicks[own])
-            run.set(forces=leaps.tip_forces[own], blocks=leaps.tip_blocks[own])
+            fused.set(change=macro.change, mobilities=macro.mobilities, kicks=macro.tip_kicks[own])
+            fused.set(forces=macro.tip_forces[own], blocks=macro.tip_blocks[own])
 
 
-def _middle(runs: list[Run]) -> int:
-    """Where to divide the strands between two threads. 0 leaves each to divide its own work."""
-    sizes = np.array([run.nodes[1, 0] - run.nodes[0, 0] for run in runs])
+def _middle(fused_batches: list[FusedBatch]) -> int:
+    """Where to divide the fused batches between two threads. 0 leaves each to divide its own
+    work."""
+    sizes = np.array([fused.nodes[1, 0] - fused.nodes[0, 0] for fused in fused_batches])
     if not sizes.sum() >= LARGE > sizes.max(initial=0):
         return 0
     return 1 + int(abs(np.cumsum(sizes) - sizes.sum() / 2).argmin())
 
 
-def cost(machine: Machine, fusion: Fusion) -> float:
+def cost(assembled: AssembledSystem, fusion: Fusion) -> float:
     """About how many ns an explicit step takes."""
-    inner = sum(run.nodes[1, 0] - run.nodes[0, 0] - 1 for run, _, _ in fusion.strands)
-    unfused = sum(ns for batch, ns in fusion.costs.items() if batch not in fusion.fused)
-    leap = 10.0 * len(machine.kinds) * (1 if len(machine.system.checks) else 0.05)
-    step = 100.0 + 120.0 * (np.count_nonzero(machine.free) - inner) + unfused
-    return step * (2 if len(machine.system.checks) else 1) + leap
+    inner = sum(fused.nodes[1, 0] - fused.nodes[0, 0] - 1 for fused, _, _ in fusion.batches)
+    unfused = sum(ns for batch, ns in fusion.costs.items() if batch not in fusion.replaced)
+    overhead = 10.0 * len(assembled.kinds) * (1 if len(assembled.system.checks) else 0.05)
+    step = 100.0 + 120.0 * (np.count_nonzero(assembled.free) - inner) + unfused
+    return step * (2 if len(assembled.system.checks) else 1) + overhead

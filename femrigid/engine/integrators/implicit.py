@@ -8,8 +8,8 @@ from femrigid._numba.jit import inline, part
 from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
-from femrigid.engine.assembly import follow, run
-from femrigid.engine.integrators.newton import NEGLIGIBLE, Stages, settle, solve_stage
+from femrigid.engine.assembly import run, update_dependents
+from femrigid.engine.integrators.newton import NEGLIGIBLE, Stages, initialize, solve_stage
 from femrigid.engine.integrators.step_control import (
     AGAIN,
     STALLED,
@@ -18,21 +18,22 @@ from femrigid.engine.integrators.step_control import (
     arrive,
     copy,
     group_norm,
-    is_outrun,
     prepare,
+    should_switch,
     track,
 )
-from femrigid.engine.linalg.block_lu import FIRM
+from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
 from femrigid.engine.system import FAILED, System
 
-# The error estimate of a steady spin is zero, but what rides on the body still goes round.
+# The error estimate of a steady spin is zero, but a point on the body still goes round.
 _LARGEST_TURN = 0.7
 # The estimate is of second order, as the method is under constraints. Without them it does better.
 _UNCONSTRAINED = 0.2
 # After a step that took more Newton iterations than the first, the next so many count as rough.
 _LABOUR, _ROUGH_STEPS = 20, 30
-# Near a singular position, firm constraints would amplify rounding into the next step's start.
-_SUPPLE = 1e-6
+# Near a singular position, unregularized constraints would amplify rounding into the next step's
+# start.
+_STEP_REGULARIZATION = 1e-6
 
 
 def tableau(gamma: float) -> np.ndarray:
@@ -61,10 +62,12 @@ def tableau(gamma: float) -> np.ndarray:
 def advance(system: System, stages: Stages) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
     while True:
-        if stages.unsettled:
-            system.step, stages.unsettled = 0.0, False
+        if stages.uninitialized:
+            system.step, stages.uninitialized = 0.0, False
             copy(system, system.q, system.q_start)
-            if not (run(system, system.drives) and settle(system, stages, FIRM)):
+            if not (
+                run(system, system.drives) and initialize(system, stages, LEAST_REGULARIZATION)
+            ):
                 return FAILED
             track(system, stages)
         status = prepare(system, stages, stages.proposal)
@@ -74,7 +77,10 @@ def advance(system: System, stages: Stages) -> int:
             # A hard step counts as several, or Ctrl-C would wait for a slice of them.
             iterations = stages.iterations - iterations
             stages.budget -= iterations // 12
-            if is_outrun(stages, stages.cost * iterations, system.time - start) and status == AGAIN:
+            if (
+                should_switch(stages, stages.cost * iterations, system.time - start)
+                and status == AGAIN
+            ):
                 return SWITCH
         if status != AGAIN:
             return status
@@ -97,12 +103,12 @@ def _approach(system: System, stages: Stages) -> int:
         stages.roughness = _ROUGH_STEPS
     laboured = stages.roughness > _ROUGH_STEPS - 8
     if system.loops and not len(system.checks):
-        error = _vault(stages, step, error)
+        error = _cross_singularity(stages, step, error)
     growth = 0.9 / max(error, 1e-6) ** (1 / 3)
     if error > 1.0:
         _undo(system, stages, start)
         stages.rejected += 1
-        stages.proposal = max(stages.cruise * stages.vaulting, step * max(0.25, growth))
+        stages.proposal = max(stages.crossing_step * stages.crossing, step * max(0.25, growth))
         return AGAIN
 
     if stages.fixed_step:
@@ -118,23 +124,23 @@ def _approach(system: System, stages: Stages) -> int:
 
 
 @inline
-def _vault(stages: Stages, step: float, error: float) -> float:
+def _cross_singularity(stages: Stages, step: float, error: float) -> float:
     """Get a loop over a singular position. Returns the error that the step is judged by.
 
     The constraint forces grow without limit there, though the motion is smooth. Ever shorter steps
     would creep up to it, and drown in rounding. So after a few setbacks, the next step is a long
     one, and may have a larger error.
     """
-    if stages.vaulting:
+    if stages.crossing:
         error /= max(1.0, min(1e3, 1e-5 / stages.tolerance))
         # Where there is no way over, the steps must shrink until the run stalls.
-        stages.cruise *= 0.5 if error > 1.0 else 1.0
-    stages.setbacks = max(0.0, stages.setbacks + (1.0 if error > 1.0 else -0.2))
-    stages.vaulting = error > 1.0 and stages.setbacks > 2.5 and not stages.vaulting
-    if stages.setbacks == 0.0:
-        stages.cruise = max(2 * step, 0.9 * stages.cruise)
-    elif stages.vaulting:
-        stages.setbacks = 1.0
+        stages.crossing_step *= 0.5 if error > 1.0 else 1.0
+    stages.rejections = max(0.0, stages.rejections + (1.0 if error > 1.0 else -0.2))
+    stages.crossing = error > 1.0 and stages.rejections > 2.5 and not stages.crossing
+    if stages.rejections == 0.0:
+        stages.crossing_step = max(2 * step, 0.9 * stages.crossing_step)
+    elif stages.crossing:
+        stages.rejections = 1.0
     return error
 
 
@@ -155,7 +161,7 @@ def _choose_tableau(stages: Stages) -> None:
 
 @part
 def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
-    """Take a step, and return its error as a share of what is allowed."""
+    """Take a step, and return its error as a fraction of what is allowed."""
     table, last = stages.tableau, len(stages.rates) - 1
     start, weight = system.time, step * table[last, last]
     copy(system, system.q, system.q_start)
@@ -166,7 +172,7 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
         if stage > 0:
             system.step = step * table[last + 1, stage]
             system.time = end if stage == last else min(end, start + system.step)
-            _begin_stage(halves(system.crew, len(stages.moving)), system, stages, stage, step)
+            _begin_stage(halves(system.worker, len(stages.moving)), system, stages, stage, step)
             run(system, system.drives)
             if not solve_stage(system, stages, weight, stages.rates[stage]):
                 return math.inf
@@ -179,7 +185,7 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
         return math.inf
     # Backward Euler needs no projection, which would throw light links into what they lie on.
     drifts = len(system.multipliers) > 0 and last > 1
-    if system.error <= 1.0 and drifts and not settle(system, stages, _SUPPLE):
+    if system.error <= 1.0 and drifts and not initialize(system, stages, _STEP_REGULARIZATION):
         return math.inf
     return system.error
 
@@ -200,14 +206,14 @@ def _begin_stage(
 
 @part
 def _estimate(system: System, stages: Stages, step: float) -> float:
-    """The larger of the error in the motion and that in the gauged loads.
+    """The larger of the error in the motion and that in the monitored loads.
 
-    Velocities are left out: they would chase the axial ringing of a stiff line. The gauges follow
-    that ringing only where it is a visible share of the line's peak load.
+    Velocities are left out: they would chase the axial ringing of a stiff line. The monitors follow
+    that ringing only where it is a visible fraction of the line's peak load.
     """
     count = len(stages.rates)
     load_weights = stages.tableau[count + 2]
-    _estimate_motion(halves(system.crew, len(stages.moving)), stages, step)
+    _estimate_motion(halves(system.worker, len(stages.moving)), stages, step)
     motion = group_norm(system, stages, stages.correction)
     if len(system.multipliers) == 0:
         motion *= _UNCONSTRAINED
@@ -216,9 +222,9 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
         motion = max(motion, (dot(spin, spin) * (step / _LARGEST_TURN) ** 2) ** 1.5)
 
     worst = 0.0
-    for g in range(len(stages.gauges)):
-        first, end, stride = stages.gauges[g, 0], stages.gauges[g, 1], stages.gauges[g, 2]
-        squares, peak = 0.0, stages.gauge_peaks[g] + 1e-150
+    for g in range(len(stages.monitors)):
+        first, end, stride = stages.monitors[g, 0], stages.monitors[g, 1], stages.monitors[g, 2]
+        squares, peak = 0.0, stages.monitor_peaks[g] + 1e-150
         for i in range(first, end, stride):
             miss = 0.0
             for j in range(count):
@@ -241,9 +247,9 @@ def _estimate_motion(first: int, end: int, stages: Stages, step: float) -> None:
 
 @inline
 def _note_peaks(stages: Stages) -> None:
-    """The stages sample a gauged load between the ends of the step, and so find its peak."""
-    for g in range(len(stages.gauges)):
-        for i in range(stages.gauges[g, 0], stages.gauges[g, 1], stages.gauges[g, 2]):
+    """The stages sample a monitored load between the ends of the step, and so find its peak."""
+    for g in range(len(stages.monitors)):
+        for i in range(stages.monitors[g, 0], stages.monitors[g, 1], stages.monitors[g, 2]):
             for j in range(1, len(stages.rates)):
                 stages.peaks[i] = max(stages.peaks[i], stages.stage_outputs[j, i])
 
@@ -257,4 +263,4 @@ def _undo(system: System, stages: Stages, start: float) -> None:
     for i in range(len(stages.outputs)):
         stages.outputs[i] = stages.stage_outputs[0, i]
     run(system, system.drives)
-    follow(system)
+    update_dependents(system)

@@ -11,9 +11,9 @@ from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import FloatRows, VecRows, Vecs
 from femrigid._numba.threads import halves, shared
-from femrigid.engine.assembly import assemble, decompose, follow
-from femrigid.engine.integrators.step_control import March, copy, group_norm
-from femrigid.engine.linalg.block_lu import FIRM, solve
+from femrigid.engine.assembly import assemble, decompose, update_dependents
+from femrigid.engine.integrators.step_control import StepControl, copy, group_norm
+from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION, solve
 from femrigid.engine.rigid import turn_rate, turned
 from femrigid.engine.system import ACCELERATION, POSITION, VELOCITY, System
 
@@ -21,7 +21,7 @@ from femrigid.engine.system import ACCELERATION, POSITION, VELOCITY, System
 _CONVERGED = 0.1
 # An error this far below the allowed one is never chased, whatever force goes with it.
 NEGLIGIBLE = 1e-3
-# An old tangent serves while each correction is at most this share of the one before.
+# An old tangent serves while each correction is at most this fraction of the one before.
 _FAST_RATE = 0.03
 # A line that comes taut does so one segment in each iteration. A shorter step would cost more.
 _PATIENCE = 100
@@ -33,15 +33,15 @@ _FULL_STEPS_TOUCHING, _PATIENCE_TOUCHING, _ASTRAY = 8, 30, 100.0
 _IMPACT_TIME = 2e-5
 
 
-class Stages(March):
+class Stages(StepControl):
     """The work arrays of the implicit method."""
 
     tableau: FloatRows  # Butcher's matrix, then rows of stage times and of two error weights
     tableaus: FloatRows  # one for smooth motion, above one for rough
     roughness: int  # steps left of the second
-    setbacks: float  # rejected steps of late
-    cruise: float  # a long step from before them
-    vaulting: int  # the next step is that one
+    rejections: float  # rejected steps of late
+    crossing_step: float  # a long step from before them
+    crossing: int  # the next step is that one
     base_shift: Vecs
     base_velocity: Vecs
     rates: VecRows  # of the shift, by stage
@@ -56,7 +56,7 @@ class Stages(March):
 def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
     """Set positions and velocities from the accelerations."""
     q, v, a = system.q, system.v, system.a
-    _place_points(halves(system.crew, len(system.points)), system, stages, weight, rates)
+    _place_points(halves(system.worker, len(system.points)), system, stages, weight, rates)
     for i in range(len(system.rotations)):
         node = system.rotations[i]
         v[node] = rate = stages.base_velocity[node] + weight * a[node]
@@ -64,7 +64,7 @@ def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
             rate = turn_rate(stages.base_shift[node] + weight * rate, v[node])
         rates[node] = rate
         q[node] = turned(system.q_start[node], stages.base_shift[node] + weight * rate)
-    follow(system)
+    update_dependents(system)
 
 
 @shared
@@ -88,7 +88,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
     """Iterate from the accelerations in place. False if they do not converge."""
     _weigh(system, weight)
     system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
-    last, push, share = math.inf, 0.0, 1.0
+    last, push, fraction = math.inf, 0.0, 1.0
     place(system, stages, weight, rates)
     touching = len(system.checks) > 0 and not stages.fixed_step
     full_steps = _FULL_STEPS_TOUCHING if touching else _FULL_STEPS
@@ -101,20 +101,20 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
             return False
         stages.iterations += 1
 
-        if iteration > full_steps and share > 0.01:
+        if iteration > full_steps and fraction > 0.01:
             # Where the force along the last correction has reversed, go back to its zero.
             reverse = _along(stages, stages.previous, system.force)
             if push > 0.0 and reverse < -0.5 * push:
                 back = min(0.9, reverse / (reverse - push))
-                _add(system, stages.previous, -back * share)
-                share *= 1.0 - back
+                _add(system, stages.previous, -back * fraction)
+                fraction *= 1.0 - back
                 place(system, stages, weight, rates)
                 continue
 
         # Off the constraints, redundant ones seem independent and would take huge forces. They
         # must yield in proportion to the gap (Wright's stabilised SQP).
-        gap = weight * weight * _soft_gap(system)
-        system.yielding = min(1e-3, max(FIRM, stages.tolerance * gap))
+        gap = weight * weight * _regularized_gap(system)
+        system.regularization = min(1e-3, max(LEAST_REGULARIZATION, stages.tolerance * gap))
         _correct(system, stages, weight)
         size = weight * weight * group_norm(system, stages, stages.correction)
         if not fresh and size > 0.5 * last:
@@ -142,7 +142,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         last = max(size, 1e-2 * NEGLIGIBLE)
         if iteration >= full_steps:
             stages.factored_weight = 0.0
-            push, share = _along(stages, stages.correction, system.force), 1.0
+            push, fraction = _along(stages, stages.correction, system.force), 1.0
             copy(system, stages.correction, stages.previous)
     return False
 
@@ -154,7 +154,7 @@ def _correct(system: System, stages: Stages, weight: float) -> None:
         decompose(system)
         stages.factored_weight = weight
         stages.factorizations += 1
-    _take_forces(halves(system.crew, len(system.matrix.order)), system, stages.correction)
+    _take_forces(halves(system.worker, len(system.matrix.order)), system, stages.correction)
     solve(system.matrix, stages.correction)
 
 
@@ -166,25 +166,25 @@ def _take_forces(first: int, end: int, system: System, x: Vecs) -> None:
 
 
 @routine
-def _soft_gap(system: System) -> float:
+def _regularized_gap(system: System) -> float:
     """The largest residual of a soft constraint, in allowed errors."""
     worst = 0.0
-    for i in range(len(system.soft)):
-        node = system.soft[i, 0]
+    for i in range(len(system.regularized)):
+        node = system.regularized[i, 0]
         worst = max(worst, dot(system.force[node], system.force[node]) * system.precision[node])
     return math.sqrt(worst)
 
 
 @routine
 def _balanced(system: System, stages: Stages, size: float) -> bool:
-    """Whether no gauged load could be off by its tolerance."""
+    """Whether no monitored load could be off by its tolerance."""
     force = system.force
     # A loose tolerance must not leave a stiff line stretched: that would feed it energy.
     if size < NEGLIGIBLE * min(1.0, 1e-5 / stages.tolerance):
         return True
-    for g in range(len(stages.gauges)):
-        allowed = 0.3 * stages.load_tolerance * stages.gauge_peaks[g]
-        for node in range(stages.gauges[g, 3], stages.gauges[g, 4]):
+    for g in range(len(stages.monitors)):
+        allowed = 0.3 * stages.load_tolerance * stages.monitor_peaks[g]
+        for node in range(stages.monitors[g, 3], stages.monitors[g, 4]):
             # Only a free node has a correction; the force on any other is a reaction.
             if dot(force[node], force[node]) > allowed * allowed:  # noqa: SIM102
                 if dot(stages.correction[node], stages.correction[node]) > 0.0:
@@ -193,10 +193,10 @@ def _balanced(system: System, stages: Stages, size: float) -> bool:
 
 
 @routine
-def settle(system: System, stages: Stages, yielding: float) -> bool:
+def initialize(system: System, stages: Stages, regularization: float) -> bool:
     """Put the velocities on the constraints, and find the accelerations and multipliers."""
     _weigh(system, 0.0)
-    system.constraint_scale, system.yielding, system.linearize = 1.0, yielding, True
+    system.constraint_scale, system.regularization, system.linearize = 1.0, regularization, True
     if len(system.multipliers):
         if not _project(system, stages, VELOCITY):
             return False
@@ -207,21 +207,21 @@ def settle(system: System, stages: Stages, yielding: float) -> bool:
     _add(system, stages.correction, 1.0)
     if system.loops:
         # Starting from zero gives redundant constraints the least forces that do their job.
-        system.yielding, system.linearize = FIRM, True
+        system.regularization, system.linearize = LEAST_REGULARIZATION, True
         for i in range(len(system.multipliers)):
             system.a[system.multipliers[i]] = zero()
         if not _project(system, stages, ACCELERATION):
             return False
         for i in range(len(system.multipliers)):
             system.a[system.multipliers[i]] = stages.correction[system.multipliers[i]]
-    follow(system)
+    update_dependents(system)
     return assemble(system) != 0
 
 
 @routine
 def _project(system: System, stages: Stages, level: int) -> bool:
     system.level = level
-    follow(system)
+    update_dependents(system)
     if not assemble(system):
         return False
     for i in range(len(stages.moving) if level == VELOCITY else 0):
@@ -232,15 +232,15 @@ def _project(system: System, stages: Stages, level: int) -> bool:
 
 
 @routine
-def _add(system: System, correction: Vecs, share: float) -> None:
-    _add_part(halves(system.crew, len(system.matrix.order)), system, correction, share)
+def _add(system: System, correction: Vecs, fraction: float) -> None:
+    _add_part(halves(system.worker, len(system.matrix.order)), system, correction, fraction)
 
 
 @shared
-def _add_part(first: int, end: int, system: System, correction: Vecs, share: float) -> None:
+def _add_part(first: int, end: int, system: System, correction: Vecs, fraction: float) -> None:
     order = system.matrix.order
     for i in range(first, end):
-        system.a[order[i]] += share * correction[order[i]]
+        system.a[order[i]] += fraction * correction[order[i]]
 
 
 @routine

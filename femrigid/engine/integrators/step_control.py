@@ -10,52 +10,52 @@ from femrigid.engine.assembly import assemble, measure, run
 from femrigid.engine.rigid import turned
 from femrigid.engine.system import FAILED, OK, System
 
-# Why a stepper returned, besides FAILED and REWIRE.
+# Why a stepper returned, besides FAILED and REBUILD.
 ARRIVED, PAUSED, STALLED, SWITCH = 1, 3, 4, 5
 # What its loop does next.
 AGAIN, STEP = 6, 7
 
-# A gap of this share of a step is crossed without one: constraints lose all digits there.
+# A gap of this fraction of a step is crossed without one: constraints lose all digits there.
 _SLIVER = 1e-7
 
-# Motion smaller than this share of a component's size is not resolved relative to itself.
+# Motion smaller than this fraction of a component's size is not resolved relative to itself.
 _LEAST_MOTION = 1e-3
-# Below this share of a coordinate, an error would drown in rounding.
+# Below this fraction of a coordinate, an error would drown in rounding.
 _ROUNDING = 1e-11
 
 
-class March(Struct):
+class StepControl(Struct):
     """A run's progress, its tolerances, and room for frames."""
 
     tolerance: float
     load_tolerance: float
     fixed_step: float  # 0 for error control
     proposal: float  # the next step
-    unsettled: int  # the accelerations must be worked out again before the next step
+    uninitialized: int  # the accelerations must be worked out again before the next step
     budget: int  # steps left before a return to Python
     steps: int
     rejected: int
     iterations: int
     factorizations: int
-    rewirings: int
+    rebuilds: int
 
     # Of the explicit method.
     stable: float  # the longest safe step
-    limit: float  # the same, times `refinement` and `caution`
+    limit: float  # the same, times `refinement` and `safety`
     refinement: float  # below 1 for a tight tolerance
-    caution: float  # falls below 1 while the steps add energy
-    heat: float  # J that they have added since it last fell
-    heated: float  # the most energy that what takes it has held
+    safety: float  # falls below 1 while the steps add energy
+    energy_drift: float  # J that they have added since it last fell
+    reference_energy: float  # the most energy that what takes it has held
     strictness: float  # turns h² δa into an error
-    age: int  # leaps since `stable` was worked out
+    age: int  # macro steps since `stable` was worked out
 
-    # Work is counted in nominal ns, so that the choice of method never depends on the machine.
-    rival: float  # what the other method would cost for each second of the run
-    debt: float  # how far this one has fallen behind it of late
-    credit: float  # the debt at which to switch; 0 for never
-    spell: float  # of explicit steps, after the next switch
+    # Work is counted in nominal ns, so that method switching never depends on the system.
+    other_cost: float  # what the other method would cost for each second of the run
+    excess_cost: float  # how far this one has fallen behind it of late
+    switch_threshold: float  # the excess cost at which to switch; 0 for never
+    explicit_span: float  # of explicit steps, after the next switch
     explicit: int  # which is in use
-    stint: float  # seconds of the run since the last switch
+    since_switch: float  # seconds of the run since the last switch
     explicit_time: float
     whole_time: float
 
@@ -65,9 +65,9 @@ class March(Struct):
     sizes: Floats  # the group's length, or 1 rad
     extents: Floats  # how far it has moved from `q_initial`
     q_initial: Vecs
-    # A gauge is the loads of one component: first output, end, stride, its first node, end.
-    gauges: IntRows
-    gauge_peaks: Floats
+    # A monitor is the loads of one component: first output, end, stride, its first node, end.
+    monitors: IntRows
+    monitor_peaks: Floats
     outputs: Floats  # of all batches
     peaks: Floats  # the largest of each output over all steps
     correction: Vecs  # Newton's last one, or the last error estimate: it shows who is at fault
@@ -79,43 +79,43 @@ class March(Struct):
 
 
 @shared
-def raise_peaks(first: int, end: int, march: March) -> None:
+def raise_peaks(first: int, end: int, control: StepControl) -> None:
     for i in range(first, end):
-        march.peaks[i] = max(march.peaks[i], march.outputs[i])
+        control.peaks[i] = max(control.peaks[i], control.outputs[i])
 
 
 @routine
-def track(system: System, march: March) -> None:
+def track(system: System, control: StepControl) -> None:
     """After a step: update the peaks, and the error that each node is allowed."""
-    raise_peaks(halves(system.crew, len(march.outputs)), march)
-    for g in range(len(march.gauges)):
-        peak = march.gauge_peaks[g]
-        for i in range(march.gauges[g, 0], march.gauges[g, 1], march.gauges[g, 2]):
-            peak = max(peak, abs(march.outputs[i]))
-        march.gauge_peaks[g] = peak
-    for g in range(len(march.groups)):
-        first, end = march.groups[g, 0], march.groups[g, 1]
+    raise_peaks(halves(system.worker, len(control.outputs)), control)
+    for g in range(len(control.monitors)):
+        peak = control.monitor_peaks[g]
+        for i in range(control.monitors[g, 0], control.monitors[g, 1], control.monitors[g, 2]):
+            peak = max(peak, abs(control.outputs[i]))
+        control.monitor_peaks[g] = peak
+    for g in range(len(control.groups)):
+        first, end = control.groups[g, 0], control.groups[g, 1]
         moved = far = 0.0
         for node in range(first, end):
-            change = system.q[node] - march.q_initial[node]
+            change = system.q[node] - control.q_initial[node]
             moved += dot(change, change) + change[3] * change[3]
             far += dot(system.q[node], system.q[node])
         # A quaternion changes by half the angle.
-        moved = (1 + march.groups[g, 2]) * math.sqrt(moved / (end - first))
-        march.extents[g] = extent = max(march.extents[g], moved)
-        size = march.sizes[g]
-        allowed = march.tolerance * min(size, max(extent, _LEAST_MOTION * size))
+        moved = (1 + control.groups[g, 2]) * math.sqrt(moved / (end - first))
+        control.extents[g] = extent = max(control.extents[g], moved)
+        size = control.sizes[g]
+        allowed = control.tolerance * min(size, max(extent, _LEAST_MOTION * size))
         allowed = max(allowed, _ROUNDING * math.sqrt(far / (end - first)))
         for node in range(first, end):
             system.precision[node] = 1.0 / (allowed * allowed)
 
 
 @routine
-def group_norm(system: System, march: March, change: Vecs) -> float:
+def group_norm(system: System, control: StepControl, change: Vecs) -> float:
     """The largest root mean square of any group, in allowed errors. NaN counts as infinite."""
     worst = 0.0
-    for g in range(len(march.groups)):
-        first, end = march.groups[g, 0], march.groups[g, 1]
+    for g in range(len(control.groups)):
+        first, end = control.groups[g, 0], control.groups[g, 1]
         squares = change[first] * change[first]
         for node in range(first + 1, end):
             squares += change[node] * change[node]
@@ -126,61 +126,64 @@ def group_norm(system: System, march: March, change: Vecs) -> float:
 
 
 @routine
-def prepare(system: System, march: March, reach: float) -> int:
+def prepare(system: System, control: StepControl, reach: float) -> int:
     """Store a frame if one is due, or else find how far the next step may go: then STEP."""
-    if march.frame == len(march.targets):
+    if control.frame == len(control.targets):
         return ARRIVED
-    target, system.step = march.targets[march.frame], 0.0
+    target, system.step = control.targets[control.frame], 0.0
     if system.time >= target:
         system.linearize = False
         if not (assemble(system) and measure(system)):
             return FAILED
-        _store_frame(system, march)
+        _store_frame(system, control)
         return AGAIN
-    if march.budget <= 0:
+    if control.budget <= 0:
         return PAUSED
-    march.budget -= 1
+    control.budget -= 1
 
     system.reach, system.stop, system.resume = reach, target, target
     status = run(system, system.bounds)
     if status != OK:
         return status
     gap = system.stop - system.time
-    if gap > _SLIVER * min(system.reach, march.proposal):
+    if gap > _SLIVER * min(system.reach, control.proposal):
         return STEP
-    for i in range(len(march.moving)):
-        node = march.moving[i]
-        shift, rotates = gap * system.v[node], i >= len(march.moving) - len(system.rotations)
+    for i in range(len(control.moving)):
+        node = control.moving[i]
+        shift, rotates = gap * system.v[node], i >= len(control.moving) - len(system.rotations)
         system.q[node] = turned(system.q[node], shift) if rotates else system.q[node] + shift
         system.v[node] += gap * system.a[node]
-    system.time, march.unsettled = system.resume, True
+    system.time, control.uninitialized = system.resume, True
     return AGAIN
 
 
 @routine
-def arrive(system: System, march: March, at_stop: bool) -> int:
+def arrive(system: System, control: StepControl, at_stop: bool) -> int:
     """Accept a step."""
-    track(system, march)
+    track(system, control)
     status = run(system, system.commits)
     if at_stop and system.resume > system.stop:
-        system.time, march.unsettled = system.resume, True
+        system.time, control.uninitialized = system.resume, True
     return AGAIN if status == OK else status
 
 
 @inline
-def is_outrun(march: March, work: float, seconds: float) -> bool:
-    """Note the work that these seconds of the run took. True once the rival is clearly cheaper."""
-    # What a quiet spell saves may pay for a burst, but not for a storm.
-    march.debt = max(-10 * march.credit, march.debt + work - march.rival * seconds)
-    march.stint += seconds
-    march.whole_time += seconds
-    march.explicit_time += seconds * march.explicit
-    return 0.0 < march.credit < march.debt
+def should_switch(control: StepControl, work: float, seconds: float) -> bool:
+    """Note the work that these seconds of the run took. True once the other method is clearly
+    cheaper."""
+    # Savings carry over up to a limit, so that they cover a short costly stretch only.
+    control.excess_cost = max(
+        -10 * control.switch_threshold, control.excess_cost + work - control.other_cost * seconds
+    )
+    control.since_switch += seconds
+    control.whole_time += seconds
+    control.explicit_time += seconds * control.explicit
+    return 0.0 < control.switch_threshold < control.excess_cost
 
 
 @routine
 def copy(system: System, source: Vecs, target: Vecs) -> None:
-    _copy(halves(system.crew, len(source)), source, target)
+    _copy(halves(system.worker, len(source)), source, target)
 
 
 @shared
@@ -190,10 +193,10 @@ def _copy(first: int, end: int, source: Vecs, target: Vecs) -> None:
 
 
 @inline
-def _store_frame(system: System, march: March) -> None:
+def _store_frame(system: System, control: StepControl) -> None:
     """Copy the state, which must be assembled and measured, into the next frame."""
-    nodes, values = march.frame_nodes[march.frame], march.frame_values[march.frame]
-    count, outputs = len(system.q), len(march.outputs)
+    nodes, values = control.frame_nodes[control.frame], control.frame_values[control.frame]
+    count, outputs = len(system.q), len(control.outputs)
     for node in range(count):
         nodes[node] = system.q[node]
         nodes[count + node] = system.v[node]
@@ -201,8 +204,8 @@ def _store_frame(system: System, march: March) -> None:
     for i in range(3):
         nodes[3 * count + i] = system.reference[i]
     for i in range(outputs):
-        values[i] = march.outputs[i]
-        march.peaks[i] = max(march.peaks[i], march.outputs[i])
+        values[i] = control.outputs[i]
+        control.peaks[i] = max(control.peaks[i], control.outputs[i])
     values[outputs], values[outputs + 1] = system.kinetic, system.potential
     values[outputs + 2] = system.work
-    march.frame += 1
+    control.frame += 1

@@ -8,17 +8,16 @@ import numpy as np
 
 from femrigid._numba.cache import announcing
 from femrigid._numba.structs import aligned
-from femrigid._numba.threads import LARGE, helping
-from femrigid.engine.assembled import Machine
+from femrigid._numba.threads import LARGE, running
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import MULTIPLIER, ROTATION
 from femrigid.engine.frames import Frames
-from femrigid.engine.integrators import implicit
-from femrigid.engine.integrators import switching as choice
+from femrigid.engine.integrators import implicit, switching
 from femrigid.engine.integrators.diagnosis import diagnose
-from femrigid.engine.integrators.explicit_setup import Leaper
+from femrigid.engine.integrators.explicit_setup import ExplicitSetup
 from femrigid.engine.integrators.newton import Stages
 from femrigid.engine.integrators.step_control import ARRIVED, PAUSED, SWITCH
-from femrigid.engine.system import REWIRE
+from femrigid.engine.system import REBUILD
 from femrigid.errors import ModelError, SolverError
 
 DEFAULT_TOLERANCE = 1e-6
@@ -29,91 +28,91 @@ _LOAD_TOLERANCE = 1e-2  # at the default tolerance
 
 
 class Stepper:
-    """Advances a machine in time. `step` in s fixes the step; `tolerance` is relative."""
+    """Advances a system in time. `step` in s fixes the step; `tolerance` is relative."""
 
     def __init__(
         self,
-        machine: Machine,
+        assembled: AssembledSystem,
         method: str,
         step: float | None,
         tolerance: float | None,
         tableau: np.ndarray | None = None,
     ) -> None:
-        self.machine = machine
-        self._leaper: tuple[int, Leaper] | None = None
+        self.assembled = assembled
+        self._explicit: tuple[int, ExplicitSetup] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
-        if len(machine.system.multipliers):
+        if len(assembled.system.multipliers):
             # Under constraints the order is two, and the error would fall slower than asked.
             tolerance *= min(1.0, tolerance / DEFAULT_TOLERANCE) ** 0.25
         smooth, rough = _TABLEAUS if tableau is None else (tableau, tableau)
-        count, outputs = len(machine.kinds), len(machine.outputs)
-        self.march = march = Stages(
+        count, outputs = len(assembled.kinds), len(assembled.outputs)
+        self.control = control = Stages(
             tolerance=tolerance,
             load_tolerance=_LOAD_TOLERANCE * (tolerance / DEFAULT_TOLERANCE) ** (2 / 3),
             fixed_step=step or 0.0,
             proposal=step or 0.0,
-            unsettled=True,
+            uninitialized=True,
             refinement=min(1.0, tolerance / DEFAULT_TOLERANCE) ** (1 / 3),
-            caution=1.0,
+            safety=1.0,
             strictness=(DEFAULT_TOLERANCE / tolerance) ** 0.5 / 6,
             tableau=smooth.copy(),
             tableaus=np.vstack([smooth, rough]),
-            outputs=machine.outputs,
+            outputs=assembled.outputs,
             peaks=np.full(outputs, -np.inf),
-            q_initial=machine.system.q.copy(),
+            q_initial=assembled.system.q.copy(),
         )
-        march.base_shift, march.base_velocity, march.correction, march.previous = aligned(
+        control.base_shift, control.base_velocity, control.correction, control.previous = aligned(
             4, count, 4
         )
-        march.rates, march.accelerations = aligned(2, smooth.shape[1], count, 4)
-        march.stage_outputs = np.zeros((smooth.shape[1], outputs))
+        control.rates, control.accelerations = aligned(2, smooth.shape[1], count, 4)
+        control.stage_outputs = np.zeros((smooth.shape[1], outputs))
         self._set_groups()
-        self._rewired()
+        self._rebuilt()
         self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
         self._budget = max(1, 20_000 // count)
-        self._only_reason = choice.choose(machine, march, method)
-        if march.explicit and step:
+        self._only_reason = switching.choose(assembled, control, method)
+        if control.explicit and step:
             self._check_explicit_step()
 
     @property
     def method(self) -> str:
-        return choice.summary(self.march, self._only_reason)[0]
+        return switching.summary(self.control, self._only_reason)[0]
 
     @property
     def reason(self) -> str:
-        return choice.summary(self.march, self._only_reason)[1]
+        return switching.summary(self.control, self._only_reason)[1]
 
     def restart(self) -> None:
         """Note a jump in the state or in a signal."""
-        self.march.unsettled = True
+        self.control.uninitialized = True
 
     def run(self, times: np.ndarray) -> Iterator[Frames]:
         """Step through these times, in s. Each slice yields its frames, which may be none.
 
         The frames share a buffer, and hold only until the next slice. Raises `SolverError`.
         """
-        march, system = self.march, self.machine.system
-        if not march.proposal and (ahead := times[times > system.time]).size:
-            march.proposal = 1e-3 * (ahead[0] - system.time)
+        control, system = self.control, self.assembled.system
+        if not control.proposal and (ahead := times[times > system.time]).size:
+            control.proposal = 1e-3 * (ahead[0] - system.time)
         self._reserve(min(len(times), self._room))
         while len(times):
-            march.targets, march.frame = times[: len(march.frame_nodes)], 0
-            with helping(system.crew) if len(system.q) >= LARGE else nullcontext():
+            control.targets, control.frame = times[: len(control.frame_nodes)], 0
+            with running(system.worker) if len(system.q) >= LARGE else nullcontext():
                 status = self._slice()
-            yield self._frames(times[: march.frame])
-            times = times[march.frame :]
+            yield self._frames(times[: control.frame])
+            times = times[control.frame :]
             if status not in (ARRIVED, PAUSED):
-                raise SolverError(diagnose(self.machine, march))
+                raise SolverError(diagnose(self.assembled, control))
 
     def _slice(self) -> int:
-        march, began = self.march, time.perf_counter()
-        march.budget = self._budget
-        while (status := self._advance()) in (REWIRE, SWITCH):
+        control, began = self.control, time.perf_counter()
+        control.budget = self._budget
+        while (status := self._advance()) in (REBUILD, SWITCH):
             if status == SWITCH:
-                choice.switch(march)
+                switching.switch(control)
             else:
-                self.machine.rewire()
-                self._rewired()
+                self.assembled.rebuild()
+                self._rebuilt()
             if time.perf_counter() - began > _SLICE:
                 return PAUSED
         if status == PAUSED:
@@ -123,61 +122,72 @@ class Stepper:
         return status
 
     def _advance(self) -> int:
-        machine, march = self.machine, self.march
-        if not march.explicit:
-            return implicit.advance(machine.system, march)
-        if self._leaper is None or self._leaper[0] != march.rewirings:
+        assembled, control = self.assembled, self.control
+        if not control.explicit:
+            return implicit.advance(assembled.system, control)
+        if self._explicit is None or self._explicit[0] != control.rebuilds:
             with announcing():
-                self._leaper = march.rewirings, Leaper(machine, march, machine.layout.fuse(machine))
-        return self._leaper[1].advance()
+                self._explicit = (
+                    control.rebuilds,
+                    ExplicitSetup(assembled, control, assembled.builder.fuse(assembled)),
+                )
+        return self._explicit[1].advance()
 
     def _check_explicit_step(self) -> None:
-        march = self.march
-        self._advance()  # with no target, this only settles and finds the limit
-        if march.fixed_step > march.stable:
+        control = self.control
+        self._advance()  # with no target, this only initializes and finds the limit
+        if control.fixed_step > control.stable:
             raise ModelError(
-                f"step is {march.fixed_step:g} s, but the explicit method's limit for this model "
-                f"is {march.stable:.3g} s. Shorten it, leave it out, or use method='implicit'."
+                f"step is {control.fixed_step:g} s, but the explicit method's limit for this model "
+                f"is {control.stable:.3g} s. Shorten it, leave it out, or use method='implicit'."
             )
 
-    def _rewired(self) -> None:
-        self.march.rewirings += 1
-        system = self.machine.system
-        self.march.correction[:] = 0.0
-        self.march.moving = np.append(system.points, system.rotations)
+    def _rebuilt(self) -> None:
+        self.control.rebuilds += 1
+        system = self.assembled.system
+        self.control.correction[:] = 0.0
+        self.control.moving = np.append(system.points, system.rotations)
         # Stowed nodes would dilute a line's error, so each group starts at its first free node.
-        free = np.append(np.flatnonzero(self.machine.free), len(self.machine.free))
-        groups = self.march.groups
+        free = np.append(np.flatnonzero(self.assembled.free), len(self.assembled.free))
+        groups = self.control.groups
         groups[:, 0] = np.minimum(free[np.searchsorted(free, self._firsts)], groups[:, 1] - 1)
         self.restart()
 
     def _reserve(self, frames: int) -> None:
-        march = self.march
-        if len(march.frame_nodes) < frames:
-            march.frame_nodes = aligned(frames, 3 * len(self.machine.kinds) + 3, 4)
-            march.frame_values = np.zeros((frames, len(march.outputs) + 3))
+        control = self.control
+        if len(control.frame_nodes) < frames:
+            control.frame_nodes = aligned(frames, 3 * len(self.assembled.kinds) + 3, 4)
+            control.frame_values = np.zeros((frames, len(control.outputs) + 3))
 
     def _frames(self, times: np.ndarray) -> Frames:
-        nodes, values = self.march.frame_nodes[: len(times)], self.march.frame_values[: len(times)]
-        n = len(self.machine.kinds)
+        nodes, values = (
+            self.control.frame_nodes[: len(times)],
+            self.control.frame_values[: len(times)],
+        )
+        n = len(self.assembled.kinds)
         state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
         return Frames(times, *state, values[:, :-3], values[:, -3:])
 
     def _set_groups(self) -> None:
-        machine, march = self.machine, self.march
-        runs = [run for run in machine.layout.runs if run.free and run.kind != MULTIPLIER]
+        assembled, control = self.assembled, self.control
+        runs = [run for run in assembled.builder.ranges if run.free and run.kind != MULTIPLIER]
         groups = [(run.nodes[0], run.nodes[-1] + 1, run.kind == ROTATION) for run in runs]
-        march.groups = np.reshape(groups, (-1, 3))
-        self._firsts = march.groups[:, 0].copy()
-        sizes = machine.sizes()
-        march.sizes, march.extents = sizes[march.groups[:, 0]], np.zeros(len(runs))
-        machine.system.precision[:] = (march.tolerance * sizes) ** -2
-        gauges = []
-        for part in machine.instances():
-            if part.gauged is not None:
-                nodes = (part.gauged[0], part.gauged[-1] + 1) if len(part.gauged) else (0, 0)
-                gauges.append((part.outputs.start, part.outputs.stop, part.width, *nodes))
-        march.gauges, march.gauge_peaks = np.reshape(gauges, (-1, 5)), np.zeros(len(gauges))
+        control.groups = np.reshape(groups, (-1, 3))
+        self._firsts = control.groups[:, 0].copy()
+        sizes = assembled.sizes()
+        control.sizes, control.extents = sizes[control.groups[:, 0]], np.zeros(len(runs))
+        assembled.system.precision[:] = (control.tolerance * sizes) ** -2
+        monitors = []
+        for part in assembled.instances():
+            if part.monitored is not None:
+                nodes = (
+                    (part.monitored[0], part.monitored[-1] + 1) if len(part.monitored) else (0, 0)
+                )
+                monitors.append((part.outputs.start, part.outputs.stop, part.width, *nodes))
+        control.monitors, control.monitor_peaks = (
+            np.reshape(monitors, (-1, 5)),
+            np.zeros(len(monitors)),
+        )
 
 
 _TABLEAUS = implicit.tableau(9 / 40), implicit.tableau(0.28)

@@ -3,10 +3,10 @@
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Mat, Vec, mat, put
 from femrigid._numba.structs import Ints, Mats, Struct, Vecs
-from femrigid._numba.threads import Crew, shared
+from femrigid._numba.threads import WorkerThread, shared
 
 # The least regularization: far enough above rounding to give a redundant constraint its pivot.
-FIRM = 1e-12
+LEAST_REGULARIZATION = 1e-12
 
 
 class Matrix(Struct):
@@ -22,7 +22,7 @@ class Matrix(Struct):
     # The ranks before `middle` and those from there to `top` can be eliminated side by side.
     middle: int
     top: int
-    crew: Crew
+    worker: WorkerThread
 
 
 @inline
@@ -44,14 +44,14 @@ def lower_slot(matrix: Matrix, entry: int) -> int:
 def factor(matrix: Matrix) -> None:
     """Replace the blocks by their factors. A singular matrix leaves them non-finite."""
     if matrix.top:
-        _factor_sides((matrix.crew, matrix.middle, matrix.top), matrix)
+        _factor_sides((matrix.worker, matrix.middle, matrix.top), matrix)
     _factor(matrix.top, len(matrix.order), matrix)
 
 
 @routine
 def solve(matrix: Matrix, x: Vecs) -> None:
     """Replace a right-hand side, indexed by node, by the solution."""
-    sides = matrix.crew, matrix.middle, matrix.top
+    sides = matrix.worker, matrix.middle, matrix.top
     if matrix.top:
         _forward_sides(sides, matrix, x)
     _forward(matrix.top, len(matrix.order), matrix, x)

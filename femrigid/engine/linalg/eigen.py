@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from femrigid.engine.linalg.block_lu import FIRM
+from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
 from femrigid.errors import SolverError
 
 if TYPE_CHECKING:
@@ -56,8 +56,10 @@ class Pencil:
     def _all_motions(self) -> np.ndarray:
         from scipy.linalg import null_space
 
-        held = self.constraints.toarray()
-        return self._orthonormal(null_space(held, 1e-8) if len(held) else np.eye(self.size))
+        gradients = self.constraints.toarray()
+        return self._orthonormal(
+            null_space(gradients, 1e-8) if len(gradients) else np.eye(self.size)
+        )
 
     def _low_motions(self, count: int) -> np.ndarray:
         """A basis that holds the lowest modes, and perhaps some free motions and higher modes."""
@@ -121,20 +123,24 @@ class Pencil:
         from scipy.sparse import block_array, eye_array
         from scipy.sparse.linalg import splu
 
-        # The diagonal's share keeps a free motion from a pivot of exactly zero.
+        # The change of the diagonal keeps a free motion from a pivot of exactly zero.
         matrix = self.stiffness + shift * self.mass
         matrix.setdiag(matrix.diagonal() * (1 + 4e-16))
-        scale, held = abs(matrix).max(), self.constraints
-        give = -FIRM * eye_array(held.shape[0])  # for redundant constraints
-        factors = splu(block_array([[matrix / scale, held.T], [held, give]], format="csc"))
+        scale, gradients = abs(matrix).max(), self.constraints
+        compliance = -LEAST_REGULARIZATION * eye_array(
+            gradients.shape[0]
+        )  # for redundant constraints
+        factors = splu(
+            block_array([[matrix / scale, gradients.T], [gradients, compliance]], format="csc")
+        )
 
         def invert(x: np.ndarray) -> np.ndarray:
             load = np.zeros((factors.shape[0], *x.shape[1:]))
             load[: self.size] = self.mass @ x / scale
             solution = factors.solve(load)
-            if held.shape[0]:
-                # One refinement takes the give out of those that are not.
-                load[self.size :] = give @ solution[self.size :]
+            if gradients.shape[0]:
+                # One refinement takes the compliance out of those that are not.
+                load[self.size :] = compliance @ solution[self.size :]
                 solution = factors.solve(load)
             x = solution[: self.size]
             for _ in range(2):

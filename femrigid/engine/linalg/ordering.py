@@ -4,7 +4,7 @@ import numpy as np
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.structs import Compiled, Ints, Struct
-from femrigid._numba.threads import LARGE, Crew
+from femrigid._numba.threads import LARGE, WorkerThread
 from femrigid.engine.linalg.block_lu import Matrix, diagonal_slot, lower_slot, upper_slot
 
 _DONE, _NO_ROOM = 1, 2
@@ -50,7 +50,7 @@ def plan(unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Ma
         if _eliminate(graph, matrix) == _DONE:
             break
         room *= 4
-    matrix.crew = Crew()
+    matrix.worker = WorkerThread()
     if count >= LARGE:
         _divide(graph, matrix)
     matrix.later = np.empty(matrix.start[-1], np.int64)

@@ -1,4 +1,4 @@
-"""Points and bodies that ride on a body, and have names and results of their own."""
+"""Points and bodies that are mounted on a body, and have names and results of their own."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from femrigid import _checks as checks
 from femrigid.components.bodies.bodies import Body, BodyPoint
 from femrigid.components.bodies.points import PointMass
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from femrigid.components.lines.lines import Line
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
@@ -26,24 +26,24 @@ class MountedPoint(PointMass):
         super().__init__(mass, position, **options)
         self.at = at
 
-    def _expand(self, scene: Scene) -> Site:
-        own = super()._expand(scene)
-        scene.layout.attach(own.point, scene.site(self.at))
-        name = scene.model._names[self]
-        report = scene.reports[name]
-        lines = [part for part in scene.model if isinstance(part, Line)]
+    def _build(self, context: BuildContext) -> Site:
+        own = super()._build(context)
+        context.builder.attach(own.point, context.site(self.at))
+        name = context.model._names[self]
+        report = context.reports[name]
+        lines = [part for part in context.model if isinstance(part, Line)]
         ends = [(line, 0) for line in lines if line.start is self]
         ends += [(line, -1) for line in lines if line.end is self]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
-            nodes = [scene.parts(line).nodes[index] for line, index in ends]
+            nodes = [context.parts(line).nodes[index] for line, index in ends]
             return {**report.read(frames), "force": frames.force[:, nodes, :3].sum(axis=1)}
 
-        scene.reports[name] = replace(report, read=read)
+        context.reports[name] = replace(report, read=read)
         return own
 
-    def _described(self, scene: Scene) -> np.ndarray:
-        return self.at._described(scene)
+    def _described(self, context: BuildContext) -> np.ndarray:
+        return self.at._described(context)
 
 
 class MountedBody(Body):
@@ -63,9 +63,9 @@ class MountedBody(Body):
         offset = checks.vector(where, f"{self.label}: point")
         return BodyPoint(self, rotation_matrix(self.orientation) @ offset)
 
-    def _expand(self, scene: Scene) -> Site:
-        origin = scene.site(self.origin)
-        node = scene.layout.follower(origin)
+    def _build(self, context: BuildContext) -> Site:
+        origin = context.site(self.origin)
+        node = context.builder.dependent(origin)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             return {
@@ -76,8 +76,8 @@ class MountedBody(Body):
                 "center_of_mass": frames.position(node),
             }
 
-        scene.report(self, "body", read)
+        context.report(self, "body", read)
         return origin
 
-    def _pose(self, scene: Scene) -> tuple[np.ndarray, np.ndarray]:
-        return self.origin._described(scene), self.origin._owner._pose(scene)[1]
+    def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
+        return self.origin._described(context), self.origin._owner._pose(context)[1]

@@ -47,7 +47,7 @@ def is_file_name(word: str) -> bool:
 
 
 def read_options(rows: list[Row]) -> Options:
-    """Read what bears on the physics, and give notice of the rest."""
+    """Read what bears on the physics, and warn of the rest."""
     found: dict[str, tuple[float, Row]] = {}
     unused = []
     for row in map(_checked, rows):

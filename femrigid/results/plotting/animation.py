@@ -1,4 +1,4 @@
-"""A film of a run: the scene, a close-up of a small body, and the tension."""
+"""An animation of a run: the scene, a close-up of a small body, and the tension."""
 
 import shutil
 import subprocess
@@ -17,12 +17,11 @@ from femrigid.errors import FemrigidError, ModelError
 from femrigid.results import geometry, series, style
 from femrigid.results.files import replacing
 from femrigid.results.history import History
-from femrigid.results.plotting import charts
-from femrigid.results.plotting import views as stage
+from femrigid.results.plotting import charts, views
 from femrigid.results.state import State
 
 _SIZE = 960, 540  # pixels
-_SHORTEST, _LONGEST = 3.0, 10.0  # s that a film lasts, unless a speed is given
+_SHORTEST, _LONGEST = 3.0, 10.0  # s that an animation lasts, unless a speed is given
 _MOST_PICTURES = 3000
 
 
@@ -47,19 +46,19 @@ def animate(result: History, path: Path, fps: float, speed: float | None) -> Non
     states = series.snapshots(result, max(1, round(length * fps)) + 1)
     with charts.look(), replacing(path) as draft:
         write = _write_gif if ending == ".gif" else _write_mp4
-        write(_Film(result, states), draft, fps)
+        write(_Animation(result, states), draft, fps)
 
 
-class _Film:
+class _Animation:
     """Draws what stays once, and for each picture only what moves."""
 
     def __init__(self, result: History, states: list[State]) -> None:
         self.states, self._framing = states, geometry.framing(states)
         figure = Figure((_SIZE[0] / 96, _SIZE[1] / 96), dpi=96)
         self._canvas: Any = FigureCanvasAgg(figure)
-        subject = stage.subject(states[0], self._framing)
+        subject = views.subject(states[0], self._framing)
         axes = figure.add_axes((0.075, 0.1, 0.525, 0.8))
-        self._overview = stage.Overview(axes, states[0], self._framing)
+        self._overview = views.Overview(axes, states[0], self._framing)
         self._clock = axes.set_title(" ")
         low, high = series.tension_range(states)
         self._unit, unit = series.prefixed(max(-low, high), "N")
@@ -71,7 +70,7 @@ class _Film:
         upper = figure.add_axes(
             (0.665, 0.42, 0.315, 0.48) if subject else (0.665, 0.58, 0.315, 0.32)
         )
-        self._close_up = stage.CloseUp(upper, states[0], subject) if subject else None
+        self._close_up = views.CloseUp(upper, states[0], subject) if subject else None
         charts.tension_chart(lower if subject else upper, result)
         if not subject:
             charts.energy_chart(lower, result)
@@ -108,28 +107,30 @@ class _Film:
         return self._colours.to_rgba(tension / self._unit)[:, :3]
 
 
-def _write_gif(film: _Film, path: Path, fps: float) -> None:
+def _write_gif(animation: _Animation, path: Path, fps: float) -> None:
     # One palette for all pictures: nothing flickers, and only what changes is stored.
-    chosen = np.linspace(0, len(film.states) - 1, 4).astype(int)
-    samples = Image.fromarray(np.concatenate([film.picture(index) for index in chosen]))
+    chosen = np.linspace(0, len(animation.states) - 1, 4).astype(int)
+    samples = Image.fromarray(np.concatenate([animation.picture(index) for index in chosen]))
     shades = samples.quantize(240, Image.Quantize.MAXCOVERAGE).getpalette() or []
     # The eye catches the least error in a large, even area.
     grounds = "#ffffff", style.PANEL, style.WATER, style.FLOOR
     palette = Image.new("P", (1, 1))
     palette.putpalette(bytes.fromhex("".join(grounds).replace("#", "")) + bytes(shades))
-    pictures = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in film)
+    pictures = (
+        picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in animation
+    )
     options: dict[str, Any] = {"duration": round(1000 / fps), "loop": 0, "optimize": False}
     next(pictures).save(path, "GIF", save_all=True, append_images=pictures, **options)
 
 
-def _write_mp4(film: _Film, path: Path, fps: float) -> None:
+def _write_mp4(animation: _Animation, path: Path, fps: float) -> None:
     source = f"-f rawvideo -pix_fmt rgb24 -s {_SIZE[0]}x{_SIZE[1]} -r {fps} -i -"
     command = f"ffmpeg -y -loglevel error {source} -pix_fmt yuv420p -f mp4".split()
     pipe = subprocess.PIPE
     with subprocess.Popen([*command, f"file:{path}"], stdin=pipe, stderr=pipe) as encoder:
         assert encoder.stdin is not None
         with suppress(BrokenPipeError):  # its own message says why
-            encoder.stdin.writelines(picture.tobytes() for picture in film)
+            encoder.stdin.writelines(picture.tobytes() for picture in animation)
         message = encoder.communicate()[1].decode(errors="replace")
     if encoder.returncode:
         raise FemrigidError(f"animate: ffmpeg failed: {message.strip()}")

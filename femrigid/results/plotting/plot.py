@@ -10,8 +10,7 @@ from femrigid.errors import ModelError
 from femrigid.results import geometry, series, style
 from femrigid.results.files import replacing
 from femrigid.results.history import History
-from femrigid.results.plotting import charts
-from femrigid.results.plotting import views as stage
+from femrigid.results.plotting import charts, views
 from femrigid.results.state import State
 
 _SHAPES, _SAMPLES_A_SHAPE = 12, 12
@@ -40,14 +39,14 @@ def plot(result: History, path: Path | None) -> Figure:
 
 def _draw(figure: Figure, result: History, states: list[State]) -> None:
     framing = geometry.framing(states)
-    subject = stage.subject(states[0], framing)
+    subject = views.subject(states[0], framing)
     times = charts.colour_scale(style.TIME, states[0].time, states[-1].time)
 
     def paint(state: State, _: np.ndarray) -> np.ndarray:
         return times.to_rgba(np.array([state.time]))[0, :3]
 
     axes = figure.add_axes((0.06, 0.085, 0.5, 0.83), title="Shapes")
-    view = stage.Overview(axes, states[0], framing, _SHARPNESS)
+    view = views.Overview(axes, states[0], framing, _SHARPNESS)
     view.show(states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE], paint)
     for name, record in list(geometry.of_kind(result, "point", "body"))[:_MOST_TRACES]:
         field = "center_of_mass" if record.kind == "body" else "position"
@@ -64,7 +63,7 @@ def _draw(figure: Figure, result: History, states: list[State]) -> None:
         for k in range(3):
             state = states[k * (len(states) - 1) // 2]
             axes = figure.add_axes((left + k * 0.122, 0.7, 0.116, 0.215))
-            close_up = stage.CloseUp(axes, state, subject, _SHARPNESS)
+            close_up = views.CloseUp(axes, state, subject, _SHARPNESS)
             close_up.follow(state, paint)
             close_up.label(f"{state.time:.5g} s", 0.95, "right")
             axes.set_title(axes.get_title("left") if k == 0 else "", parse_math=False)

@@ -16,9 +16,9 @@ from femrigid.results.plotting.raster import Camera, Raster
 from femrigid.results.state import State
 
 OBLIQUE = Camera(-62, 20)
-# A motion thinner than this share of its size is shown face on.
+# A motion thinner than this fraction of its size is shown face on.
 _FLAT = 0.3
-# A body smaller than this share of the scene gets a close-up.
+# A body smaller than this fraction of the scene gets a close-up.
 _SMALL = 0.2
 
 Paint = Callable[[State, np.ndarray], Any]  # the RGB of a line's segments, from their tensions
@@ -176,7 +176,7 @@ class CloseUp(View):
         self.label(f"{bar:g} m", 0.05 + bar / 2 / (right - left), "center")
 
     def label(self, text: str, across: float, alignment: str) -> None:
-        """Write near the bottom, at this share of the width."""
+        """Write near the bottom, at this fraction of the width."""
         ground = {"facecolor": style.PANEL, "linewidth": 0, "alpha": 0.75, "pad": 1}
         options: Any = {"ha": alignment, "bbox": ground, "zorder": 3.5, "xycoords": "axes fraction"}
         self.artists.append(

@@ -16,7 +16,7 @@ FUNCTIONS = (
     *(sp.sin, sp.cos, sp.tan, sp.asin, sp.acos, sp.atan, sp.atan2, sp.exp, sp.log),
     *(sp.sinh, sp.cosh, sp.tanh, sp.asinh, sp.acosh, sp.atanh, sp.erf, sp.erfc),
 )
-# Added under roots, so that |v| has the slope 0 at v = 0 rather than NaN.
+# Added under roots, so that |v| has the derivative 0 at v = 0 rather than NaN.
 _TINY = "1e-60"
 
 
@@ -32,7 +32,7 @@ class Trace:
     def __init__(self) -> None:
         self.steps: dict[sp.Symbol, sp.Expr] = {}
         self._values: dict[sp.Expr, sp.Expr] = {}
-        self._slopes: dict[sp.Symbol, list[tuple[sp.Symbol, sp.Expr]]] = {}
+        self._derivatives: dict[sp.Symbol, list[tuple[sp.Symbol, sp.Expr]]] = {}
 
     def value(self, expression: Any) -> sp.Expr:
         """Break an expression into steps, and return its value."""
@@ -43,17 +43,19 @@ class Trace:
             self._values[expression] = self._break(expression)
         return self._values[expression]
 
-    def slopes(self, symbol: sp.Symbol) -> list[tuple[sp.Symbol, sp.Expr]]:
+    def derivatives(self, symbol: sp.Symbol) -> list[tuple[sp.Symbol, sp.Expr]]:
         """The partial derivatives of a step."""
-        if symbol not in self._slopes:
+        if symbol not in self._derivatives:
             step = self.steps[symbol]
             operands = sorted(step.free_symbols, key=str)
-            slopes = [step.diff(x) for x in operands]
+            derivatives = [step.diff(x) for x in operands]
             if step.is_Pow:
                 # SymPy writes n xⁿ / x, which fails at x = 0.
-                slopes = [sp.powsimp(slope) for slope in slopes]
-            self._slopes[symbol] = list(zip(operands, map(self.value, slopes), strict=True))
-        return self._slopes[symbol]
+                derivatives = [sp.powsimp(derivative) for derivative in derivatives]
+            self._derivatives[symbol] = list(
+                zip(operands, map(self.value, derivatives), strict=True)
+            )
+        return self._derivatives[symbol]
 
     def needs(self, values: Iterable[sp.Expr], known: set[sp.Symbol]) -> list[sp.Symbol]:
         """The symbols behind these values that are not in `known`, each after its operands."""
@@ -143,7 +145,7 @@ class Derivative:
             return Select(step.args[0], self(step.args[1]), self(step.args[2]))
         if not any(self(x) for x in sorted(step.free_symbols, key=str)):
             return 0
-        return sp.Add(*(slope * self(x) for x, slope in self._trace.slopes(symbol)))
+        return sp.Add(*(derivative * self(x) for x, derivative in self._trace.derivatives(symbol)))
 
 
 def code(e: sp.Expr) -> str:

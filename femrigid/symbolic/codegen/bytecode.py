@@ -36,7 +36,7 @@ _REWRITES: dict[Any, Any] = {
 }
 
 
-class Timeline(NamedTuple):
+class Bytecode(NamedTuple):
     """Instructions (operation, target, x, y, z) on registers. Register 0 is the time."""
 
     registers: list[float]
@@ -52,12 +52,12 @@ class _TimeTrace(Trace):
             return self.value(_REWRITES[e.func](*map(self._symbol, e.args)))
         return super()._break(e)
 
-    def slopes(self, symbol: sp.Symbol) -> list[tuple[sp.Symbol, sp.Expr]]:
-        return [] if isinstance(self.steps[symbol], sp.floor) else super().slopes(symbol)
+    def derivatives(self, symbol: sp.Symbol) -> list[tuple[sp.Symbol, sp.Expr]]:
+        return [] if isinstance(self.steps[symbol], sp.floor) else super().derivatives(symbol)
 
 
 @lru_cache(maxsize=256)
-def timeline(expression: sp.Expr) -> Timeline:
+def bytecode(expression: sp.Expr) -> Bytecode:
     """Translate a signal. A `ModelError` holds only the remedy."""
     if strangers := sorted(str(x) for x in expression.free_symbols if str(x) != "t"):
         raise ModelError(f"It may depend on femrigid.t alone: put a number for {strangers[0]}.")
@@ -79,15 +79,15 @@ def timeline(expression: sp.Expr) -> Timeline:
         if isinstance(step, sp.sin | sp.cos | sp.exp | sp.tanh | sp.erf | sp.atan2):
             kind = "WAVE" if isinstance(step, sp.sin | sp.cos) else "BELL"
             guards.append((kind, orders(step.args[0] * (sharpness if kind == "WAVE" else 1))))
-        elif isinstance(step, Select) and not (slope := rate(step.args[0])).is_number:
+        elif isinstance(step, Select) and not (derivative := rate(step.args[0])).is_number:
             # Between two turning points of its test, a branch cannot be left and entered again.
-            guards.append(("SELECT", [slope] * 3))
+            guards.append(("SELECT", [derivative] * 3))
 
     writer = _Writer(trace)
     results = [writer.register(x) for x in orders(value)]
     for kind, operands in guards:
         writer.emit(kind, *map(writer.register, operands))
-    return Timeline(writer.registers, writer.code, results)
+    return Bytecode(writer.registers, writer.code, results)
 
 
 class _Writer:

@@ -31,7 +31,7 @@ def {name}(system: Any, batch: Any) -> int:
 
 
 def kernels(name: str, inputs: Inputs, law: FullLaw) -> str:
-    """A module with the `load` and `measure` kernels of an element, for `Element.printed`."""
+    """A module with the `load` and `measure` kernels of an element, for `Element.generated`."""
     return module(_Printer(inputs, law).text(name))
 
 
@@ -46,7 +46,7 @@ def function(name: str, arguments: Sequence[sp.Symbol], results: Sequence[Any]) 
 
 
 def module(*parts: str) -> str:
-    """Printed code, under the imports that it needs."""
+    """Generated code, under the imports that it needs."""
     text = "".join(parts)
     imports = "".join(line for sign, line in _IMPORTS.items() if sign in text)
     return imports.replace("inline\n\nfrom femrigid._numba.jit import", "inline,") + text

@@ -6,7 +6,7 @@ from typing import Any
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
-from femrigid.symbolic.tets import Tetrahedron, slope_products
+from femrigid.symbolic.tets import Tetrahedron, derivative_products
 
 Assignment = tuple[Any, sp.Expr]
 
@@ -50,7 +50,7 @@ def kernel(
 def tables(tet: Tetrahedron) -> str:
     """The source of an element's exact integrals, which no choice of corners changes."""
     mass = (tet.mass_matrix(1) / tet.volume)[::3, ::3]
-    denominator, products = slope_products(tet.basis)
+    denominator, products = derivative_products(tet.basis)
     terms = [
         (a, b, k, m, sp.Rational(weight, denominator))
         for a, b in products
@@ -60,7 +60,7 @@ def tables(tet: Tetrahedron) -> str:
     return (
         f"\n# The mean of Na Nb over the element.\nMASS = {_rows(mass.tolist())}"
         "\n# For a <= b, rows (a, b, k, m, the mean of dNa/dLk dNb/dLm).\n"
-        f"SLOPE_PRODUCTS = {_rows(terms)}"
+        f"DERIVATIVE_PRODUCTS = {_rows(terms)}"
     )
 
 

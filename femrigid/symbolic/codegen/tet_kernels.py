@@ -35,8 +35,8 @@ def _rigid_mass(tet: Tet4) -> str:
         rest, short = sp.expand(matrix[index] / tet.volume), sp.S.Zero
         for name, value in written_out.items():
             number, monomial = value.as_ordered_terms()[0].as_coeff_Mul()
-            share = rest.as_coefficients_dict()[monomial] / number
-            rest, short = rest - share * value, short + share * name
+            fraction = rest.as_coefficients_dict()[monomial] / number
+            rest, short = rest - fraction * value, short + fraction * name
         results.append(sp.factor_terms(volume * (short + rest)))
     return kernel(
         "rigid_mass",
@@ -51,7 +51,7 @@ def _gradients(tet: Tet4) -> str:
     code = program(tet.gradients, list(tet.nodes), "tet4")
     return kernel(
         "gradients",
-        "The signed volume, and then the x, y and z slopes of L0, L1, L2 and L3 in turn.",
+        "The signed volume, and then the x, y and z derivatives of L0, L1, L2 and L3 in turn.",
         code.arguments,
         code.steps,
         [Determinant(*tet.nodes).symbol / 6, *code.results],
@@ -75,12 +75,19 @@ def tet10() -> str:
     """Tables and shape functions of the quadratic tetrahedron."""
     tet = Tet10()
     shapes, place = tet.shape_functions, tet.coordinates
-    slopes = shapes.jacobian(place).flat()
+    derivatives = shapes.jacobian(place).flat()
     return (
         f"\n# The corners between which nodes 4 to 9 lie.\nEDGES = {EDGES}\n"
         + tables(tet)
         + kernel("shapes", "The ten shape functions.", place, [], shapes.flat(), compiled=False)
-        + kernel("slopes", "dNa/d(xi, eta, zeta), node by node.", place, [], slopes, compiled=False)
+        + kernel(
+            "derivatives",
+            "dNa/d(xi, eta, zeta), node by node.",
+            place,
+            [],
+            derivatives,
+            compiled=False,
+        )
     )
 
 

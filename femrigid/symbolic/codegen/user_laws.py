@@ -169,7 +169,7 @@ def _jump(potential: sp.Expr, positions: set[sp.Symbol]) -> Any:
     return None
 
 
-def printed(inputs: Inputs, law: FullLaw) -> ModuleType:
+def generated(inputs: Inputs, law: FullLaw) -> ModuleType:
     """The module with a law's kernels. Equal laws give the same module, in any process."""
     ports = [
         [(sp.srepr(p.position), x) for p, x in (d or {}).items()] for d in (law.forces, law.torques)

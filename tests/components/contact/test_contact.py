@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 
 import femrigid as fr
-from femrigid.components.contact.broad_phase import GRIP, ContactBatch
-from femrigid.components.context import Scene
+from femrigid.components.contact.broad_phase import STATE, ContactBatch
+from femrigid.components.context import BuildContext
 from femrigid.engine.builder import POINT
 from femrigid.engine.frames import Frames
 from femrigid.spatial import exponential_map, rotation_matrix
@@ -294,24 +294,24 @@ def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
     }[pair]
     model = fr.Model()
     model.add(fr.Contact(a, b, friction=0 if grip is None else 0.4))
-    scene = Scene(model)
-    machine = scene.machine
-    shift = np.zeros_like(machine.system.q)
-    for run in scene.layout.runs:
-        if run.kind == POINT and run.owner in map(scene.label, [a, *a._needs()]):
+    context = BuildContext(model)
+    assembled = context.assembled
+    shift = np.zeros_like(assembled.system.q)
+    for run in context.builder.runs:
+        if run.kind == POINT and run.owner in map(context.label, [a, *a._needs()]):
             shift[run.nodes, 2] = -2e-5
-    while scene.reports["contact1"].read(Frames.now(machine))["overlap"] < 1e-5:
-        machine.move(shift)
-        machine.place()
-        while machine.bound() > 1:
-            machine.rewire()
-    for batch in machine.batches:
+    while context.reports["contact1"].read(Frames.now(assembled))["overlap"] < 1e-5:
+        assembled.move(shift)
+        assembled.place()
+        while assembled.bound() > 1:
+            assembled.rebuild()
+    for batch in assembled.batches:
         if isinstance(batch, ContactBatch):
-            batch.vectors[:, GRIP, :3] = grip or 0
+            batch.vectors[:, STATE, :3] = grip or 0
     if grip is None:
-        points = machine.system.points
-        machine.system.v[points, :3] = np.random.default_rng(0).normal(0, 2e-3, (len(points), 3))
-    monkeypatch.setattr("tests.tangents.Scene", lambda _: scene)
+        points = assembled.system.points
+        assembled.system.v[points, :3] = np.random.default_rng(0).normal(0, 2e-3, (len(points), 3))
+    monkeypatch.setattr("tests.tangents.Scene", lambda _: context)
     assert_tangents_match(model, step=1e-8, rtol=1e-4)
 
 

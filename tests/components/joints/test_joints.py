@@ -169,8 +169,10 @@ def test_a_bent_universal_joint_turns_its_shaft_unevenly():
 def test_a_parallelogram_swings_as_a_pendulum_at_any_size_and_mass_ratio(size, ratio):
     mass, lean = 1e3 * size**3, size * np.array([np.sin(1), 0, -np.cos(1)])
 
-    def body(share, place):
-        return fr.RigidBody(share * mass, np.full(3, share * mass * size**2 / 12), position=place)
+    def body(fraction, place):
+        return fr.RigidBody(
+            fraction * mass, np.full(3, fraction * mass * size**2 / 12), position=place
+        )
 
     model, deck = model_of(), body(ratio, lean)
     for x in -size, size:

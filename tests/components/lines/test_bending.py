@@ -4,7 +4,7 @@ from pytest import approx
 from scipy.integrate import solve_ivp
 
 import femrigid as fr
-from femrigid.components.context import Scene
+from femrigid.components.context import BuildContext
 from tests.tangents import assert_tangents_match
 
 KINDS = [fr.Tether, fr.LinkChain]
@@ -35,7 +35,7 @@ def test_tangents_hold_where_slack_segments_have_collapsed():
 @pytest.mark.parametrize("angle", [1e-6, 0.3, 1.5, 3.0])
 @pytest.mark.parametrize("origin", [(0, 0, 0), (4096, 0, 0)])
 def test_moment_is_ei_times_the_curvature_of_the_circle_through_the_nodes(angle, origin):
-    force = Scene(corner(angle, origin=origin)).machine.assemble()[-1, :3]
+    force = BuildContext(corner(angle, origin=origin)).assembled.assemble()[-1, :3]
     moment = 5 * 2 * np.sin(angle / 2) / 2
     across = np.array([np.sin(angle), -np.cos(angle), 0])
     assert force @ across == approx(moment / 2, rel=2e-4)
@@ -43,19 +43,19 @@ def test_moment_is_ei_times_the_curvature_of_the_circle_through_the_nodes(angle,
 
 def test_a_line_folded_double_or_gathered_in_one_point_has_finite_forces():
     for places in ([0, 2, 0], [0, 0, 0], [0, 0, 2]):
-        machine = Scene(corner(0)).machine
-        machine.system.q[-3:, 0] = places
-        assert np.isfinite(machine.assemble(1, 1, 1)).all()
-        assert np.isfinite(machine.matrix().data).all()
+        assembled = BuildContext(corner(0)).assembled
+        assembled.system.q[-3:, 0] = places
+        assert np.isfinite(assembled.assemble(1, 1, 1)).all()
+        assert np.isfinite(assembled.matrix().data).all()
 
 
 def test_a_stowed_segment_carries_no_moment_and_a_short_one_little():
-    scene = Scene(corner(1.0))
-    rest = scene.parts(scene.model["line"]).rests[0]
+    context = BuildContext(corner(1.0))
+    rest = context.parts(context.model["line"]).rests[0]
     pulls = []
     for length in 2.0, 2e-3, 0.0:
-        scene.machine.system.signals[rest, 0] = length
-        pulls.append(np.linalg.norm(scene.machine.assemble()[-1]))
+        context.assembled.system.signals[rest, 0] = length
+        pulls.append(np.linalg.norm(context.assembled.assemble()[-1]))
     assert pulls[1] < 1e-3 * pulls[0]
     assert pulls[2] == approx(0, abs=1e-10)
 

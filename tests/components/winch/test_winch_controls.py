@@ -162,9 +162,9 @@ def test_a_brake_spreads_a_jerk(kind, jerk):
 )
 def test_it_stops_at_either_end_with_one_notice(kind, speed, end, words):
     command = speed * (ramp(1) - 2 * ramp(2, start=12) + 2 * ramp(2, start=15))
-    with pytest.warns(UserWarning, match=f"Winch 'winch' stopped at t = .*{words}") as notices:
+    with pytest.warns(UserWarning, match=f"Winch 'winch' stopped at t = .*{words}") as warned:
         result = from_rest(hung(kind, capacity=22, speed=command), 22)
-    assert len(notices) == 1
+    assert len(warned) == 1
     length = result["line"].length
     assert result.at(12)["line"].length == length[-1] == end
     assert abs(result.at(16)["line"].length - end) > abs(speed)
@@ -172,9 +172,9 @@ def test_it_stops_at_either_end_with_one_notice(kind, speed, end, words):
 
 
 def test_a_weak_tension_lets_all_of_the_cable_out(kind):
-    with pytest.warns(UserWarning, match="paid out") as notices:
+    with pytest.warns(UserWarning, match="paid out") as warned:
         result = fr.simulate(hung(kind, capacity=25, tension=500), 8)
-    assert len(notices) == 1
+    assert len(warned) == 1
     assert result["line"].length.max() == 25
 
 

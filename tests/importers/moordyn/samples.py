@@ -83,11 +83,11 @@ def load(folder, text, **options):
 
 
 def load_noting(folder, text, **options):
-    """The model, and the notices that came with it."""
-    with warnings.catch_warnings(record=True) as notices:
+    """The model, and the warnings that came with it."""
+    with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         model = load(folder, text, **options)
-    return model, [str(notice.message) for notice in notices]
+    return model, [str(warning.message) for warning in warned]
 
 
 def contents(model):

@@ -183,8 +183,8 @@ def test_a_path_that_is_no_file_is_named(folder):
     ids=lambda value: value if len(value) < 60 else "",
 )
 def test_what_is_ignored_gets_a_notice(folder, text, said):
-    (notice,) = load_noting(folder, text)[1]
-    assert re.search(said, notice)
+    (warning,) = load_noting(folder, text)[1]
+    assert re.search(said, warning)
 
 
 @st.composite
@@ -244,11 +244,11 @@ def test_a_lost_or_doubled_value_never_shifts_the_columns(folder, place, copies)
 @given(st.sampled_from([V1, V2, FULL]), st.data())
 def test_a_file_cut_short_never_passes_in_silence(folder, text, data):
     try:
-        model, notices = load_noting(folder, text[: data.draw(st.integers(0, len(text)))])
+        model, warned = load_noting(folder, text[: data.draw(st.integers(0, len(text)))])
     except fr.ModelError as error:
         assert "mooring.txt" in str(error)
     else:
-        assert notices or contents(model) == contents(load(folder, text))
+        assert warned or contents(model) == contents(load(folder, text))
 
 
 @settings(max_examples=500)

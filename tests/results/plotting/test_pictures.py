@@ -60,8 +60,8 @@ def test_half_a_metre_of_body_on_twenty_of_line_fills_its_close_up(tmp_path):
     box = made.body(path, fr.spatial.exponential_map(path / 10), (0.5, 0.4, 0.3), mass=1)
     rope = made.line(np.zeros(3), path)
     rope.tension[:] = 0
-    film = made.result_of({"box": box, "rope": rope}, time).animate(tmp_path / "a.gif", fps=2)
-    with Image.open(film) as pictures:
+    animation = made.result_of({"box": box, "rope": rope}, time).animate(tmp_path / "a.gif", fps=2)
+    with Image.open(animation) as pictures:
         assert (pictures.n_frames, pictures.info["duration"]) == (7, 500)
         first = yellow(pictures)
         pictures.seek(6)
@@ -104,16 +104,16 @@ def test_thinning_a_long_history_keeps_a_spike_of_one_frame():
 @pytest.mark.parametrize("make", [made.harbour, made.awkward, lambda: made.harbour(1)])
 def test_every_kind_and_name_can_be_drawn(make, tmp_path):
     make().plot(tmp_path / "new folder" / "a.svg")
-    with Image.open(make().animate(tmp_path / "a.gif", fps=1)) as film:
-        assert len(film.getcolors()) > 30
+    with Image.open(make().animate(tmp_path / "a.gif", fps=1)) as animation:
+        assert len(animation.getcolors()) > 30
     assert b"<svg" in (tmp_path / "new folder" / "a.svg").read_bytes()
 
 
 @pytest.mark.skipif(not shutil.which("ffprobe"), reason="needs ffmpeg")
 def test_an_mp4_lasts_as_long_as_the_speed_says(tmp_path):
-    film = made.harbour().animate(tmp_path / "-a: b.mp4", fps=5, speed=2)
+    animation = made.harbour().animate(tmp_path / "-a: b.mp4", fps=5, speed=2)
     ask = ["ffprobe", "-v", "error", "-show_entries", "format=duration", "-of", "csv=p=0"]
-    assert float(subprocess.check_output([*ask, film])) == pytest.approx(1.2)
+    assert float(subprocess.check_output([*ask, animation])) == pytest.approx(1.2)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ function meshTrace(parts, place) {
     return (0.2 * normal[0] - 0.6 * normal[1] + 0.77 * normal[2]) / (Math.hypot(...normal) || 1);
   });
   const channels = parts[0].colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
-  const shade = (share) => `rgb(${channels.map((value) => Math.min(255, Math.round(share * value)))})`;
+  const shade = (factor) => `rgb(${channels.map((value) => Math.min(255, Math.round(factor * value)))})`;
   return {
     type: "mesh3d", name: "surfaces", x, y, z, i, j, k, text, hoverinfo: "text",
     intensity, intensitymode: "cell", cmin: -1, cmax: 1, showscale: false,
@@ -239,8 +239,8 @@ function addControls() {
   byId("focus").onchange = () => (shown = -1);
   // Real time, unless the run would then pass in a blink or take minutes.
   const usual = duration > 60 || duration < 1 ? 10 ** Math.round(Math.log10(duration / 15 || 1)) : 1;
-  for (const share of [0.1, 0.25, 0.5, 1, 2, 5, 10]) {
-    byId("speed").add(new Option(`${rounded(share * usual)}×`, share * usual, false, share === 1));
+  for (const factor of [0.1, 0.25, 0.5, 1, 2, 5, 10]) {
+    byId("speed").add(new Option(`${rounded(factor * usual)}×`, factor * usual, false, factor === 1));
   }
   scrub.max = frames - 1;
   scrub.oninput = () => seek(Number(scrub.value));

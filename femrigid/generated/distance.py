@@ -1,8 +1,8 @@
-# Generated from components.joints.laws.rod. Change that and run `make generate`.
+# Generated from components.joints.laws.distance. Change that and run `make generate`.
 import math
 from typing import Any
 
-NAME = "rod"
+NAME = "distance"
 OUTPUTS = 2
 
 

@@ -1,4 +1,4 @@
-# Generated from components.contact.laws.touch. Change that and run `make generate`.
+# Generated from components.contact.laws.penalty_forces. Change that and run `make generate`.
 from typing import Any
 
 from femrigid._numba.jit import inline, select
@@ -18,22 +18,22 @@ def floor_push(stiffness: Any, damping: Any, depth: Any, rate: Any) -> Any:
 
 
 @inline
-def contact_push(stiffness: Any, damping: Any, give: Any, ratio: Any, depth: Any, rate: Any) -> Any:
+def contact_push(stiffness: Any, damping: Any, stage_depth: Any, ratio: Any, depth: Any, rate: Any) -> Any:
     s0 = select(depth, depth, 0.0)
     s1 = s0 * stiffness
-    s10 = depth - 3.0 * give
+    s10 = depth - 3.0 * stage_depth
     s11 = select(s10, s10, 0.0)
     s9 = ratio * ratio * ratio
     s12 = s11 * s9 * stiffness
     s13 = ratio * ratio * ratio * ratio
-    s14 = depth - 4.0 * give
+    s14 = depth - 4.0 * stage_depth
     s15 = select(s14, s14, 0.0)
     s16 = s13 * s15 * stiffness
-    s2 = depth - give
+    s2 = depth - stage_depth
     s3 = select(s2, s2, 0.0)
     s4 = s3 * ratio * stiffness
     s5 = ratio * ratio
-    s6 = depth - 2.0 * give
+    s6 = depth - 2.0 * stage_depth
     s7 = select(s6, s6, 0.0)
     s8 = s5 * s7 * stiffness
     s17 = s1 + s12 + s16 + s4 + s8

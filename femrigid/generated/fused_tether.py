@@ -1,4 +1,4 @@
-# Generated from components.fused_tether.laws.strand. Change that and run `make generate`.
+# Generated from components.fused_tether.laws.fused_tether. Change that and run `make generate`.
 import math
 from typing import Any
 
