@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from femrigid.analysis.setup import prepare
+from femrigid.analysis.setup import prepare, stepper_for
 from femrigid.components.model import Model
 from femrigid.engine.assembled import AssembledSystem
-from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import UnknownName
 from femrigid.results.state import State
+from femrigid.spatial import rigid_map
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -51,7 +51,7 @@ def assemble(model: Model, state: State | None = None) -> Assembly:
     """The system that the solver works on, at the model's start or in a state."""
     context = prepare(model, state)
     assembled, system = context.assembled, context.assembled.system
-    for _ in Stepper(assembled, "implicit", None, None).run(np.array([system.time])):
+    for _ in stepper_for(context, "implicit").run(np.array([system.time])):
         pass
     mass, damping, stiffness = tangents(assembled)
     keep = np.flatnonzero(np.repeat(assembled.coordinates, 3))
@@ -109,4 +109,4 @@ def tangents(assembled: AssembledSystem) -> tuple["csr_array", "csr_array", "csr
 
 
 def _skew(vectors: np.ndarray) -> np.ndarray:
-    return np.cross(np.eye(3), vectors[:, None, :3])
+    return -rigid_map(vectors[:, :3])[..., 3:]

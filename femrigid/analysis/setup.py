@@ -8,11 +8,13 @@ from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
 from femrigid.components.base import Component
 from femrigid.components.context import BuildContext, Regime
+from femrigid.components.fused_tether.build import fuse
 from femrigid.components.joints.redundancy import share_loads
 from femrigid.components.model import Model
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import ROTATION
 from femrigid.engine.frames import Frames
+from femrigid.engine.integrators.stepper import Stepper
 from femrigid.engine.system import VELOCITY
 from femrigid.errors import ModelError
 from femrigid.results.state import Energy, Record, State
@@ -39,6 +41,12 @@ def prepare(
             if start is None or not context.compiler.is_steered:
                 _note_broken_velocities(context.assembled, quiet=start is not None)
     return context
+
+
+def stepper_for(
+    context: BuildContext, method: str, step: float | None = None, tolerance: float | None = None
+) -> Stepper:
+    return Stepper(context.assembled, method, step, tolerance, fuse=fuse)
 
 
 def state_of(

@@ -13,10 +13,9 @@ from femrigid._numba.cache import announcing
 from femrigid.analysis import fingerprint
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
-from femrigid.analysis.setup import prepare, state_of
+from femrigid.analysis.setup import prepare, state_of, stepper_for
 from femrigid.components.model import Model
 from femrigid.engine.frames import Frames
-from femrigid.engine.integrators.stepper import Stepper
 from femrigid.engine.integrators.switching import METHODS
 from femrigid.errors import ModelError, SolverError
 from femrigid.results.files import PathLike, as_path, require_free
@@ -127,7 +126,7 @@ class Simulation:
         self._settings = {"method": method, "step": self._step, "tolerance": tolerance}
         self._stream: Stream | None = None
         self._context = prepare(model, start)
-        self._stepper = Stepper(self._context.assembled, method, self._step, tolerance)
+        self._stepper = stepper_for(self._context, method, self._step, tolerance)
         self._recorder = Recorder(self._context, self._stepper)
         self._origin, self._carry = self.time, 0.0
         with announcing():

@@ -1,16 +1,13 @@
 """What all components and attachments have in common."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
-
-if TYPE_CHECKING:
-    from femrigid.components.context import BuildContext
-    from femrigid.components.model import Model
 
 
 class Component:
@@ -39,10 +36,10 @@ class Component:
         owners = (getattr(value, "_owner", value) for value in vars(self).values())
         return [owner for owner in owners if isinstance(owner, Component) and owner is not self]
 
-    def _join(self, model: "Model") -> None:
+    def _join(self, model: Any) -> None:
         """Raise `ModelError` if this cannot be added to the model."""
 
-    def _build(self, context: "BuildContext") -> Any:
+    def _build(self, context: BuildContext) -> Any:
         """Add nodes and elements to the context. `context.parts(self)` gives the result to
         others."""
         raise NotImplementedError
@@ -51,10 +48,10 @@ class Component:
 class Field:
     """Gravity that is not uniform."""
 
-    def _prepare(self, context: Any) -> None:
+    def _prepare(self, context: BuildContext) -> None:
         """Before any component is built: set `context.builder.reference`, if need be."""
 
-    def _apply(self, context: Any) -> None:
+    def _apply(self, context: BuildContext) -> None:
         """After they all are: add the elements that pull on them."""
         raise NotImplementedError
 
@@ -62,10 +59,10 @@ class Field:
 class Attachment:
     """A point that lines, springs and forces can hold on to."""
 
-    def _site(self, context: "BuildContext") -> Site:
+    def _site(self, context: BuildContext) -> Site:
         raise NotImplementedError
 
-    def _described(self, context: "BuildContext") -> np.ndarray:
+    def _described(self, context: BuildContext) -> np.ndarray:
         """Its world position at t = 0, whatever state the run starts from."""
         raise NotImplementedError
 
@@ -77,10 +74,10 @@ class FixedPoint(Attachment):
     def __repr__(self) -> str:
         return repr(tuple(self.position.tolist()))
 
-    def _site(self, context: "BuildContext") -> Site:
+    def _site(self, context: BuildContext) -> Site:
         return Site(int(context.builder.points([context.local(self.position)], free=False)[0]))
 
-    def _described(self, context: "BuildContext") -> np.ndarray:
+    def _described(self, context: BuildContext) -> np.ndarray:
         return self.position
 
 

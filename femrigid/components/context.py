@@ -1,28 +1,53 @@
-"""One expansion of a model into nodes and elements, and the way back from nodes to results."""
+"""One build of a model into nodes and elements, and the way back from nodes to results."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid.components.base import Attachment, Component, Field
-from femrigid.components.fused_tether.build import fuse
-from femrigid.components.model import Model
 from femrigid.components.signals.compiler import SignalCompiler, sample
 from femrigid.components.signals.signals import Signal
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances, Site, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
-from femrigid.spatial import rotation_matrix
+from femrigid.spatial import rigid_motion, rotation_matrix
 
 # At rest, signals are held, winches locked and waves left out; friction acts only when asked for.
 Regime = Literal["motion", "rest", "rest with friction"]
 
 # A model farther than this from the origin, in m, gets a reference point of its own.
 _FAR = 1e3
+
+
+class Part(Protocol):
+    """What a build needs of a `base.Component`."""
+
+    _stage: int
+
+    @property
+    def label(self) -> str: ...
+
+    def _build(self, context: "BuildContext") -> Any: ...
+
+
+class HasSite(Protocol):
+    """What it needs of a `base.Attachment`."""
+
+    def _site(self, context: "BuildContext") -> Site: ...
+
+
+class Description(Protocol):
+    """What it needs of a `model.Model`."""
+
+    gravity: Any
+    _names: dict[Any, str]
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+    def __contains__(self, item: object) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -36,38 +61,39 @@ class Report:
 
 
 class BuildContext:
-    """Expands a model. `records` holds the starting values of the components that have some.
+    """Builds a model. `records` holds the starting values of the components that have some.
 
     `extend` may add elements of an analysis's own, after the model's.
     """
 
     def __init__(
         self,
-        model: Model,
+        model: Description,
         time: float = 0.0,
-        records: Mapping[Component, Any] | None = None,
+        records: Mapping[Any, Any] | None = None,
         regime: Regime = "motion",
         extend: Callable[["BuildContext"], None] | None = None,
     ) -> None:
         self.model, self.time, self.regime = model, time, regime
         self.records = records or {}
         self.builder, self.compiler = SystemBuilder(), SignalCompiler()
-        self.builder.time, self.builder.fuse = time, fuse
+        self.builder.time = time
         self.reports: dict[str, Report] = {}
-        self.afterwards: list[
-            Callable[[AssembledSystem], None]
-        ] = []  # called once the system exists
+        # These are called once the system exists.
+        self.afterwards: list[Callable[[AssembledSystem], None]] = []
         self.floor: float | None = None  # m: slack lines start above this height
-        self._parts: dict[Component, Any] = {}
+        self._parts: dict[Part, Any] = {}
         self._anchored = False
 
-        if isinstance(model.gravity, Field):
-            model.gravity._prepare(self)
-        else:
+        self.uniform = isinstance(model.gravity, np.ndarray)  # whether gravity is
+
+        if self.uniform:
             self.builder.gravity[0, :3] = model.gravity
+        else:
+            model.gravity._prepare(self)
         for component in sorted(model, key=lambda component: component._stage):
             self.parts(component)
-        if isinstance(model.gravity, Field):
+        if not self.uniform:
             self.builder.owner = type(model.gravity).__name__
             model.gravity._apply(self)
         if extend:
@@ -77,21 +103,20 @@ class BuildContext:
         for finish in self.afterwards:
             finish(self.assembled)
 
-    def parts(self, component: Component) -> Any:
-        """What the component expanded into."""
+    def parts(self, component: Part) -> Any:
+        """What the component's build step returned. It is built now, if it was not yet."""
         if component not in self._parts:
             if component not in self.model:
                 raise ModelError(f"{component.label} is not in the model. Add it.")
-            owner, self.builder.owner = self.builder.owner, self.label(component)
-            self._parts[component] = component._build(self)
-            self.builder.owner = owner
+            with self.builder.owned_by(self.label(component)):
+                self._parts[component] = component._build(self)
         return self._parts[component]
 
     def all(self, kind: type) -> list[tuple[Any, Any]]:
         """Every component of a class, with its parts."""
         return [(item, self.parts(item)) for item in self.model if isinstance(item, kind)]
 
-    def label(self, component: Component) -> str:
+    def label(self, component: Part) -> str:
         return f"{type(component).__name__} {self.model._names[component]!r}"
 
     def local(self, position: np.ndarray) -> np.ndarray:
@@ -106,11 +131,10 @@ class BuildContext:
 
     def down(self, position: np.ndarray) -> np.ndarray:
         """The unit vector along gravity at a local position; -z where there is none."""
-        uniform = not isinstance(self.model.gravity, Field)
-        pull = self.model.gravity if uniform else -(position + self.builder.reference[0, :3])
+        pull = self.model.gravity if self.uniform else -(position + self.builder.reference[0, :3])
         return pull / np.linalg.norm(pull) if pull.any() else np.array([0.0, 0.0, -1.0])
 
-    def site(self, attachment: Attachment) -> Site:
+    def site(self, attachment: HasSite) -> Site:
         site = attachment._site(self)
         return self.builder.sites.get(site.point, site)
 
@@ -121,7 +145,7 @@ class BuildContext:
             return motion
         orientation, spin = self.builder.start(site.rotation)
         arm = rotation_matrix(orientation) @ site.offset
-        return motion + np.array([arm, np.cross(spin[:3], arm)])
+        return np.array([motion[0] + arm, rigid_motion(motion[1], spin[:3], arm)])
 
     def sample(self, signals: Iterable[Signal], name: str, time: float | None = None) -> np.ndarray:
         """The values and rates `(2, signals)` at the start, or at `time`."""
@@ -138,7 +162,7 @@ class BuildContext:
                 self.compiler.add(signal, row, moves)
         return rows
 
-    def start(self, component: Component, name: str, default: np.ndarray) -> np.ndarray:
+    def start(self, component: Part, name: str, default: np.ndarray) -> np.ndarray:
         """A field of the state that the run starts from, or else the default."""
         if component not in self.records:
             return default
@@ -150,7 +174,7 @@ class BuildContext:
 
     def report(
         self,
-        component: Component,
+        component: Part,
         kind: str,
         read: Callable[[Frames], dict[str, np.ndarray]] = lambda frames: {},
         peaks: Mapping[str, Instances] | None = None,

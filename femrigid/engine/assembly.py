@@ -10,6 +10,7 @@ from femrigid._numba.simd import cross, eye, mat, put, skew, vec, zero
 from femrigid._numba.structs import IntRows, call
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.linalg.block_lu import factor
+from femrigid.engine.rigid import add_resultant, lever, rigid_motion
 from femrigid.engine.system import FAILED, OK, System
 from femrigid.spatial import column_parts
 
@@ -42,11 +43,10 @@ def update_dependents(system: System) -> None:
         q[node], v[node], a[node] = q[point], v[point], a[point]
         if turn >= 0:
             arm = system.rotation[turn] @ system.offsets[i]
-            sweep = cross(v[turn], arm)
             q[node] += arm
-            v[node] += sweep
-            a[node] += cross(a[turn], arm) + cross(v[turn], sweep)
-            system.arms[i], system.levers[i] = arm, -skew(arm)
+            v[node] = rigid_motion(v[point], v[turn], arm)
+            a[node] += rigid_motion(cross(v[turn], cross(v[turn], arm)), a[turn], arm)
+            system.arms[i], system.levers[i] = arm, lever(arm)
 
 
 @routine
@@ -91,12 +91,10 @@ def pass_on(system: System) -> None:
     force, blocks = system.force, system.matrix.blocks
     for i in range(len(system.dependents)):
         pull, turn = force[system.dependents[i, 0]], system.dependents[i, 2]
-        force[system.dependents[i, 1]] += pull
-        if turn >= 0:
-            force[turn] += cross(system.arms[i], pull)
-            if system.linearize:
-                turning = skew(system.stiffness_weight * pull) @ skew(system.arms[i])
-                blocks[system.twists[i]] -= turning
+        add_resultant(force, system.dependents[i, 1], turn, system.arms[i], pull)
+        if turn >= 0 and system.linearize:
+            turning = skew(system.stiffness_weight * pull) @ skew(system.arms[i])
+            blocks[system.twists[i]] -= turning
     if system.linearize:
         _fold(system)
 

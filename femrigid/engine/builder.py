@@ -1,7 +1,8 @@
 """Collect a model's nodes and element instances, before they become one system."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -65,7 +66,6 @@ class SystemBuilder:
         self.gravity = np.zeros((1, 4))
         self.signals: list[float] = []
         self.count = 0
-        self.fuse: Callable[[Any], Any]  # from the system to a `explicit_setup.Fusion`
         self.ranges: list[NodeRange] = []
         self.sites: dict[int, Site] = {}
         self.regularization_weights: dict[int, float] = {}
@@ -74,6 +74,15 @@ class SystemBuilder:
         self._joined: dict[int, int] = {}
         self.points([(0, 0, 0)], free=False)  # GROUND
         self.rotation(free=False)  # UPRIGHT
+
+    @contextmanager
+    def owned_by(self, owner: str) -> Iterator[None]:
+        """What is added within the block has this owner."""
+        before, self.owner = self.owner, owner
+        try:
+            yield
+        finally:
+            self.owner = before
 
     def points(
         self, q: ArrayLike, v: ArrayLike = 0.0, *, free: bool = True, size: float = np.inf

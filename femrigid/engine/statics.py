@@ -175,7 +175,7 @@ class StaticSolver:
         after `work` Newton iterations times nodes.
         """
         assembled, system = self.assembled, self.assembled.system
-        stepper = Stepper(assembled, "implicit", None, 1e-6, _BACKWARD_EULER)
+        stepper = Stepper(assembled, "implicit", None, 1e-6, tableau=_BACKWARD_EULER)
         beat, last, most = 0.05 / np.sqrt(self.scale), 0.0, 0.0
         with suppress(SolverError):
             for _ in range(rounds):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from femrigid import spatial
 from femrigid._numba.cache import announcing
 from femrigid.errors import MeshError, ModelError
 from femrigid.fem.pattern import node_pattern
@@ -106,11 +107,7 @@ def rigid_map(mesh: Mesh, origin: ArrayLike) -> "csr_array":
     from scipy import sparse
 
     arms = _require_mesh(mesh, "rigid_map").points - _point(origin)
-    matrix = np.empty((len(arms), 3, 6))
-    matrix[:, :, :3] = np.eye(3)
-    for axis, turn in enumerate(np.eye(3)):
-        matrix[:, :, 3 + axis] = np.cross(turn, arms)
-    return sparse.csr_array(matrix.reshape(-1, 6))
+    return sparse.csr_array(spatial.rigid_map(arms).reshape(-1, 6))
 
 
 def _require_mesh(mesh: Any, caller: str) -> Mesh:

@@ -11,6 +11,7 @@ from femrigid.spatial import rotation_matrix
 
 # A model that travels this many times its own size is shown from a frame that moves with it.
 _TRAVELS = 30
+_MOST_PHASES = 2**19  # complex numbers at a time
 
 CORNERS = np.array(list(product((0, 1), repeat=3)))
 _BOX_FACES = np.array(
@@ -62,14 +63,27 @@ def surface(record: Record) -> Surface | None:
     return Surface(turned + record.position, own.triangles)
 
 
+def wave_elevation(waves: np.ndarray, ramp: float, x: Any, y: Any, time: Any) -> np.ndarray:
+    """m over the still surface, at x and y in m and times in s, which broadcast.
+
+    A row of `waves` is amplitude, kx, ky, angular frequency and phase.
+    """
+    x, y, time = (np.asarray(values, float)[..., None] for values in (x, y, time))
+    height = np.zeros(np.broadcast(x, y, time).shape[:-1])
+    # Space and time stay apart until the sum, and few waves at a time go with many points.
+    count = max(1, _MOST_PHASES // max(1, np.broadcast(x, y).size, time.size))
+    for first in range(0, len(waves), count):
+        amplitude, kx, ky, omega, phase = waves[first : first + count].T
+        in_space = amplitude * np.exp(1j * (x * kx + y * ky + phase))
+        height += np.vecdot(np.exp(1j * time * omega), in_space).real
+    return height * (1 - np.cos(np.pi * np.clip(time[..., 0] / ramp, 0, 1))) / 2 if ramp else height
+
+
 def elevation(water: Record, x: Any, y: Any, time: Any) -> np.ndarray:
     """The height of the water's surface in m, with the axes of `time` and then those of x, y."""
-    amplitude, kx, ky, omega, phase = np.reshape(water.constants.get("waves", ()), (-1, 5)).T
-    ramp = water.constants.get("ramp", 0.0)
-    grown = (1 - np.cos(np.pi * np.clip(time / ramp, 0, 1))) / 2 if ramp else np.ones_like(time)
-    in_time = np.multiply.outer(grown, amplitude) * np.exp(-1j * np.multiply.outer(time, omega))
-    in_space = np.exp(1j * (np.multiply.outer(x, kx) + np.multiply.outer(y, ky) + phase))
-    return water.surface + np.inner(in_time, in_space).real
+    waves = np.reshape(water.constants.get("waves", ()), (-1, 5))
+    time = np.reshape(time, np.shape(time) + (1,) * np.ndim(x))
+    return water.surface + wave_elevation(waves, water.constants.get("ramp", 0.0), x, y, time)
 
 
 def sheet(box: np.ndarray, count: int) -> Surface:

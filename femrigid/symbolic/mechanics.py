@@ -15,6 +15,17 @@ def weight_energy(inputs: Inputs, port: Port, mass: Any) -> sp.Expr:
     return -mass * inputs.gravity.dot(port.position)
 
 
+def rigid_motion(motion: sp.Matrix, turn: sp.Matrix, arm: sp.Matrix) -> sp.Matrix:
+    """The velocity at the end of an arm, from that of its start and the spin."""
+    return motion + turn.cross(arm)
+
+
+def rigid_map(arm: sp.Matrix) -> sp.Matrix:
+    """`rigid_motion` as the 3 × 6 matrix T."""
+    units = sp.eye(6)
+    return sp.Matrix.hstack(*(rigid_motion(units[:3, k], units[3:, k], arm) for k in range(6)))
+
+
 def span(a: Port, b: Port) -> tuple[sp.Expr, sp.Expr, sp.Matrix]:
     """The distance between two points, its rate, and the direction from `a` to `b`."""
     chord = b.position - a.position

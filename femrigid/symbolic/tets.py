@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import sympy as sp
 
 from femrigid.errors import ModelError
-from femrigid.symbolic import checks
+from femrigid.symbolic import checks, mechanics
 from femrigid.symbolic.barycentric import BARYCENTRIC, COORDINATES, mean, natural, polynomial
 from femrigid.symbolic.factored import Factored
 from femrigid.symbolic.geometry import Cofactor, Determinant, Volume
@@ -260,7 +260,7 @@ def _on_each_axis(table: sp.Matrix) -> sp.Matrix:
 
 
 def _rigid_map(arms: sp.Matrix) -> sp.Matrix:
-    return sp.Matrix.vstack(*(sp.eye(3).row_join(-arms[a, :].T.hat()) for a in range(arms.rows)))
+    return sp.Matrix.vstack(*(mechanics.rigid_map(arms[a, :].T) for a in range(arms.rows)))
 
 
 def _scaled(factor: sp.Expr, entry: sp.Expr) -> sp.Expr:

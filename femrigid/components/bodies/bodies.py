@@ -19,7 +19,7 @@ from femrigid.engine.system import UPRIGHT
 from femrigid.errors import MeshError, ModelError
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh, load_mesh
-from femrigid.spatial import exponential_map, quaternion_product, rotation_matrix
+from femrigid.spatial import exponential_map, quaternion_product, rigid_motion, rotation_matrix
 
 
 def mesh_or_path(value: Any, what: str) -> Mesh:
@@ -120,7 +120,7 @@ class Body(Component, Frame):
             centre = frames.position(origin.point)
             return {
                 "position": centre + arm,
-                "velocity": frames.velocity(origin.point) + np.cross(spin, arm),
+                "velocity": rigid_motion(frames.velocity(origin.point), spin, arm),
                 "orientation": orientation,
                 "angular_velocity": spin,
                 "center_of_mass": centre,
@@ -241,7 +241,7 @@ class RigidBody(Body):
         gyration = np.sqrt(self.inertia.trace() / (2 * self.mass))
         (point,) = builder.points(
             [context.local(position) + arm],
-            context.local_velocity(velocity) + np.cross(spin, arm),
+            rigid_motion(context.local_velocity(velocity), spin, arm),
             size=10 * gyration,
         )
         rotation = builder.rotation(orientation, spin)

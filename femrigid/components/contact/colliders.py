@@ -12,7 +12,8 @@ from femrigid.components.bodies.points import PointMass
 from femrigid.components.contact.primitives import CYLINDER, EDGES, PLANE, SEGMENTS, Primitives
 from femrigid.components.contact.solids import Ball, Polyhedron, PrimitiveData
 from femrigid.components.context import BuildContext
-from femrigid.components.lines.lines import Line, LineParts
+from femrigid.components.lines.lines import Line
+from femrigid.components.lines.parts import LineParts
 from femrigid.engine.system import UPRIGHT, System
 
 # A body touches with several edges at once, which share its weight.

@@ -31,6 +31,7 @@ from femrigid.components.contact.friction import (
 )
 from femrigid.components.contact.narrow_phase import Nearest, nearest
 from femrigid.components.contact.primitives import SEGMENTS, Primitives, holder, measure_travel
+from femrigid.engine.rigid import add_resultant, rigid_motion
 from femrigid.engine.system import OK, Element, System
 from femrigid.generated.penalty_forces import contact_push
 
@@ -51,7 +52,7 @@ def _velocity(system: System, primitives: Primitives, i: int, fraction: float, p
     first, second = system.v[primitives.nodes[i, 0]], system.v[primitives.nodes[i, 1]]
     if primitives.kind == SEGMENTS:
         return first + fraction * (second - first)
-    return first + cross(second, point - system.q[primitives.nodes[i, 0]])
+    return rigid_motion(first, second, point - system.q[primitives.nodes[i, 0]])
 
 
 @inline
@@ -72,7 +73,7 @@ def _shift(system: System, primitives: Primitives, i: int, fraction: float, poin
     now, then = system.q[n], system.q_start[n]
     axis, old = vec(now[1], now[2], now[3]), vec(then[1], then[2], then[3])
     turn = 2.0 * (then[0] * axis - now[0] * old + cross(old, axis))
-    return first + cross(turn, point - system.q[m])
+    return rigid_motion(first, turn, point - system.q[m])
 
 
 @inline
@@ -84,8 +85,7 @@ def _apply(
         system.force[m] += (1.0 - fraction) * force
         system.force[n] += fraction * force
     else:
-        system.force[m] += force
-        system.force[n] += cross(point - system.q[m], force)
+        add_resultant(system.force, m, n, point - system.q[m], force)
 
 
 def _load(system: System, batch: ContactBatch) -> int:

@@ -17,7 +17,8 @@ from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.penalty import penalty, pull
 from femrigid.components.context import BuildContext
 from femrigid.components.floor.kernels import CHECKED_FLOOR, FLOOR, PENALTY_FLOOR, FloorBatch
-from femrigid.components.lines.lines import Line, LineParts
+from femrigid.components.lines.lines import Line
+from femrigid.components.lines.parts import LineParts
 from femrigid.components.model import Model
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames

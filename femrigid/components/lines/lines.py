@@ -2,7 +2,6 @@
 
 import math
 import operator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,8 +15,7 @@ from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.kernels import BEND, LINK, SEGMENT
-from femrigid.components.winch import build as spool
-from femrigid.components.winch.winch import Winch, not_a_winch
+from femrigid.components.lines.parts import Feeder, LineParts, not_a_winch
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
@@ -28,7 +26,7 @@ _DEFAULT_SEGMENTS = 20
 _OVERSTRETCHED = 1.11
 
 
-def _segments(value: Any, what: str) -> int:
+def segment_count(value: Any, what: str) -> int:
     if checks.count(value, what) > MAX_SEGMENTS:
         raise checks.refuse(what, value, f"The limit is {MAX_SEGMENTS:,}: use longer segments.")
     return int(value)
@@ -40,23 +38,6 @@ def _path(value: Any, what: str) -> np.ndarray:
     if not shapes.chords(path).any():
         raise checks.refuse(what, value, remedy)
     return path
-
-
-@dataclass(frozen=True)
-class LineParts:
-    """What a line expands into."""
-
-    nodes: np.ndarray  # consecutive points; an attached end is a dependent node of its attachment
-    rest: float  # m, the unstretched length of a whole segment
-    rests: np.ndarray  # rows of `System.signals` with each segment's unstretched length just now
-    segments: Instances  # the first output of each is its tension
-    length: float  # m, unstretched; on a winch, what is paid out at t = 0
-    winch: "spool.WinchParts | None" = None  # if it starts on a winch
-
-    @property
-    def pairs(self) -> np.ndarray:
-        """The two nodes of each segment."""
-        return np.column_stack([self.nodes[:-1], self.nodes[1:]])
 
 
 class Line(Component):
@@ -85,7 +66,7 @@ class Line(Component):
     start = Checked(attachment)
     end = Checked(checks.optional(not_a_winch))
     length = Checked(checks.optional(checks.positive))
-    segments = Checked(checks.optional(_segments))
+    segments = Checked(checks.optional(segment_count))
     segment_length = Checked(checks.optional(checks.positive))
     path = Checked(checks.optional(_path))
 
@@ -113,7 +94,7 @@ class Line(Component):
             raise ModelError(f"{self.label}: it has no end and no path. Give one, or both.")
         if length is not None:
             self._count(self.length)
-            if isinstance(start, Winch):
+            if isinstance(start, Feeder):
                 start._check_holds(self.label, self.length)
 
     def node(self, index: int) -> "LineNode":
@@ -127,10 +108,11 @@ class Line(Component):
         if self.segment_length is None:
             return self.segments or _DEFAULT_SEGMENTS
         count = min(length / self.segment_length * (1 - 1e-9), 1e18)
-        return _segments(math.ceil(count), f"{self.label}: length / segment_length")
+        return segment_count(math.ceil(count), f"{self.label}: length / segment_length")
 
     def _build(self, context: BuildContext) -> LineParts:
-        parts = self._wind(context) if isinstance(self.start, Winch) else self._lay(context)
+        fed = isinstance(self.start, Feeder)
+        parts = self.start._build_line(context, self) if fed else self._build_plain(context)
         nodes = parts.nodes
         span = slice(nodes[0], nodes[-1] + 1)
 
@@ -154,7 +136,7 @@ class Line(Component):
             context.builder.add(BEND, corners, [self.cable.ei, parts.rest], rests)
         return parts
 
-    def _lay(self, context: BuildContext) -> LineParts:
+    def _build_plain(self, context: BuildContext) -> LineParts:
         builder = context.builder
         sites = [context.site(end) for end in (self.start, self.end) if end is not None]
         length, positions, velocities = self._begin(context, sites)
@@ -166,39 +148,10 @@ class Line(Component):
         rests = builder.signal_rows(np.full(len(nodes) - 1, rest))
         return LineParts(nodes, rest, rests, self._add_segments(context, nodes, rest), length)
 
-    def _wind(self, context: BuildContext) -> LineParts:
-        """Lay out a line that starts on a winch."""
-        winch, label = self.start, context.label(self)
-        sites = [context.parts(winch), *([] if self.end is None else [context.site(self.end)])]
-        ends = np.array([context.motion(site) for site in sites])
-        resumed, rigid = self in context.records, isinstance(self, LinkChain)
-        if resumed:
-            length = self._described_length(context)
-        else:
-            length, positions = self._shape(context, ends[:, 0])
-        winch._check_holds(label, length)
-        # A line that starts shorter than one segment is all root.
-        out = self._count(length)
-        rest = length / out if out > 1 else max(length, self.segment_length or 0.0)
-        if resumed:
-            paid = spool.from_state(context, self, rest)
-        else:
-            paid = spool.from_shape(context, winch, rigid, length, positions, ends[:, 1])
-        count = math.ceil(min(winch.capacity / rest * (1 - 1e-9), 1e18))
-        count = _segments(count, f"{label}: its winch's capacity over the length of a segment")
-        end = None if self.end is None else sites[1]
-        nodes, rests, tensions, drum = spool.lay_out(
-            context, winch, self.cable, rigid, end, paid, (length, rest, count)
-        )
-        return LineParts(nodes, rest, rests, tensions, length, drum)
-
     def _described_ends(self, context: BuildContext) -> np.ndarray:
         """The local positions of its attachments at t = 0, whatever state the run starts from."""
         ends = [end._described(context) for end in (self.start, self.end) if end is not None]
         return context.local(np.array(ends))
-
-    def _described_length(self, context: BuildContext) -> float:
-        return self.length or self._shape(context, self._described_ends(context))[0]
 
     def _begin(
         self, context: BuildContext, sites: list[Site]

@@ -10,7 +10,8 @@ from femrigid._numba.structs import aligned
 from femrigid.components.bodies.bodies import RigidBody
 from femrigid.components.bodies.points import PointMass
 from femrigid.components.context import BuildContext
-from femrigid.components.lines.lines import Line, LineParts
+from femrigid.components.lines.lines import Line
+from femrigid.components.lines.parts import LineParts
 from femrigid.components.signals.signals import Table
 from femrigid.components.water.flow import LEVEL, PROBES, SAMPLE, VELOCITY, Probes
 from femrigid.components.water.hull_mesh import hull_of

@@ -6,6 +6,7 @@ import sympy as sp
 
 from femrigid.symbolic.codegen.printer import function, kernels, module
 from femrigid.symbolic.law import FullLaw, Inputs, Port
+from femrigid.symbolic.mechanics import rigid_motion
 
 
 class Section(NamedTuple):
@@ -123,13 +124,13 @@ def body_law(
     drag, added, angular_drag = (inputs.vector(name) for name in ("drag", "added", "angular"))
     point, turn = inputs.nodes
     axes, arm = turn.q, turn.q * centre
-    velocity = point.v + turn.v.cross(arm)
-    acceleration = point.a + turn.a.cross(arm) + turn.v.cross(turn.v.cross(arm))
+    velocity = rigid_motion(point.v, turn.v, arm)
+    acceleration = rigid_motion(point.a, turn.a, arm) + turn.v.cross(turn.v.cross(arm))
     own = quadratic_drag(drag, axes.T * (water.velocity - velocity))
     own += sp.diag(*added) * (axes.T * (water.acceleration - acceleration))
     force = fraction * (axes * own) + lift
     torque = arm.cross(force) - fraction * (axes * quadratic_drag(angular_drag, axes.T * turn.v))
-    speed = axes.T * (measured_velocity(inputs, 0) + measured_velocity(inputs, 1).cross(arm))
+    speed = axes.T * rigid_motion(measured_velocity(inputs, 0), measured_velocity(inputs, 1), arm)
     kinetic = fraction * speed.dot(sp.diag(*added) * speed) / 2
     return FullLaw(forces={body: force}, torques={body: torque}, stored=stored, kinetic=kinetic)
 

@@ -9,12 +9,13 @@ from numpy.typing import ArrayLike
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid.components.base import Component, Field
-from femrigid.components.context import BuildContext
+from femrigid.components.context import BuildContext, Description
 from femrigid.components.model import Model
 from femrigid.components.signals.signals import Table
 from femrigid.components.water.build import Immersion
 from femrigid.components.water.waves import Waves, wave_numbers
 from femrigid.errors import ModelError
+from femrigid.results.geometry import wave_elevation
 
 _STANDARD_GRAVITY = 9.80665
 # Miche's limit: a wave breaks at a height of this many wavelengths, times tanh(k depth).
@@ -83,12 +84,8 @@ class Water(Component):
             checks.array(value, f"{self.label}: {name}", value.shape, remedy)
             for name, value in zip("xyt", points, strict=True)
         )
-        height = np.zeros(time.shape)
-        for amplitude, kx, ky, omega, phase in self._components(self._model):
-            height += amplitude * np.cos(kx * east + ky * north - omega * time + phase)
-        if self.waves is not None and self.waves.ramp:
-            height *= (1 - np.cos(np.pi * np.clip(time / self.waves.ramp, 0, 1))) / 2
-        return height[()]
+        ramp = self.waves.ramp if self.waves else 0.0
+        return wave_elevation(self._components(self._model), ramp, east, north, time)[()]
 
     def _join(self, model: Model) -> None:
         if model.water is not None:
@@ -98,7 +95,7 @@ class Water(Component):
             )
         self._model = model
 
-    def _gravity(self, model: Model | None) -> float:
+    def _gravity(self, model: Description | None) -> float:
         """m/s² toward -z."""
         if model is None:
             return _STANDARD_GRAVITY
@@ -112,7 +109,7 @@ class Water(Component):
             raise checks.refuse(f"{self.label}: the model's gravity", model.gravity, remedy)
         return -float(model.gravity[2])
 
-    def _components(self, model: Model | None) -> np.ndarray:
+    def _components(self, model: Description | None) -> np.ndarray:
         """Rows of amplitude, kx, ky, angular frequency and phase."""
         gravity = self._gravity(model)
         if self.waves is None:

@@ -19,6 +19,7 @@ from femrigid.components.winch.kernels import (
 )
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.system import ACCELERATION, VELOCITY
+from femrigid.spatial import rigid_map
 
 _LONGEST_BLEND = 10.0  # s
 _KINK = 1e-3  # rad: what a straight chain is bent by when it goes slack
@@ -333,9 +334,10 @@ class WinchEvents(Drum):
             impulses[self.line[self.index + 1], :3] = on_end
         for row in np.flatnonzero(impulses[system.dependents[:, 0]].any(axis=1)):
             node, point, turn = system.dependents[row]
-            impulses[point] += impulses[node]
+            resultant = impulses[node, :3] @ rigid_map(system.arms[row, :3])
+            impulses[point, :3] += resultant[:3]
             if turn >= 0:
-                impulses[turn, :3] += np.cross(system.arms[row, :3], impulses[node, :3])
+                impulses[turn, :3] += resultant[3:]
         assembled.factor()
         change = assembled.solve(impulses)
         # A model that lacks a mass is refused later, by name.

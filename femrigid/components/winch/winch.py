@@ -1,4 +1,4 @@
-"""The winch: what users say about it. `spool` lays it out, and `reeling` works it."""
+"""The winch, as users describe it."""
 
 from typing import Any
 
@@ -6,9 +6,11 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
-from femrigid.components.base import Attachment, Component, attachment
+from femrigid.components.base import Component
 from femrigid.components.context import BuildContext
-from femrigid.components.signals.signals import Column, Signal, Table, is_symbolic, signal
+from femrigid.components.lines.parts import Feeder, LineParts, not_a_winch
+from femrigid.components.signals.signals import Column, Signal, Table, signal
+from femrigid.components.winch.build import build_line, is_law
 from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
 
@@ -20,11 +22,6 @@ def _force(value: Any, what: str) -> Signal:
     if isinstance(lowest, float) and lowest < 0:
         raise checks.refuse(what, value, "A cable cannot push: give no value below zero.")
     return checked
-
-
-def is_law(tension: Any) -> bool:
-    """Whether a tension is a function of length and speed, rather than a signal."""
-    return callable(tension) and not is_symbolic(tension)
 
 
 def _tension(value: Any, what: str) -> Any:
@@ -39,15 +36,7 @@ def _tension(value: Any, what: str) -> Any:
     return value
 
 
-def not_a_winch(value: Any, what: str) -> Attachment:
-    """Check an attachment that is not the start of a line."""
-    if isinstance(value, Winch):
-        remedy = "A winch can only be the start of a line. For its mount, use winch.at."
-        raise checks.refuse(what, value, remedy)
-    return attachment(value, what)
-
-
-class Winch(Component, Attachment):
+class Winch(Component, Feeder):
     """The start of one line, which it pays out and reels in.
 
     The line's `length` is the part paid out at t = 0, and its `segments` divide that part. At
@@ -114,6 +103,9 @@ class Winch(Component, Attachment):
                 f"{context.label(self)}: it is the start of {found}. Give it exactly one line."
             )
         return context.site(self.at)
+
+    def _build_line(self, context: BuildContext, line: Any) -> LineParts:
+        return build_line(context, self, line)
 
     def _site(self, context: BuildContext) -> Site:
         raise ModelError(

@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from femrigid._numba.jit import inline, part, routine
-from femrigid._numba.simd import Vec, cross, dot, mat, put, zero
+from femrigid._numba.simd import Vec, dot, mat, put, zero
 from femrigid._numba.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import load, pass_on, run, update_dependents
@@ -30,7 +30,7 @@ from femrigid.engine.integrators.step_control import (
     track,
 )
 from femrigid.engine.linalg.block_lu import factor, solve
-from femrigid.engine.rigid import turned
+from femrigid.engine.rigid import add_resultant, rigid_motion, turned
 from femrigid.engine.system import FAILED, System
 
 _MACRO_STEP = 32
@@ -261,14 +261,16 @@ def _motion(system: System, end: int, motions: Vecs) -> Vec:
     if end < 0:
         return motions[~end]
     motion, turn = motions[system.dependents[end, 1]], system.dependents[end, 2]
-    return motion + cross(motions[turn], system.arms[end]) if turn >= 0 else motion
+    return rigid_motion(motion, motions[turn], system.arms[end]) if turn >= 0 else motion
 
 
 @routine
 def _push(system: System, end: int, force: Vec, forces: Vecs) -> None:
-    forces[system.dependents[end, 1] if end >= 0 else ~end] += force
-    if end >= 0 and system.dependents[end, 2] >= 0:
-        forces[system.dependents[end, 2]] += cross(system.arms[end], force)
+    if end < 0:
+        forces[~end] += force
+    else:
+        carriers = system.dependents[end]
+        add_resultant(forces, carriers[1], carriers[2], system.arms[end], force)
 
 
 @part

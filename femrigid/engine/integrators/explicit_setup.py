@@ -1,5 +1,6 @@
 """Set a system up for the explicit method, without changing what the implicit one needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -49,6 +50,9 @@ class Fusion:
     )  # node mass, is damped
     step: float = np.inf  # s that the fused batches allow, if they are long enough to be worth it
     costs: dict[Batch, float] = field(default_factory=dict)  # ns for the forces of each
+
+
+Fuse = Callable[[AssembledSystem], Fusion]
 
 
 class ExplicitSetup:

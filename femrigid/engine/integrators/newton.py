@@ -7,7 +7,7 @@ tangent is M + w C + w² K.
 
 import math
 
-from femrigid._numba.jit import inline, routine
+from femrigid._numba.jit import inline, part, routine
 from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import FloatRows, VecRows, Vecs
 from femrigid._numba.threads import halves, shared
@@ -26,9 +26,9 @@ _FAST_RATE = 0.03
 # A line that comes taut does so one segment in each iteration. A shorter step would cost more.
 _PATIENCE = 100
 _FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, and recovers
-# With contacts, pieces settle for longer by themselves, and a stage that has not done so by then,
+# With a nonsmooth element, full steps converge for longer. A stage that has not done so by then,
 # or whose corrections are still this many allowed errors, is cheaper with a shorter step.
-_FULL_STEPS_TOUCHING, _PATIENCE_TOUCHING, _ASTRAY = 8, 30, 100.0
+_FULL_STEPS_NONSMOOTH, _PATIENCE_NONSMOOTH, _ASTRAY = 8, 30, 100.0
 # s. In a far shorter step, positions converge while a hard impact leaves the velocities wild.
 _IMPACT_TIME = 2e-5
 
@@ -90,61 +90,100 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
     system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
     last, push, fraction = math.inf, 0.0, 1.0
     place(system, stages, weight, rates)
-    touching = len(system.checks) > 0 and not stages.fixed_step
-    full_steps = _FULL_STEPS_TOUCHING if touching else _FULL_STEPS
-    if touching and stages.roughness:
+    nonsmooth = len(system.checks) > 0 and not stages.fixed_step
+    full_steps = _FULL_STEPS_NONSMOOTH if nonsmooth else _FULL_STEPS
+    if nonsmooth and stages.roughness:
         stages.factored_weight = 0.0
-    for iteration in range(_PATIENCE_TOUCHING if touching else _PATIENCE):
-        fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
-        system.linearize = fresh
+    for iteration in range(_PATIENCE_NONSMOOTH if nonsmooth else _PATIENCE):
+        system.linearize = fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
         if not assemble(system):
             return False
         stages.iterations += 1
+        back = _line_search(system, stages, push, fraction) if iteration > full_steps else 0.0
+        if back:
+            fraction *= 1.0 - back
+            place(system, stages, weight, rates)
+            continue
 
-        if iteration > full_steps and fraction > 0.01:
-            # Where the force along the last correction has reversed, go back to its zero.
-            reverse = _along(stages, stages.previous, system.force)
-            if push > 0.0 and reverse < -0.5 * push:
-                back = min(0.9, reverse / (reverse - push))
-                _add(system, stages.previous, -back * fraction)
-                fraction *= 1.0 - back
-                place(system, stages, weight, rates)
-                continue
-
-        # Off the constraints, redundant ones seem independent and would take huge forces. They
-        # must yield in proportion to the gap (Wright's stabilised SQP).
-        gap = weight * weight * _regularized_gap(system)
-        system.regularization = min(1e-3, max(LEAST_REGULARIZATION, stages.tolerance * gap))
+        gap = _regularize(system, stages, weight)
         _correct(system, stages, weight)
         size = weight * weight * group_norm(system, stages, stages.correction)
         if not fresh and size > 0.5 * last:
             stages.factored_weight = 0.0
             continue
-        if size == math.inf or (touching and iteration > 1 and size > _ASTRAY):
+        if size == math.inf or (nonsmooth and iteration > 1 and size > _ASTRAY):
             return False
         _add(system, stages.correction, 1.0)
         place(system, stages, weight, rates)
-        # Near a singular position of a loop, a small gap stands for a far larger error. But
-        # there, rounding may not allow it to be this small.
-        fussy = system.loops != 0 and iteration <= _FULL_STEPS
-        close = size < 0.01 and gap <= NEGLIGIBLE if fussy else size < _CONVERGED and gap <= 1.0
-        if len(system.checks) and size * _IMPACT_TIME > _CONVERGED * weight:
-            close = False
-        if close and _balanced(system, stages, size):
-            # The first correction from old factors may be far too small, as when a line slackens.
-            if fresh or iteration > 0:
-                if iteration >= _FULL_STEPS:
-                    # Pieces are slackening or touching: old factors would mislead the next stage.
-                    stages.factored_weight = 0.0
-                return True
-        elif size > _FAST_RATE * last or size < 0.01 * gap:
+
+        converged = _is_converged(system, stages, weight, iteration, size, gap)
+        if not _reuse_factors(converged, iteration, full_steps, size, last, gap):
             stages.factored_weight = 0.0
+        # The first correction from old factors may be far too small, as when a line slackens.
+        if converged and (fresh or iteration > 0):
+            return True
         last = max(size, 1e-2 * NEGLIGIBLE)
         if iteration >= full_steps:
-            stages.factored_weight = 0.0
             push, fraction = _along(stages, stages.correction, system.force), 1.0
             copy(system, stages.correction, stages.previous)
     return False
+
+
+@part
+def _line_search(system: System, stages: Stages, push: float, fraction: float) -> float:
+    """Where the force along the last correction has reversed, go back to its zero.
+
+    `push` is that force before it, and `fraction` of it is applied. Returns the part taken back.
+    """
+    if not (fraction > 0.01 and push > 0.0):
+        return 0.0
+    reverse = _along(stages, stages.previous, system.force)
+    if not reverse < -0.5 * push:
+        return 0.0
+    back = min(0.9, reverse / (reverse - push))
+    _add(system, stages.previous, -back * fraction)
+    return back
+
+
+@part
+def _regularize(system: System, stages: Stages, weight: float) -> float:
+    """Returns the largest residual of a regularized constraint, in allowed errors.
+
+    Off the constraints, redundant ones seem independent and would take huge forces. So their
+    regularization grows with the gap (Wright's stabilised SQP).
+    """
+    worst = 0.0
+    for i in range(len(system.regularized)):
+        node = system.regularized[i, 0]
+        worst = max(worst, dot(system.force[node], system.force[node]) * system.precision[node])
+    gap = weight * weight * math.sqrt(worst)
+    system.regularization = min(1e-3, max(LEAST_REGULARIZATION, stages.tolerance * gap))
+    return gap
+
+
+@part
+def _is_converged(
+    system: System, stages: Stages, weight: float, iteration: int, size: float, gap: float
+) -> bool:
+    """`size` is that of the correction, and `gap` that of the constraints, in allowed errors."""
+    if len(system.checks) and size * _IMPACT_TIME > _CONVERGED * weight:
+        return False
+    # Near a singular position of a loop, a small gap stands for a far larger error. But there,
+    # rounding may not allow it to be this small.
+    strict = system.loops != 0 and iteration <= _FULL_STEPS
+    close = size < 0.01 and gap <= NEGLIGIBLE if strict else size < _CONVERGED and gap <= 1.0
+    return close and _balanced(system, stages, size)
+
+
+@inline
+def _reuse_factors(
+    converged: bool, iteration: int, full_steps: int, size: float, last: float, gap: float
+) -> bool:
+    """Whether the next iteration, or the next stage, may do without a new tangent."""
+    if converged:
+        # After many iterations, something has slackened or touched: old factors would mislead.
+        return iteration < _FULL_STEPS
+    return iteration < full_steps and not (size > _FAST_RATE * last or size < 0.01 * gap)
 
 
 @routine
@@ -163,16 +202,6 @@ def _take_forces(first: int, end: int, system: System, x: Vecs) -> None:
     order = system.matrix.order
     for i in range(first, end):
         x[order[i]] = system.force[order[i]]
-
-
-@routine
-def _regularized_gap(system: System) -> float:
-    """The largest residual of a soft constraint, in allowed errors."""
-    worst = 0.0
-    for i in range(len(system.regularized)):
-        node = system.regularized[i, 0]
-        worst = max(worst, dot(system.force[node], system.force[node]) * system.precision[node])
-    return math.sqrt(worst)
 
 
 @routine

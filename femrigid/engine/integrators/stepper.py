@@ -14,7 +14,7 @@ from femrigid.engine.builder import MULTIPLIER, ROTATION
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators import implicit, switching
 from femrigid.engine.integrators.diagnosis import diagnose
-from femrigid.engine.integrators.explicit_setup import ExplicitSetup
+from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
 from femrigid.engine.integrators.newton import Stages
 from femrigid.engine.integrators.step_control import ARRIVED, PAUSED, SWITCH
 from femrigid.engine.system import REBUILD
@@ -28,7 +28,10 @@ _LOAD_TOLERANCE = 1e-2  # at the default tolerance
 
 
 class Stepper:
-    """Advances a system in time. `step` in s fixes the step; `tolerance` is relative."""
+    """Advances a system in time. `step` in s fixes the step; `tolerance` is relative.
+
+    `fuse` finds the fused batches for the explicit method.
+    """
 
     def __init__(
         self,
@@ -36,9 +39,11 @@ class Stepper:
         method: str,
         step: float | None,
         tolerance: float | None,
+        *,
+        fuse: Fuse = lambda _: Fusion(),
         tableau: np.ndarray | None = None,
     ) -> None:
-        self.assembled = assembled
+        self.assembled, self._fuse = assembled, fuse
         self._explicit: tuple[int, ExplicitSetup] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
         if len(assembled.system.multipliers):
@@ -70,7 +75,7 @@ class Stepper:
         self._rebuilt()
         self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
         self._budget = max(1, 20_000 // count)
-        self._only_reason = switching.choose(assembled, control, method)
+        self._only_reason = switching.choose(assembled, control, method, fuse)
         if control.explicit and step:
             self._check_explicit_step()
 
@@ -129,7 +134,7 @@ class Stepper:
             with announcing():
                 self._explicit = (
                     control.rebuilds,
-                    ExplicitSetup(assembled, control, assembled.builder.fuse(assembled)),
+                    ExplicitSetup(assembled, control, self._fuse(assembled)),
                 )
         return self._explicit[1].advance()
 

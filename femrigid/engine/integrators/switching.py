@@ -8,7 +8,7 @@ are tried again, ever more seldom, so the trials stay a small fraction of the wh
 import numpy as np
 
 from femrigid.engine.assembled import AssembledSystem
-from femrigid.engine.integrators.explicit_setup import cost
+from femrigid.engine.integrators.explicit_setup import Fuse, cost
 from femrigid.engine.integrators.newton import Stages
 from femrigid.errors import ModelError
 
@@ -18,12 +18,12 @@ _TRIAL = 600  # Newton iterations that the implicit method may fall behind by
 _FIRST_SPAN, _LONGER = 8, 6  # in trials
 
 
-def choose(assembled: AssembledSystem, control: Stages, method: str) -> str:
+def choose(assembled: AssembledSystem, control: Stages, method: str, fuse: Fuse) -> str:
     """Set `control` up for a method. Returns why it will be the only one, or "" if it may not
     be."""
     if method == "implicit":
         return "it was asked for"
-    fusion = assembled.builder.fuse(assembled)
+    fusion = fuse(assembled)
     if method == "explicit":
         if fusion.refusal:
             raise ModelError(

@@ -13,6 +13,7 @@ from femrigid.results import geometry, series
 from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.state import Record
+from femrigid.spatial import rigid_motion
 
 _PIECES = "result_pieces"
 _PIECE = re.compile(r"\d+_\d+\.vtu")
@@ -76,7 +77,7 @@ def _mesh(record: Record, time: float, box: np.ndarray) -> meshio.Mesh | None:
         at_nodes = {}
         if record.kind == "body":
             arms = shape.vertices - record.position
-            at_nodes["velocity"] = record.velocity + np.cross(record.angular_velocity, arms)
+            at_nodes["velocity"] = rigid_motion(record.velocity, record.angular_velocity, arms)
         return meshio.Mesh(shape.vertices, [("triangle", shape.triangles)], at_nodes)
     if np.shape(record.fields.get("position", ())) == (3,):
         values = {key: np.array([x]) for key, x in record.fields.items() if np.ndim(x) <= 1}

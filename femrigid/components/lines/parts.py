@@ -1,0 +1,64 @@
+"""What a line is built into, and how a line meets a start that feeds it."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from femrigid import _checks as checks
+from femrigid.components.base import Attachment, attachment
+from femrigid.components.context import BuildContext
+from femrigid.engine.builder import Instances, SystemBuilder
+from femrigid.engine.frames import Frames
+
+
+class FeederParts(Protocol):
+    """What others need of the winch that a line starts on."""
+
+    mount: int  # a dependent node at the winch, which carries the stowed cable
+    stowed: int  # the row of `System.signals` with the stowed length in m
+    root: int  # the row with the index of the root segment; those before it are stowed
+    drum_node: int
+
+    def springs(self, builder: SystemBuilder) -> tuple[Instances, np.ndarray | None]:
+        """For statics: springs whose EA may be changed, and the multipliers they stand in for."""
+
+    def keep_out(self, index: int, label: str) -> None:
+        """Something holds on to the line's node `index`, so the winch must stop short of it."""
+
+    def read(self, frames: Frames) -> dict[str, np.ndarray]:
+        """The fields that differ from those of a line without a winch."""
+
+
+@dataclass(frozen=True)
+class LineParts:
+    nodes: np.ndarray  # consecutive points; an attached end is a dependent node
+    rest: float  # m, the unstretched length of a whole segment
+    rests: np.ndarray  # rows of `System.signals` with each segment's unstretched length just now
+    segments: Instances  # the first output of each is its tension
+    length: float  # m, unstretched; on a winch, what is paid out at t = 0
+    winch: FeederParts | None = None
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """The two nodes of each segment."""
+        return np.column_stack([self.nodes[:-1], self.nodes[1:]])
+
+
+class Feeder(Attachment):
+    """A start that builds the nodes and segments of its line itself, as a winch does."""
+
+    def _check_holds(self, line: str, length: float) -> None:
+        """Raise `ModelError` if it cannot have this many metres out."""
+        raise NotImplementedError
+
+    def _build_line(self, context: BuildContext, line: Any) -> LineParts:
+        raise NotImplementedError
+
+
+def not_a_winch(value: Any, what: str) -> Attachment:
+    """Check an attachment that is not the start of a line."""
+    if isinstance(value, Feeder):
+        remedy = "A winch can only be the start of a line. For its mount, use winch.at."
+        raise checks.refuse(what, value, remedy)
+    return attachment(value, what)
