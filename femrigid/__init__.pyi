@@ -50,3 +50,5 @@ from .results.state import State as State
 from .results.stored import load_result as load_result
 from .symbolic.law import Law as Law
 from .symbolic.law import t as t
+
+__version__: str

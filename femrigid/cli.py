@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from femrigid import __version__
 from femrigid.errors import FemrigidError, FemrigidWarning
 
 # Few bodies are longer than this in metres, and few parts are shorter in millimetres.
@@ -49,6 +50,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="femrigid", description="Mesh bodies on tethers and chains.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for add in (_add_demo, _add_inertia, _add_derive, _add_simulate, _add_view, _add_export):
         add(commands)

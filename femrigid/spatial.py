@@ -68,15 +68,15 @@ def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> np.ndarray:
     return quaternion_product(exponential_map(turn * np.asarray(fraction)[..., None]), start)
 
 
-def rigid_motion(motion: ArrayLike, turn: ArrayLike, arm: ArrayLike) -> np.ndarray:
+def rigid_motion(motion: np.ndarray, turn: np.ndarray, arm: np.ndarray) -> np.ndarray:
     """The velocity `(..., 3)` at the end of an arm, from that of its start and the spin."""
-    return np.add(motion, np.cross(turn, arm))
+    return motion + np.cross(turn, arm)
 
 
-def rigid_map(arm: ArrayLike) -> np.ndarray:
+def rigid_map(arm: np.ndarray) -> np.ndarray:
     """`rigid_motion` as the `(..., 3, 6)` matrix T. Its transpose gives a force and its moment."""
     units = np.eye(6)
-    return rigid_motion(units[:, :3], units[:, 3:], np.asarray(arm)[..., None, :]).mT
+    return rigid_motion(units[:, :3], units[:, 3:], arm[..., None, :]).mT
 
 
 def _plain(formula: Any, width: int, *arrays: ArrayLike) -> tuple[Any, ...]:

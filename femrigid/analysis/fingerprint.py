@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from femrigid.components.model import Model
+from femrigid.components.context import Description
 from femrigid.errors import ModelError
 from femrigid.mesh import Mesh
 from femrigid.results.state import Records
@@ -24,7 +24,7 @@ def of_value(value: Any) -> str:
     return _Digester({}, None).digest(value)
 
 
-def of_model(model: Model, start: Records | None) -> dict[str, str]:
+def of_model(model: Description, start: Records | None) -> dict[str, str]:
     """A digest of each part of a run's description, under the words that a message uses for it."""
     names = {id(part): name for part, name in model._names.items()}
     digester = _Digester({**names, id(model): ""}, _MODEL_DIGITS)

@@ -10,6 +10,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
+from femrigid._pickles import public
 from femrigid.analysis import fingerprint
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
@@ -95,6 +96,7 @@ def simulate(
     return run.result
 
 
+@public
 class Simulation:
     """A run that goes on in pieces, for controllers and co-simulation.
 

@@ -112,7 +112,7 @@ class BuildContext:
                 self._parts[component] = component._build(self)
         return self._parts[component]
 
-    def all(self, kind: type) -> list[tuple[Any, Any]]:
+    def all(self, kind: Any) -> list[tuple[Any, Any]]:
         """Every component of a class, with its parts."""
         return [(item, self.parts(item)) for item in self.model if isinstance(item, kind)]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from femrigid import _checks as checks
+from femrigid._pickles import public
 from femrigid.components.base import Component, Field
 from femrigid.errors import ModelError, UnknownName
 
@@ -15,6 +16,7 @@ def _gravity(value: Any, what: str) -> Any:
     return value if isinstance(value, Field) else checks.vector(value, what)
 
 
+@public
 class Model:
     """Components, under gravity. Iterating gives the components, in the order they were added.
 

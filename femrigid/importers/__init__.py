@@ -1,1 +1,5 @@
-"""."""
+"""Models from elsewhere.
+
+- moordyn/: MoorDyn's input files
+- script: a Python script
+"""

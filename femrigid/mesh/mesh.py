@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from femrigid._pickles import public
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import compacted, distinct, frozen
 from femrigid.mesh.boundary import boundary_triangles
@@ -21,6 +22,7 @@ _LARGEST_COORDINATE = 1e30
 _SMALLEST_SIZE = 1e-30
 
 
+@public
 class Mesh:
     """A solid, in its own axes and in metres. Its arrays are read-only.
 

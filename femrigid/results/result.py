@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from femrigid._pickles import moved, public
 from femrigid.results import series
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.history import History
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+__getattr__ = moved(__name__)
+
+
+@public
 class Result(History):
     """A run. `result[component]` or `result["name"]` gives arrays with frames first.
 

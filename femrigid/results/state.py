@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from femrigid._pickles import public
 from femrigid.errors import UnknownName
 
 
@@ -83,6 +84,7 @@ class Records:
         return self._names.get(key, key.name if key._named or not self._names else None)
 
 
+@public
 class State(Records):
     """A model at one instant: `state[component]` or `state["name"]` gives its values.
 

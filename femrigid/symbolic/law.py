@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy as sp
 
+from femrigid._pickles import public
 from femrigid.errors import ModelError
 
 t = sp.Symbol("t", real=True)
@@ -59,6 +60,7 @@ class Node:
         return self.q.cols == 3
 
 
+@public
 @dataclass(frozen=True)
 class Law:
     """What an element does, as SymPy expressions of its attachments and parameters.

@@ -1,1 +1,10 @@
-"""."""
+"""Point masses and bodies, free or driven.
+
+- laws, kernels: inertia, weight and prescribed motion
+- points: `PointMass`, `DrivenPoint`
+- bodies: `RigidBody`, `DrivenBody`, `WORLD`
+"""
+
+from femrigid._pickles import moved
+
+__getattr__ = moved(__name__)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_ROTATION, MASS, ROTARY_INERTIA
 from femrigid.components.bodies.points import driven_node, first_inputs, first_value
@@ -106,6 +107,7 @@ class _World(Frame):
 
 
 WORLD = _World()
+WORLD.__module__ = "femrigid"  # where a pickle finds it
 
 
 class Body(Component, Frame):
@@ -131,6 +133,7 @@ class Body(Component, Frame):
         context.report(self, "body", read, **constants)
 
 
+@public
 class RigidBody(Body):
     """A body with six degrees of freedom.
 
@@ -257,6 +260,7 @@ class RigidBody(Body):
         return self.position, rotation_matrix(self.orientation)
 
 
+@public
 class DrivenBody(Body):
     """A ship or a platform that follows signals, whatever pulls on it. Results are a body's.
 

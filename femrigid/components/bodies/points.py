@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_POINT, MASS
 from femrigid.components.context import BuildContext
@@ -15,6 +16,7 @@ from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
 
 
+@public
 class PointMass(Component, Attachment):
     """A particle. Its results are `position` in m and `velocity` in m/s.
 
@@ -71,6 +73,7 @@ class PointMass(Component, Attachment):
         return self.position
 
 
+@public
 class DrivenPoint(Component, Attachment):
     """A point that follows `position`, a vector signal in m and world axes.
 

@@ -1,1 +1,14 @@
-"""."""
+"""Contact between lines, bodies and obstacles.
+
+- laws, penalty: the normal force, and its parameters
+- friction, depenetration
+- primitives, narrow_phase, broad_phase: which shapes touch, and where
+- kernels: the force and its tangent
+- solids, colliders: shapes as primitives
+- build: a contact pair
+- obstacles, contact: `Obstacle`, `Contact`
+"""
+
+from femrigid._pickles import moved
+
+__getattr__ = moved(__name__)

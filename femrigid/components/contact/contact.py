@@ -4,6 +4,7 @@ from typing import Any
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import Body, DrivenBody
 from femrigid.components.bodies.points import PointMass
@@ -33,6 +34,7 @@ def _shaped(value: Any, what: str) -> Component:
     raise checks.refuse(what, value, remedy)
 
 
+@public
 class Contact(Component):
     """Keeps two things apart, with Coulomb friction. Its stiffness follows from the model.
 

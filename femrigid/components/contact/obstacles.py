@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
+from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import mesh_or_path
 from femrigid.components.contact.solids import Ball, Cylinder, Polyhedron, Solid
@@ -17,6 +18,7 @@ from femrigid.errors import ModelError
 from femrigid.mesh import Mesh
 
 
+@public
 class Obstacle(Component):
     """A fixed solid. Only what a `Contact` pairs with it feels it.
 

@@ -7,6 +7,7 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._numba.structs import aligned
+from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import RigidBody
 from femrigid.components.bodies.points import PointMass
@@ -31,6 +32,7 @@ _POINT_SIZE = 0.05  # m, for a point mass without a radius
 _POINT_THICKNESS = 0.005  # m
 
 
+@public
 class Floor(Component):
     """A level plane that carries every line, point mass and body. It never pulls.
 

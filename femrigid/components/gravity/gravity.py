@@ -8,6 +8,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Component, Field
 from femrigid.components.bodies.bodies import RigidBody
 from femrigid.components.bodies.points import PointMass
@@ -35,6 +36,7 @@ _FINER = 0.01
 _PLACES = {"point": "position", "body": "center_of_mass", "line": "nodes"}
 
 
+@public
 class CentralGravity(Field):
     """The gravity of a sphere centred on the origin, for `Model(gravity=...)`.
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import WORLD, Frame
 from femrigid.components.context import BuildContext
@@ -125,6 +126,7 @@ class Joint(Component):
         return {}
 
 
+@public
 class BallJoint(Joint):
     """Two bodies, or a body and `WORLD`, share the point `position`: (3,), m, world, at t = 0."""
 
@@ -135,6 +137,7 @@ class BallJoint(Joint):
         coupling.together()
 
 
+@public
 class Hinge(Joint):
     """`b` turns about an axis fixed in `a`. Its results also have `angle`, from -π to π.
 
@@ -174,6 +177,7 @@ class Hinge(Joint):
         return {"angle": np.arctan2(y, x)}
 
 
+@public
 class Slider(Joint):
     """`b` slides along an axis fixed in `a`, without turning. Its results also have `offset`.
 
@@ -219,6 +223,7 @@ def _cross_axes(value: Any, what: str) -> np.ndarray:
     return np.array([first, checks.direction(second - (first @ second) * first, what)])
 
 
+@public
 class UniversalJoint(Joint):
     """A cross between two shafts.
 
@@ -242,6 +247,7 @@ class UniversalJoint(Joint):
         coupling.right_angles(tuple(self.axes))
 
 
+@public
 class Weld(Joint):
     """Two bodies move as one. Its position is the origin of `b`, or of `a` if `b` is `WORLD`."""
 
@@ -256,6 +262,7 @@ class Weld(Joint):
         coupling.aligned()
 
 
+@public
 class DistanceJoint(Strut):
     """Two attachments at a fixed distance. It pushes and pulls, and has no mass.
 

@@ -1,1 +1,13 @@
-"""."""
+"""Tethers and link chains.
+
+- laws, kernels: segments, links and bending
+- regularization: tangents that help the static solver
+- cable: `Cable`
+- shapes: starting shapes
+- parts: what a line is built into
+- lines: `Tether`, `LinkChain`
+"""
+
+from femrigid._pickles import moved
+
+__getattr__ = moved(__name__)

@@ -5,8 +5,10 @@ from typing import Any, Self
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 
 
+@public
 class Cable:
     """The section of a rope, a wire or a chain.
 

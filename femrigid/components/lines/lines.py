@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component, attachment
 from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
@@ -217,6 +218,7 @@ class Line(Component):
         raise NotImplementedError
 
 
+@public
 class Tether(Line):
     __doc__ = f"Lumped masses on springs that pull and never push. {Line.__doc__}"
 
@@ -237,6 +239,7 @@ class Tether(Line):
         return context.builder.add(SEGMENT, pairs, parameters, monitored=nodes)
 
 
+@public
 class LinkChain(Line):
     __doc__ = f"Rigid solid cylinders on ball joints; EA and BA are not used. {Line.__doc__}"
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Component, attachment
 from femrigid.components.bodies.bodies import Body
 from femrigid.components.context import BuildContext
@@ -53,6 +54,7 @@ class Strut(Component):
         raise NotImplementedError
 
 
+@public
 class Spring(Strut):
     """A massless spring and damper that pushes and pulls.
 
@@ -110,6 +112,7 @@ class _Load(Component):
         context.report(self, "load", lambda frames: {field: frames.output(load)[:, 0]})
 
 
+@public
 class Force(_Load):
     """A force on an attachment. Its result is `force`, in world axes.
 
@@ -138,6 +141,7 @@ class Force(_Load):
         self._add(context, FORCE, context.builder.dependent(site), site.rotation, "force")
 
 
+@public
 class Torque(_Load):
     """A torque on a body. Its result is `torque`, in world axes.
 

@@ -1,1 +1,10 @@
-"""."""
+"""Values that change with time.
+
+- signals: `Table`, `Input` and the checks
+- kernels: the bytecode's interpreter
+- compiler: from signals to that bytecode
+"""
+
+from femrigid._pickles import moved
+
+__getattr__ = moved(__name__)

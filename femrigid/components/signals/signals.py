@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
+from femrigid._pickles import public
 from femrigid.errors import ModelError
 
 Signal: TypeAlias = Any
 
 
+@public
 class Table:
     """A signal through samples. It is constant beyond its ends.
 
@@ -56,6 +58,7 @@ class Table:
         return pieces
 
 
+@public
 class Input:
     """A signal, or a vector signal, that a controller sets between calls of `advance`.
 

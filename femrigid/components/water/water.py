@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Component, Field
 from femrigid.components.context import BuildContext, Description
 from femrigid.components.model import Model
@@ -31,6 +32,7 @@ def _current(value: Any, what: str) -> Any:
     return value
 
 
+@public
 class Water(Component):
     """Water, which acts on every line, point mass and rigid body of its model.
 

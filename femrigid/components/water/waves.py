@@ -7,6 +7,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 
 # A sea's waves lie between these multiples of the peak frequency, with 99.5 % of the energy.
 _BAND = 0.6, 4.0
@@ -64,6 +65,7 @@ class Waves:
         return "<{}: {:g} m, {:g} s>".format(self.label, *self._nominal())
 
 
+@public
 class RegularWave(Waves):
     """A train of equal waves, with a crest at the origin at t = 0.
 
@@ -97,6 +99,7 @@ class RegularWave(Waves):
         return self.height, self.period
 
 
+@public
 class Jonswap(Waves):
     """An irregular sea with the JONSWAP spectrum. It does not repeat.
 

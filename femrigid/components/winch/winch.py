@@ -6,6 +6,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
+from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.parts import Feeder, LineParts, not_a_winch
@@ -36,6 +37,7 @@ def _tension(value: Any, what: str) -> Any:
     return value
 
 
+@public
 class Winch(Component, Feeder):
     """The start of one line, which it pays out and reels in.
 

@@ -1,1 +1,11 @@
-"""."""
+"""Time stepping.
+
+- step_control: what both methods keep, and the rules that they share
+- events: finding the zeros of event functions
+- newton, implicit: the implicit method
+- explicit, explicit_setup: the explicit method
+- switching: which of the two steps
+- stepper: the loop in Python
+- diagnosis: why a run stopped
+- checkpoint: a copy of all that has changed
+"""

@@ -1,1 +1,6 @@
-"""."""
+"""Results for other programs.
+
+- table: CSV
+- paraview: VTU and PVD
+- viewer, page/: one offline HTML page
+"""

@@ -1,1 +1,7 @@
-"""."""
+"""Pictures, by matplotlib.
+
+- raster: a renderer with a depth buffer
+- views: the model through a camera
+- charts: tension and energy over time
+- plot, animation
+"""

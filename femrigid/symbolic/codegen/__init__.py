@@ -1,1 +1,8 @@
-"""."""
+"""From SymPy to code.
+
+- autodiff: expressions as small steps, and their derivatives
+- printer: the kernels of a law
+- user_laws: the checks and the cache of a user's law
+- bytecode: a signal as instructions
+- scalar_code, tet_kernels: the kernels of the tetrahedra
+"""
