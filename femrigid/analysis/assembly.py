@@ -22,7 +22,7 @@ class Assembly:
 
     The n coordinates are, in world axes: x, y, z of each free point, which for a body is its
     centre of mass, and a small turn about x, y, z for each body. A fixed or attached end of a line
-    has none of its own.
+    has none of its own. A winch that a tension drives has one: the length paid out.
 
     Attributes
     ----------
@@ -54,21 +54,19 @@ def assemble(model: Model, state: State | None = None) -> Assembly:
     for _ in stepper_for(context, "implicit").run(np.array([system.time])):
         pass
     mass, damping, stiffness = tangents(assembled)
-    keep = np.flatnonzero(np.repeat(assembled.coordinates, 3))
+    keep = np.flatnonzero(assembled.dofs)
     constraints = mass[constraint_rows(assembled, mass)][:, keep]
     system.a[assembled.free] = 0.0
     force = assembled.assemble()[:, :3].ravel()[keep]
 
-    places = np.cumsum(assembled.coordinates) - 1
+    places = np.where(assembled.dofs, np.cumsum(assembled.dofs).reshape(-1, 3) - 1, -1)
     owned: dict[str, list[int]] = {}
-    for node_range in context.builder.ranges:
-        owned.setdefault(node_range.owner, []).extend(
-            places[node_range.nodes[assembled.coordinates[node_range.nodes]]]
-        )
+    for nodes in context.builder.ranges:
+        own = places[nodes.nodes]
+        owned.setdefault(nodes.owner, []).extend(own[own >= 0])
     dofs: dict[Any, np.ndarray] = {}
     for component, name in model._names.items():
-        nodes = np.array(owned.get(context.label(component), []), int)
-        dofs[component] = dofs[name] = (3 * nodes[:, None] + np.arange(3)).ravel()
+        dofs[component] = dofs[name] = np.array(owned.get(context.label(component), []), int)
     matrices = (matrix[keep][:, keep] for matrix in (mass, damping, stiffness))
     return Assembly(*matrices, constraints, force, dofs)  # type: ignore[call-arg]
 

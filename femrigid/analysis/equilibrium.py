@@ -7,8 +7,6 @@ from femrigid._numba.cache import announcing
 from femrigid.analysis.continuation import Continuation
 from femrigid.analysis.setup import prepare, state_of
 from femrigid.components.context import BuildContext, Regime
-from femrigid.components.joints.kernels import DISTANCE
-from femrigid.components.lines.kernels import LINK
 from femrigid.components.model import Model
 from femrigid.engine.builder import POINT
 from femrigid.engine.statics import Escape, StaticSolver
@@ -36,7 +34,7 @@ def at_equilibrium(model: Model) -> tuple[BuildContext, float]:
     try:
         return _solve(model, "rest")
     except SolverError:
-        if not any(getattr(component, "friction", 0) for component in model):
+        if not any(component._has_friction for component in model):
             raise
     return _solve(model, "rest with friction")
 
@@ -48,10 +46,7 @@ def _solve(model: Model, regime: Regime) -> tuple[BuildContext, float]:
     if not assembled.coordinates.any():
         return context, 0.0
     with announcing(), np.errstate(all="ignore"):
-        batches = context.builder.batches.items()
-        solver = StaticSolver(
-            assembled, [batch for batch, (kind, _) in batches if kind in (LINK, DISTANCE)]
-        )
+        solver = StaticSolver(assembled)
         try:
             found = _find(solver, continuation)
         except Escape:
@@ -92,7 +87,7 @@ def _note_locking(solver: StaticSolver) -> None:
 
 
 def _find(solver: StaticSolver, continuation: Continuation) -> bool:
-    if len(solver.assembled.system.checks):
+    if solver.assembled.system.nonsmooth:
         # Only motion in time is sure to stop at an obstacle.
         continuation.relax(solver, 400)
         solver.stride = 1e-3

@@ -31,7 +31,7 @@ def modes(model: Model, count: int = 10) -> Modes:
     state = state_of(context, residual=residual)
     squares, shapes = (
         np.zeros(0),
-        np.zeros((0, 3 * np.count_nonzero(context.assembled.coordinates))),
+        np.zeros((0, np.count_nonzero(context.assembled.dofs))),
     )
     if shapes.shape[1]:
         _slacken(context)
@@ -57,7 +57,7 @@ def _lowest(assembled: AssembledSystem, count: int) -> tuple[np.ndarray, np.ndar
     # Below this, a square of a frequency is what the static solver left over.
     floor = 1e-8 * min(StaticSolver(assembled).scale, fastest(assembled) or np.inf)
     # In units of each node's size, so that the rank of the constraints depends on no unit.
-    keep, sizes = np.repeat(assembled.coordinates, 3), np.repeat(assembled.sizes(), 3)
+    keep, sizes = assembled.dofs.ravel(), np.repeat(assembled.sizes(), 3)
     scale = diags_array(sizes).tocsr()[:, keep]
     assembled.assemble(stiffness=1.0)
     stiffness = scale.T @ assembled.matrix() @ scale
@@ -73,7 +73,7 @@ def _lowest(assembled: AssembledSystem, count: int) -> tuple[np.ndarray, np.ndar
 def _by_component(context: BuildContext, shapes: np.ndarray) -> dict[str, Record]:
     assembled, moved = context.assembled, []
     for shape in (*shapes, np.zeros(shapes.shape[1])):
-        assembled.system.v[assembled.coordinates, :3] = shape.reshape(-1, 3)
+        assembled.system.v[:, :3][assembled.dofs] = shape
         moved.append(Frames.now(assembled))
     frames = Frames(*map(np.concatenate, zip(*moved, strict=True)))
     records = {}

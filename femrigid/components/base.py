@@ -18,6 +18,9 @@ class Component:
     # The kind of record that it needs from a starting state, if it has values of its own.
     _starts_from: str | None = None
 
+    # Whether `equilibrium` should try again with friction, where nothing holds without it.
+    _has_friction: Any = False
+
     def __init__(self, name: str | None = None) -> None:
         if name is not None and not (isinstance(name, str) and name):
             raise checks.refuse(f"{type(self).__name__}: name", name, "Give some text.")

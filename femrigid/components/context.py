@@ -77,7 +77,7 @@ class BuildContext:
         self.model, self.time, self.regime = model, time, regime
         self.records = records or {}
         self.builder, self.compiler = SystemBuilder(), SignalCompiler()
-        self.builder.time = time
+        self.builder.time, self.builder.static = time, regime != "motion"
         self.reports: dict[str, Report] = {}
         # These are called once the system exists.
         self.afterwards: list[Callable[[AssembledSystem], None]] = []

@@ -1,24 +1,25 @@
 """A built model as one system, with the operations that Python calls on it."""
 
-from typing import TYPE_CHECKING, Protocol, cast
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
 
-from femrigid._numba.structs import Compiled, Struct, Vecs, aligned
-from femrigid._numba.threads import LARGE, WorkerThread
+from femrigid._numba.structs import Compiled, Struct, Vecs
+from femrigid.engine.allocation import fill_batches, new_system
 from femrigid.engine.assembly import assemble, decompose, measure, run, update_dependents
-from femrigid.engine.builder import MULTIPLIER, ROTATION, Instances, SystemBuilder
-from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION, solve
-from femrigid.engine.partition import find_partition, load_in_halves, places
+from femrigid.engine.builder import MULTIPLIER, STATES, Instances, SystemBuilder
+from femrigid.engine.linalg.block_lu import solve
+from femrigid.engine.partition import find_partition, places
 from femrigid.engine.sparsity import build_pattern
-from femrigid.engine.system import GROUND, POSITION, Batch, System
+from femrigid.engine.system import POSITION, VELOCITY, Batch, System
+from femrigid.engine.unit_inertia import add_unit_inertia
 from femrigid.errors import SolverError
-from femrigid.spatial import exponential_map, quaternion_product
+from femrigid.spatial import exponential_map, quaternion_product, rigid_map
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_PHASES = "drive", "load", "measure", "bound", "check", "commit"
 _PLACE, _ASSEMBLE, _MEASURE, _FACTOR, _SOLVE, _BOUND = 1, 2, 4, 8, 16, 32
 
 
@@ -26,7 +27,17 @@ class Rebuilds(Protocol):
     """A batch whose kernels may return REBUILD."""
 
     def rebuild(self, assembled: "AssembledSystem") -> None:
-        """Change nodes or parameters between steps."""
+        """Change its nodes or parameters between steps."""
+
+
+class HandlesEvents(Protocol):
+    """The batch of an element that has an `event` kernel."""
+
+    def on_event(self, assembled: "AssembledSystem", row: int, column: int) -> str | None:
+        """Act on an instance's event, and return the name that results list it under, if any.
+
+        It must leave that event function below zero, or switch the instance off.
+        """
 
 
 class _Request(Struct):
@@ -55,17 +66,16 @@ def _serve(system: System, request: _Request) -> int:
 
 
 class AssembledSystem:
-    """The arrays of a run. `free` may be changed between steps, followed by `build_pattern()`."""
+    """The arrays of a run. After a change of its free nodes, call `build_pattern`."""
 
     def __init__(self, builder: SystemBuilder) -> None:
-        self.builder = builder
-        counts = [len(node_range.nodes) for node_range in builder.ranges]
-        self.kinds = np.repeat([node_range.kind for node_range in builder.ranges], counts)
-        self.free = np.repeat([node_range.free for node_range in builder.ranges], counts)
+        add_unit_inertia(builder)
+        self.builder, self.batches = builder, list(builder.batches)
+        self.kinds, self.free = self.by_node("kind"), self.by_node("free")
         self.free[list(builder.sites)] = False
-        self.system = self._new_system()
-        self.outputs = self._fill_batches()
-        self.batches = list(builder.batches)
+        self.system = new_system(builder, self.kinds)
+        self.stored, self.outputs = fill_batches(builder, self.system)
+        self.events: list[tuple[float, str, str]] = []  # the time, the owner and the name of each
         self._request = _Request()
         self.build_pattern()
 
@@ -74,7 +84,7 @@ class AssembledSystem:
         loaded = [batch for batch, (element, _) in self.builder.batches.items() if element.load]
         build_pattern(self.system, loaded, self.kinds, self.free)
         for batch in loaded:
-            if batch.kernel:
+            if batch.kernel and not len(batch.enabled):
                 find_partition(batch, places(self.system, self.free))
 
     def rebuild(self) -> None:
@@ -84,6 +94,77 @@ class AssembledSystem:
                 batch.stale = False
                 cast(Rebuilds, batch).rebuild(self)
         self.build_pattern()
+
+    def handle_events(self) -> None:
+        """Call the handler of each event function that is above zero. `rebuild` must follow."""
+        system = self.system
+        due = (system.event_values > 0) & (system.armed > 0)
+        for batch, (element, parts) in self.builder.batches.items():
+            for part in parts if element.event else ():
+                for index in np.flatnonzero(due[part.events]).tolist():
+                    # An earlier handler may have switched it off.
+                    if system.armed[part.events.start + index]:
+                        row, column = divmod(index, element.events)
+                        handler = cast(HandlesEvents, batch).on_event
+                        if name := handler(self, part.rows.start + row, column):
+                            self.events.append((system.time, part.owner, name))
+
+    def switch_off(self, batch: Batch, rows: Any = slice(None)) -> None:
+        """End the forces, the constraints and the events of switchable instances, for good."""
+        element, parts = self.builder.batches[batch]
+        if not len(batch.enabled):
+            raise TypeError(f"{element.name} was not added as switchable")
+        batch.enabled[rows], batch.outputs[rows] = 0, 0.0
+        armed = self.system.armed[parts[0].events.start : parts[-1].events.stop]
+        armed.reshape(batch.events.shape)[rows] = 0
+        nodes = np.ravel(batch.nodes[rows])
+        if len(multipliers := nodes[self.kinds[nodes] == MULTIPLIER]):
+            self.prescribe(multipliers)
+            self.build_pattern()
+
+    def release(self, nodes: Any) -> None:
+        """Make nodes free, with the motion that they have. A dependent one leaves its carrier."""
+        system = self.system
+        self.free[nodes] = True
+        if not (kept := ~self.free[system.dependents[:, 0]]).all():
+            for name in "dependents", "offsets", "arms", "levers":
+                setattr(system, name, getattr(system, name)[kept])
+
+    def prescribe(self, nodes: Any, *, driven: bool = False) -> None:
+        """Stop nodes where they are, or leave them to a `drive` kernel."""
+        self.free[nodes] = False
+        if not driven:
+            self.system.v[nodes] = self.system.a[nodes] = 0.0
+
+    def replace_dependent(self, old: int, new: int) -> None:
+        """Let another point take a dependent one's place on its carrier."""
+        dependents = self.system.dependents[:, 0]
+        dependents[dependents == old] = new
+        self.free[new] = False
+
+    def apply_impulses(self, impulses: Mapping[int, Any], enforce: Sequence[int] = ()) -> None:
+        """Change the velocities by impulses `(3,)` on nodes, in N·s or N·m·s, within constraints.
+
+        The constraints of the multipliers to `enforce` may be broken before, and then hold.
+        """
+        system = self.system
+        self.build_pattern()
+        residual = self.assemble(mass=1.0, level=VELOCITY)
+        given = np.zeros_like(residual)
+        given[list(enforce)] = residual[list(enforce)]
+        for node, impulse in impulses.items():
+            given[node, :3] += impulse
+        for row in np.flatnonzero(given[system.dependents[:, 0]].any(axis=1)):
+            node, point, turn = system.dependents[row]
+            resultant = given[node, :3] @ rigid_map(system.arms[row, :3])
+            given[point, :3] += resultant[:3]
+            if turn >= 0:
+                given[turn, :3] += resultant[3:]
+        self.factor()
+        # A model that lacks a mass is refused later, by name.
+        if np.isfinite(change := self.solve(given)).all():
+            system.v[self.coordinates] += change[self.coordinates]
+            self.place()
 
     def place(self) -> None:
         """Bring signals, prescribed and dependent nodes up to date with the time and the free
@@ -102,7 +183,7 @@ class AssembledSystem:
         """The net force `(nodes, 4)`. Any weight also fills the matrix with that tangent."""
         system = self.system
         system.mass_weight, system.damping_weight = mass, damping
-        system.stiffness_weight = stiffness
+        system.stiffness_weight = system.state_weight = stiffness
         system.linearize = bool(mass or damping or stiffness)
         system.level, system.constraint_scale = level, 1.0
         self._do(_ASSEMBLE | _PLACE * place)
@@ -126,9 +207,11 @@ class AssembledSystem:
         return self._request.x
 
     def move(self, shift: np.ndarray) -> None:
-        """Shift the free points, and turn the free rotations, by rows of `shift` `(nodes, 4)`."""
-        q, points, rotations = self.system.q, self.system.points, self.system.rotations
-        q[points] += shift[points]
+        """Turn the free rotations, and shift all other free nodes, by rows of `shift` `(nodes,
+        4)`."""
+        q, rotations = self.system.q, self.system.rotations
+        for nodes in self.system.points, self.system.states:
+            q[nodes] += shift[nodes]
         if len(rotations):
             turned = quaternion_product(exponential_map(shift[rotations, :3]), q[rotations])
             q[rotations] = turned / np.linalg.norm(turned, axis=1, keepdims=True)
@@ -153,12 +236,15 @@ class AssembledSystem:
         diagonal[order] = self.system.matrix.blocks[1 : 1 + len(order), range(3), range(3)]
         return diagonal
 
-    def sizes(self) -> np.ndarray:
-        """By node: the length in m, or the 1 rad, that its errors are judged by."""
+    def by_node(self, attribute: str) -> np.ndarray:
+        """An attribute of `NodeRange`, for each node."""
         ranges = self.builder.ranges
+        return np.repeat([getattr(r, attribute) for r in ranges], [len(r.nodes) for r in ranges])
+
+    def sizes(self) -> np.ndarray:
+        """By node: the length in m, the 1 rad or the scale that its errors are judged by."""
         # Nothing gives a lone mass a length. Its motion then sets the scale, up to a metre.
-        sizes = [node_range.size if np.isfinite(node_range.size) else 1.0 for node_range in ranges]
-        return np.repeat(sizes, [len(node_range.nodes) for node_range in ranges])
+        return np.nan_to_num(self.by_node("size"), posinf=1.0)
 
     def owner(self, node: int) -> str:
         """The component that a node belongs to."""
@@ -191,62 +277,16 @@ class AssembledSystem:
             raise SolverError(f"An element's kernel failed at t = {self.system.time:g} s.")
         return status
 
-    def _new_system(self) -> System:
-        builder, count = self.builder, self.builder.count
-        system = System(time=builder.time, reference=builder.reference, gravity=builder.gravity)
-        system.regularization, system.worker = 1e4 * LEAST_REGULARIZATION, WorkerThread()
-        system.q, system.v, system.a, system.force, system.q_start, system.v_start = aligned(
-            6, count, 4
-        )
-        system.q[:] = np.concatenate([node_range.q for node_range in builder.ranges])
-        system.v[:] = np.concatenate([node_range.v for node_range in builder.ranges])
-        system.q[GROUND] = -builder.reference[0]
-        system.q_start[:], system.v_start[:] = system.q, system.v
-        system.all_rotations = np.flatnonzero(self.kinds == ROTATION)
-        system.rotation = aligned(system.all_rotations[-1] + 1, 3, 4)
-        system.signals = aligned(len(builder.signals), 4)
-        system.signals[:, 0] = builder.signals
-
-        sites = builder.sites
-        dependents = [(node, site.point, site.rotation) for node, site in sites.items()]
-        system.dependents = np.reshape(dependents, (-1, 3))
-        system.offsets = np.reshape([(*site.offset, 0.0) for site in sites.values()], (-1, 4))
-        system.arms, system.levers = aligned(len(sites), 4), aligned(len(sites), 3, 4)
-        system.regularization_weights, system.precision = np.zeros(count), np.ones(count)
-        system.regularization_weights[list(builder.regularization_weights)] = list(
-            builder.regularization_weights.values()
-        )
-        system.loops = bool(system.regularization_weights.max() >= 1)
-        for phase in _PHASES:
-            kernels = ((getattr(element, phase), b) for b, (element, _) in builder.batches.items())
-            table = [(kernel.address, batch.address) for kernel, batch in kernels if kernel]
-            setattr(system, f"{phase}s", np.reshape(table, (-1, 2)))
-        for batch, (element, _) in builder.batches.items():
-            if element.divisible and element.load and batch.count >= LARGE:
-                batch.kernel, batch.words = element.load.address, batch._size
-                system.loads[system.loads[:, 1] == batch.address, 0] = load_in_halves.address
-        return system
-
-    def _fill_batches(self) -> np.ndarray:
-        batches = self.builder.batches
-        outputs = np.zeros(sum(b.count * element.outputs for b, (element, _) in batches.items()))
-        first = 0
-        for batch, (element, parts) in batches.items():
-            for name in "nodes", "parameters", "signals":
-                setattr(batch, name, np.concatenate([getattr(part, name) for part in parts]))
-            width = element.outputs
-            batch.outputs = outputs[first : first + batch.count * width].reshape(batch.count, width)
-            for part in parts:
-                part.outputs = slice(
-                    first + part.rows.start * width, first + part.rows.stop * width
-                )
-            first += batch.count * width
-        return outputs
-
     @property
     def coordinates(self) -> np.ndarray:
-        """A mask of the free points and rotations."""
+        """A mask of the free nodes that are no multipliers."""
         return self.free & (self.kinds != MULTIPLIER)
+
+    @property
+    def dofs(self) -> np.ndarray:
+        """A mask `(nodes, 3)` of the degrees of freedom: no states, and no unused unknowns."""
+        in_use = np.arange(3) < self.by_node("width")[:, None]
+        return in_use & (self.coordinates & (self.kinds != STATES))[:, None]
 
     def instances(self) -> list[Instances]:
         return [part for _, parts in self.builder.batches.values() for part in parts]

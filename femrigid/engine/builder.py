@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from femrigid.engine.system import GROUND, Batch, Element
 
-POINT, ROTATION, MULTIPLIER = 0, 1, 2
+POINT, ROTATION, MULTIPLIER, COORDINATES, STATES = range(5)
 
 # Factors on `System.regularization`. Only a constraint that closes a loop can be redundant.
 _CLOSES_LOOP, _HAS_EMPTY_ROWS = 1.0, 1e-10
@@ -33,9 +33,11 @@ class NodeRange:
     nodes: np.ndarray
     kind: int
     free: bool
-    size: float  # m: the length that its errors are judged by; infinite until one is known
+    size: float  # what its errors are judged by, for points in m; infinite until one is known
     q: np.ndarray  # (count, 4), as is v
     v: np.ndarray
+    width: int = 3  # how many of each node's three unknowns are in use
+    controlled: bool = True  # whether its errors bound the step
 
 
 @dataclass
@@ -50,7 +52,11 @@ class Instances:
     signals: np.ndarray
     monitored: np.ndarray | None
     width: int  # outputs of each instance
-    outputs: slice = field(init=False)  # in the system's outputs, once there is a system
+    history_size: int
+    # Once there is a system: their places in its stored values, and among its event functions.
+    outputs: slice = field(init=False)
+    history: slice = field(init=False)
+    events: slice = field(init=False)
 
 
 class SystemBuilder:
@@ -62,6 +68,7 @@ class SystemBuilder:
     def __init__(self) -> None:
         self.owner = "the world"
         self.time = 0.0
+        self.static = False  # for the static solver: states relax at once, and no event happens
         self.reference = np.zeros((3, 4))
         self.gravity = np.zeros((1, 4))
         self.signals: list[float] = []
@@ -95,6 +102,17 @@ class SystemBuilder:
     ) -> int:
         """Add a rotation with this quaternion and angular velocity."""
         return int(self._add_range(ROTATION, np.reshape(q, (1, 4)), v, free, 1.0)[0])
+
+    def coordinates(self, q: ArrayLike, v: ArrayLike = 0.0, *, scale: float | None) -> np.ndarray:
+        """Add nodes of generalized coordinates, a row of `q` with one to three for each.
+
+        Errors are judged by `scale`, in their own unit. With None they do not bound the step.
+        """
+        return self._add_numbers(COORDINATES, q, v, scale)
+
+    def states(self, x: ArrayLike, *, scale: float | None) -> np.ndarray:
+        """Add nodes of first-order states, likewise. Each obeys dx/dt = the force on it."""
+        return self._add_numbers(STATES, x, 0.0, scale)
 
     def multipliers(self, count: int = 1, *, redundant: bool, padded: bool = False) -> np.ndarray:
         """Add multipliers. `padded` is for a kernel that may leave a row of zeros.
@@ -161,14 +179,23 @@ class SystemBuilder:
         *,
         monitored: ArrayLike | None = None,
         batch: Batch | None = None,
+        history: int = 0,
+        switchable: bool = False,
     ) -> Instances:
         """Add instances of an element, one for each row of `nodes`.
 
         `parameters` and `signals` are one row for all, or a row for each. With `monitored`, the
         first output is a load that error control follows, and those nodes must balance to within
         its tolerance. Instances of an element share one batch, unless they bring their own.
+
+        `history` is the size of `Batch.history`, and `switchable` instances may be switched off
+        during a run. Either gives them a batch of their own.
         """
         table = np.atleast_2d(np.asarray(nodes, np.int64))
+        if switchable and not element.divisible:
+            raise TypeError(f"{element.name} is not divisible, so it cannot be switchable")
+        if batch is None and (history or switchable):
+            batch = element.batch()
         if batch is None:
             batch = self._shared[element] = self._shared.get(element) or element.batch()
 
@@ -185,8 +212,11 @@ class SystemBuilder:
             rows(signals, np.int64),
             None if monitored is None else np.asarray(monitored),
             element.outputs,
+            history,
         )
         batch.count += len(table)
+        if switchable:
+            batch.enabled = np.ones(batch.count, np.int64)
         self.batches.setdefault(batch, (element, []))[1].append(instances)
         return instances
 
@@ -199,6 +229,15 @@ class SystemBuilder:
         nodes = np.arange(self.count, self.count + count)
         self.ranges.append(NodeRange(self.owner, nodes, kind, free, size, *state))
         self.count += count
+        return nodes
+
+    def _add_numbers(self, kind: int, q: Any, v: Any, scale: float | None) -> np.ndarray:
+        values = np.array(q, float, ndmin=2)
+        if not 1 <= (width := values.shape[1]) <= 3:
+            raise ValueError(f"a node holds one to three values, not {width}")
+        rates = np.pad(np.broadcast_to(v, values.shape), ((0, 0), (0, 3 - width)))
+        nodes = self._add_range(kind, values, rates, True, scale or np.inf)
+        self.ranges[-1].width, self.ranges[-1].controlled = width, scale is not None
         return nodes
 
     def _root(self, node: int) -> int:

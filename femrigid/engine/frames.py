@@ -16,7 +16,7 @@ class Frames(NamedTuple):
     v: np.ndarray
     force: np.ndarray
     reference: np.ndarray  # (frames, 3, 4): position, velocity, acceleration
-    outputs: np.ndarray
+    outputs: np.ndarray  # then the histories
     energy: np.ndarray  # (frames, 3): kinetic, potential, work
 
     def position(self, nodes: int | slice) -> np.ndarray:
@@ -30,6 +30,10 @@ class Frames(NamedTuple):
     def output(self, instances: Instances) -> np.ndarray:
         """`(frames, instances, outputs)`."""
         return self.outputs[:, instances.outputs].reshape(len(self.time), -1, instances.width)
+
+    def history(self, instances: Instances) -> np.ndarray:
+        """`(frames, size)`: their `Batch.history`."""
+        return self.outputs[:, instances.history]
 
     def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
         reference = self.reference[:, order, :3]
@@ -45,5 +49,5 @@ class Frames(NamedTuple):
         assembled.assemble()
         assembled.measure()
         energy = system.kinetic, system.potential, system.work
-        parts = system.time, system.q, system.v, system.force, system.reference, assembled.outputs
+        parts = system.time, system.q, system.v, system.force, system.reference, assembled.stored
         return cls(*(np.array(part)[None] for part in (*parts, energy)))

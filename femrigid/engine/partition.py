@@ -1,4 +1,4 @@
-"""Partition a large batch between two threads. The rows that separate the halves run last."""
+"""Run a batch in parts: in halves on two threads, or without the instances that are off."""
 
 import numpy as np
 
@@ -22,7 +22,8 @@ def places(system: System, free: np.ndarray) -> np.ndarray:
 
 
 def find_partition(batch: Batch, places: np.ndarray) -> None:
-    """Set the rows between the halves. They start at multiples of four, for kernels in lanes."""
+    """Set the rows that separate the halves, and run last. They start at multiples of four, for
+    kernels in lanes."""
     batch.separator = batch.separator_end = 0
     if batch.count >= LARGE:
         written, middle = places[batch.nodes[: batch.count]], batch.count // 8 * 4
@@ -39,20 +40,41 @@ def load_in_halves(system: System, batch: Batch) -> int:
     if not batch.separator:
         return call(batch.kernel, system, batch)
     _load_halves((system.worker, 1, 2), system, batch)
-    _load_rows(system, batch, batch.separator, batch.separator_end)
+    _run_rows(batch.kernel, system, batch, batch.separator, batch.separator_end)
     return OK
 
 
 @shared
 def _load_halves(first: int, end: int, system: System, batch: Batch) -> None:
     if first == 0:
-        _load_rows(system, batch, 0, batch.separator)
+        _run_rows(batch.kernel, system, batch, 0, batch.separator)
     if end == 2:
-        _load_rows(system, batch, batch.separator_end, batch.count)
+        _run_rows(batch.kernel, system, batch, batch.separator_end, batch.count)
+
+
+@Compiled
+def load_enabled(system: System, batch: Batch) -> int:
+    """Stands in for the `load` kernel of switchable instances."""
+    return _run_enabled(batch.kernel, system, batch)
+
+
+@Compiled
+def measure_enabled(system: System, batch: Batch) -> int:
+    return _run_enabled(batch.measure_kernel, system, batch)
 
 
 @routine
-def _load_rows(system: System, batch: Batch, first: int, end: int) -> None:
+def _run_enabled(kernel: int, system: System, batch: Batch) -> int:
+    first = 0
+    for end in range(batch.count + 1):
+        if end == batch.count or not batch.enabled[end]:
+            _run_rows(kernel, system, batch, first, end)
+            first = end + 1
+    return OK
+
+
+@routine
+def _run_rows(kernel: int, system: System, batch: Batch, first: int, end: int) -> None:
     part = stack_copy(batch, batch.words)
     part.skip, part.count = first, end
-    call(batch.kernel, system, part)
+    call(kernel, system, part)

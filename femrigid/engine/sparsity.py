@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from femrigid._numba.structs import aligned
-from femrigid.engine.builder import MULTIPLIER, POINT, ROTATION
+from femrigid.engine.builder import COORDINATES, MULTIPLIER, POINT, ROTATION, STATES
 from femrigid.engine.linalg.ordering import plan
 from femrigid.engine.system import GROUND, Batch, System
 
@@ -14,8 +14,9 @@ def build_pattern(
     system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.ndarray
 ) -> None:
     """Give the system a new matrix and its lists of free nodes, and each batch its slots."""
-    system.points, system.rotations, system.multipliers = (
-        np.flatnonzero(free & (kinds == kind)) for kind in (POINT, ROTATION, MULTIPLIER)
+    system.points = np.flatnonzero(free & ((kinds == POINT) | (kinds == COORDINATES)))
+    system.states, system.rotations, system.multipliers = (
+        np.flatnonzero(free & (kinds == kind)) for kind in (STATES, ROTATION, MULTIPLIER)
     )
     tables = [batch.nodes[: batch.count] for batch in batches]
     none = np.zeros(0, np.int64)

@@ -5,17 +5,16 @@ becomes Newton's. The signs of the pivots tell when μ is too small to lead down
 does not end at an unstable balance.
 """
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from femrigid.engine.assembled import AssembledSystem
-from femrigid.engine.builder import POINT, ROTATION
+from femrigid.engine.builder import COORDINATES, POINT, ROTATION, STATES
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
-from femrigid.engine.system import REBUILD, Batch
+from femrigid.engine.system import REBUILD
 from femrigid.errors import SolverError
 
 _LARGEST_TURN = 0.5  # rad in a step
@@ -33,24 +32,21 @@ def negative_eigenvalues(assembled: AssembledSystem, shift: float) -> int:
     """How many eigenvalues of (K, M) lie below -shift, by Sylvester's law. Leaves the factors."""
     assembled.assemble(mass=shift, stiffness=1.0)
     assembled.factor()
-    wrong = ~(assembled.diagonal()[assembled.free] > 0)
+    wrong = ~(assembled.diagonal()[assembled.free & (assembled.kinds != STATES)] > 0)
     return int(wrong.sum()) - 3 * len(assembled.system.multipliers)
 
 
 class StaticSolver:
-    """It works on one system, whose velocities and accelerations are zero.
+    """It works on one system, whose velocities and accelerations are zero."""
 
-    Each row of `distances` is two points, and the multiplier that keeps their distance. No step
-    turns such a pair far.
-    """
-
-    def __init__(self, assembled: AssembledSystem, distances: Sequence[Batch] = ()) -> None:
-        self.distances = distances
+    def __init__(self, assembled: AssembledSystem) -> None:
+        batches = assembled.builder.batches.items()
+        self._distances = [batch for batch, (element, _) in batches if element.holds_distance]
         self.assembled, system = assembled, assembled.system
         self.sizes = assembled.sizes()
         self.refresh()
         self.start = system.q.copy()
-        points = assembled.kinds == POINT
+        self._points = points = np.isin(assembled.kinds, (POINT, COORDINATES))
         self.extent = max(self.sizes[points].max(), np.ptp(system.q[points][1:], axis=0).max())
         # A torque counts as a force at the size of its body, whose point comes just before.
         self.arms = np.where(assembled.kinds == ROTATION, np.roll(self.sizes, 1), 1.0)
@@ -58,9 +54,8 @@ class StaticSolver:
         force = abs(assembled.assemble(mass=1.0)).max(axis=1) / self.arms
         self.masses = assembled.diagonal().max(axis=1) * points
         gravity = float(np.linalg.norm(system.gravity))
-        acceleration = gravity or force[assembled.coordinates].sum() / max(
-            self.masses.sum(), 1e-300
-        )
+        moving = assembled.dofs.any(axis=1)
+        acceleration = gravity or force[moving].sum() / max(self.masses.sum(), 1e-300)
         acceleration *= acceleration > _NO_LOAD
         # N: a force to judge others by, even in a model with no load at all.
         self.weight = (gravity if acceleration else 1.0) * self.masses.max()
@@ -71,7 +66,7 @@ class StaticSolver:
         self.step = np.zeros_like(system.q)
 
     def refresh(self) -> None:
-        """Let contacts find their pairs."""
+        """Let the elements bring their nodes up to date."""
         self.assembled.place()
         while len(self.assembled.system.bounds) and self.assembled.bound() == REBUILD:
             self.assembled.rebuild()
@@ -80,7 +75,7 @@ class StaticSolver:
         """By node: the unbalanced force, as a fraction of the largest force in the model."""
         assembled = self.assembled
         force = abs(assembled.system.force).max(axis=1) / self.arms
-        largest = max(self.weight, force[assembled.kinds == POINT].max(), 1e-300)
+        largest = max(self.weight, force[self._points].max(), 1e-300)
         return np.minimum(force * assembled.coordinates / largest, 1.0)
 
     def run(self, iterations: int, tolerance: float = 0.0, line_search: bool = True) -> bool:
@@ -143,8 +138,8 @@ class StaticSolver:
     def perturb(self, rng: np.random.Generator) -> bool:
         """If the balance is unstable, give it a push the way that it falls, and say so."""
         assembled = self.assembled
-        # Without friction, the compliance of their contacts would let stacked things creep apart.
-        margin = 0.3 if len(assembled.system.checks) else 1e-6
+        # A penalty's compliance alone would let things that rest on each other creep apart.
+        margin = 0.3 if assembled.system.nonsmooth else 1e-6
         self.shift = neutral = margin * self.scale + 1e-13 * fastest(assembled)
         if negative_eigenvalues(assembled, self.shift) <= 0:
             return False
@@ -169,7 +164,8 @@ class StaticSolver:
         return True
 
     def relax(self, rounds: int, work: float = np.inf) -> None:
-        """Let the model move in time, and stop it dead whenever it starts to slow down.
+        """Dynamic relaxation: let the model move in time, and stop it dead whenever it starts to
+        slow down.
 
         This is slower than Newton's method, but nothing passes through an obstacle. It gives up
         after `work` Newton iterations times nodes.
@@ -205,7 +201,7 @@ class StaticSolver:
         """Whether each force is within the tolerance, or within the rounding of its position."""
         assembled, system = self.assembled, self.assembled.system
         force = abs(assembled.assemble(stiffness=1.0)).max(axis=1)
-        reach = np.where(assembled.kinds == POINT, abs(system.q[1:]).max() + self.sizes, 1.0)
+        reach = np.where(assembled.kinds != ROTATION, abs(system.q[1:]).max() + self.sizes, 1.0)
         rounding = 4e-15 * reach * abs(assembled.diagonal()).max(axis=1)
         return bool(((self.imbalance() <= tolerance) | (force <= rounding)).all())
 
@@ -233,8 +229,9 @@ class StaticSolver:
         return fraction
 
     def _distance_turn(self, step: np.ndarray) -> float:
+        """rad: the most that a step turns two points whose distance is held."""
         largest, q = 0.0, self.assembled.system.q
-        for batch in self.distances:
+        for batch in self._distances:
             rows = batch.nodes[: batch.count]
             a, b, _ = rows[self.assembled.free[rows[:, 2]]].T
             turns = np.linalg.norm(step[b] - step[a], axis=1) / np.linalg.norm(q[b] - q[a], axis=1)
@@ -245,6 +242,7 @@ class StaticSolver:
 def fastest(assembled: AssembledSystem) -> float:
     """1/s²: about the square of the highest natural frequency."""
     assembled.assemble(mass=1.0)
-    inertia = assembled.diagonal()[assembled.coordinates]
+    dofs = assembled.dofs
+    inertia = assembled.diagonal()[dofs]
     assembled.assemble(stiffness=1.0)
-    return float((abs(assembled.diagonal()[assembled.coordinates]) / inertia).max(initial=0))
+    return float((abs(assembled.diagonal()[dofs]) / inertia).max(initial=0))

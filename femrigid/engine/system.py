@@ -1,13 +1,18 @@
 """What the engine and the elements share: the system's arrays, and batches of elements.
 
 Every node has three unknowns. A *point* has a position, a *rotation* has a unit quaternion, and a
-*multiplier* has three constraint forces. A rigid body is a point and a rotation. A node is *free*,
-*held* (moved by a `drive` kernel, or not at all), or a *dependent node*: a point that rides on
-another point and, with an arm, on a rotation.
+*multiplier* has three constraint forces. A rigid body is a point and a rotation. A node may also
+hold *generalized coordinates*, which move as a point's do but are no place in space, or
+*first-order states* x, with x in `q` and its rate in `a`.
+
+A node is *free*, *prescribed* (moved by a `drive` kernel, or not at all), or *dependent*: a point
+that moves with another point and, at the end of an arm, with a rotation.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
+from typing import Any
 
 from femrigid._numba.structs import Compiled, FloatRows, Floats, IntRows, Ints, Mats, Struct, Vecs
 from femrigid._numba.threads import WorkerThread
@@ -20,7 +25,7 @@ FAILED, OK, REBUILD = 0, 1, 2
 POSITION, VELOCITY, ACCELERATION = 0, 1, 2
 
 
-# Node 0 is a point held at the world's origin, and node 1 a rotation held at the identity.
+# Node 0 is a point fixed at the world's origin, and node 1 a rotation fixed at the identity.
 GROUND, UPRIGHT = 0, 1
 
 
@@ -48,6 +53,7 @@ class System(Struct):
     stiffness_weight: float
     damping_weight: float
     mass_weight: float
+    state_weight: float  # in place of the first, for a first-order state
     matrix: Matrix
 
     # A `measure` kernel adds to these.
@@ -70,14 +76,19 @@ class System(Struct):
     energy_drift: float  # the energy that the errors of this macro step have made
     reference_energy: float  # all the energy of what took it
 
+    # An `event` kernel also runs at points inside a step, where the state is less exact.
+    interior: int
+
+    nonsmooth: int  # whether any element is
     worker: WorkerThread  # for a kernel's own long loops
 
     # The rest is the engine's own.
-    points: Ints  # the free nodes of each kind
+    points: Ints  # the free nodes of each kind; these include generalized coordinates
+    states: Ints
     rotations: Ints
     multipliers: Ints
     all_rotations: Ints
-    dependents: IntRows  # node, the point that it rides on, the rotation or -1
+    dependents: IntRows  # node, the point that carries it, the rotation or -1
     offsets: Vecs  # of each dependent node, in the axes of its rotation
     arms: Vecs  # the same in world axes
     levers: Mats  # d(position)/d(turn)
@@ -87,14 +98,17 @@ class System(Struct):
     holds: IntRows  # a node that it holds, the block of dg/dq, that node's diagonal block
     loops: int  # whether any constraint may be redundant
     regularization_weights: Floats  # by node
-    regularization: float  # of a soft constraint, as a fraction of the mobility of what it holds
+    regularization: float  # as a fraction of the mobility of what a constraint holds
     precision: Floats  # by node: 1 / (allowed error)²
+    event_values: Floats  # of all batches
+    armed: Ints  # whether each of those counts
     drives: IntRows  # for each phase: the address of a kernel and of its batch
     loads: IntRows
     measures: IntRows
     bounds: IntRows
     checks: IntRows
     commits: IntRows
+    events: IntRows
 
 
 class Batch(Struct):
@@ -106,10 +120,14 @@ class Batch(Struct):
     parameters: FloatRows
     signals: IntRows  # rows of `System.signals`
     outputs: FloatRows  # written by `load` or `measure`, and stored with every frame
+    history: Floats  # written by `measure` for a restart, and stored with every frame
+    events: FloatRows  # written by `event`
+    enabled: Ints  # by instance, if they are switchable; `load` and `measure` skip the others
     stale: int  # set by a kernel that returns REBUILD
-    skip: int  # instances that the `load` kernel of a divisible element leaves out
-    # The engine's own: see `seams`.
+    skip: int  # instances that the kernels of a divisible element leave out
+    # The engine's own: see `partition`.
     kernel: int
+    measure_kernel: int
     words: int
     separator: int
     separator_end: int
@@ -117,23 +135,42 @@ class Batch(Struct):
 
 @dataclass(frozen=True, eq=False)
 class Element:
-    """A kind of element: one compiled `(system, batch) -> int` for each phase that it needs."""
+    """A kind of element: its traits, and a compiled `(system, batch) -> int` for each phase.
+
+    The solvers adapt to the traits alone, never to which phases an element has.
+    """
 
     name: str
     load: Compiled | None = None  # forces and tangent, at every Newton iteration
     measure: Compiled | None = None  # energies and outputs, after `load` at every frame
-    drive: Compiled | None = None  # signals and held nodes, whenever the time changes
+    drive: Compiled | None = None  # signals and prescribed nodes, whenever the time changes
     bound: Compiled | None = None  # before a step
     check: Compiled | None = None  # after a step, before it is accepted
     commit: Compiled | None = None  # after it is accepted: the only phase that may write history
+    # Writes the event functions. An event happens where one passes zero upward, and a step lands
+    # where it is between 0 and 1: scale it by the error allowed. See `assembled.HandlesEvents`.
+    event: Compiled | None = None
     outputs: int = 0  # columns of `Batch.outputs`
+    events: int = 0  # columns of `Batch.events`
     batch: type[Batch] = Batch
+
     # `load` starts at `Batch.skip`, cannot fail, and writes only to each instance's own nodes,
     # slots and rows. Two threads may then share a large batch.
     divisible: bool = False
+    # Its force has hard corners, as an impact or a brake has. Newton's method then gives up sooner,
+    # explicit steps go one at a time, and the static solver starts with dynamic relaxation.
+    nonsmooth: bool = False
+    # What in a batch the explicit method cannot run, such as "friction"; "" for nothing.
+    implicit_only: Callable[[Any], str] = lambda batch: ""
+    # About how many ns its `load` takes on a batch, if the size of that does not tell.
+    cost: Callable[[Any], float] | None = None
+    # Its nodes are two points and the multiplier that keeps their distance.
+    holds_distance: bool = False
+    # Its `load` reads the forces that all others have added.
+    loads_last: bool = False
 
     @classmethod
-    def generated(cls, module: ModuleType) -> "Element":
+    def generated(cls, module: ModuleType, **traits: Any) -> "Element":
         """The element whose kernels were generated from a symbolic law."""
         measure = getattr(module, "measure", None)
         return cls(
@@ -142,4 +179,12 @@ class Element:
             measure=measure and Compiled(measure, System, Batch),
             outputs=module.OUTPUTS,
             divisible=True,
+            **traits,
         )
+
+    def cost_of(self, batch: Batch) -> float:
+        """Nominal ns for each iteration, from which the cost of each method is worked out."""
+        if self.cost or not (self.load or self.drive):
+            return self.cost(batch) if self.cost else 0.0
+        size = batch.parameters.shape[1] + batch.signals.shape[1]
+        return 10.0 + batch.count * batch.nodes.shape[1] * (6.0 + 2.5 * size)

@@ -119,9 +119,7 @@ def load(system: Any, batch: Any) -> int:
         s85 = s7 + whole - q3x
         s86 = select(-s85, s85, 0.0)
         s88 = (multiplier0 * ratio) + s80 + s82 + s84 + 0.5 * (s86 * a3x * density) - (s77 * multiplier0)
-        a3y = a[n3][1]
-        a3z = a[n3][2]
-        force[n3] += (s88, -a3y, -a3z)
+        force[n3] += (s88, 0.0, 0.0)
         s90 = v3x * v3x * v3x
         ratio_dot = system.signals[batch.signals[i, 0]][1]
         s95 = s7 * (1.0 / ratio) * multiplier0 * ratio_dot
@@ -334,7 +332,7 @@ def load(system: Any, batch: Any) -> int:
             s462 = select(-s85, stiffness_weight, 0.0)
             s465 = ((s86 * density) * mass_weight) - (s325 * s462)
             s466 = (s12 * s414) + (s22 * s433) + (s29 * s452) + 0.5 * s465
-            block12 = (-s466, 0.0, 0.0), (0.0, mass_weight, 0.0), (0.0, 0.0, mass_weight)
+            block12 = (-s466, 0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
             blocks[slots[18]] += block12
             s467 = mass_weight * ratio
             block13 = (-s467, 0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)

@@ -105,9 +105,7 @@ def load(system: Any, batch: Any) -> int:
         s82 = s11 * s24 * s4 * s58 * density
         s83 = s16 * s24 * s4 * s66 * density
         s84 = s44 + 0.5 * (s79 * a3x * density) + 0.5 * s81 + 0.5 * s82 + 0.5 * s83
-        a3y = a[n3][1]
-        a3z = a[n3][2]
-        force[n3] += (s84, -a3y, -a3z)
+        force[n3] += (s84, 0.0, 0.0)
         s85 = s44 + 0.5 * s81 + 0.5 * s82 + 0.5 * s83
         s86 = s25 * s41 * s5
         s87 = select(s86, s86, 0.0)
@@ -281,7 +279,7 @@ def load(system: Any, batch: Any) -> int:
             s427 = (s11 * s24 * s58 * density) * stiffness_weight
             s430 = (s16 * s24 * s66 * density) * stiffness_weight
             s433 = 0.5 * s423 + 0.5 * (s424 - (s273 * s377)) + 0.5 * (s427 - (s283 * s393)) + 0.5 * (s430 - (s289 * s409)) - s365
-            block11 = (-s433, 0.0, 0.0), (0.0, mass_weight, 0.0), (0.0, 0.0, mass_weight)
+            block11 = (-s433, 0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
             blocks[slots[15]] += block11
     return 1
 

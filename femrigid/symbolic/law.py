@@ -38,6 +38,17 @@ class Port:
         raise AttributeError(f"an attachment has no .{name}; it has .position and .velocity")
 
 
+class Numbers(Port):
+    """A node of one to three generalized coordinates, or first-order states, as a law sees it.
+
+    `value`, `rate` and, for coordinates, `acceleration` are SymPy columns. The law's `forces` on it
+    are generalized forces. For states, they are the f in dx/dt = f.
+    """
+
+    value: sp.Matrix
+    rate: sp.Matrix
+
+
 class NoRotation(ModelError):
     def __init__(self, port: Port) -> None:
         super().__init__(
@@ -54,6 +65,7 @@ class Node:
     q: sp.Matrix
     v: sp.Matrix
     a: sp.Matrix
+    kind: str = "space"  # or "coordinates", or "states"
 
     @property
     def turns(self) -> bool:
@@ -134,6 +146,27 @@ class Inputs:
     def frame(self, name: str = "a") -> Port:
         """A port with two nodes: a point, then a rotation."""
         return self.rotation(self.point(name))
+
+    def coordinates(self, count: int = 1) -> Numbers:
+        """A port with one node of generalized coordinates."""
+        port, (q, v, a) = self._numbers("coordinates")
+        self._chain(q, v, a)
+        port.value, port.rate, port.acceleration = q[:count, :], v[:count, :], a[:count, :]
+        return port
+
+    def states(self, count: int = 1) -> Numbers:
+        """A port with one node of first-order states."""
+        port, (q, _, a) = self._numbers("states")
+        self._chain(q, a)
+        port.value, port.rate = q[:count, :], a[:count, :]
+        return port
+
+    def _numbers(self, kind: str) -> tuple[Numbers, list[sp.Matrix]]:
+        port, n = Numbers(kind), len(self.nodes)
+        q, v, a = columns = [self.column(f"{x}{n}", f"{x}[n{n}]") for x in "qva"]
+        port.point = Node(q, v, a, kind)
+        self.nodes.append(port.point)
+        return port, columns
 
     def multiplier(self, index: int = 0) -> sp.Symbol:
         """The multiplier of a constraint. Their nodes come last: call this after the ports."""

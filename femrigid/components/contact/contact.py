@@ -58,6 +58,10 @@ class Contact(Component):
         self.a, self.b, self.friction = a, b, friction
         self._check_pair(self.label)
 
+    @property
+    def _has_friction(self) -> bool:
+        return self.friction > 0
+
     def _check_pair(self, label: str) -> None:
         a, b = _shaped(self.a, f"{label}: a"), _shaped(self.b, f"{label}: b")
         if a is b and not isinstance(a, Line):

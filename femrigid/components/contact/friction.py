@@ -6,6 +6,7 @@ It is cut back to a length of one when the point slides.
 """
 
 import math
+from typing import Any
 
 from femrigid._numba.jit import inline
 from femrigid._numba.simd import Mat, Vec, dot, eye, norm, outer
@@ -17,6 +18,11 @@ MODES = {"rest": NO_FRICTION, "rest with friction": AT_REST, "motion": IN_MOTION
 
 _STICK = 5e-5  # m: the slip that the spring takes up
 _DAMPER = 4e-3  # s: about critical for a thing that is pressed on by its own weight
+
+
+def with_friction(batch: Any) -> str:
+    """For `Element.implicit_only`."""
+    return "friction" if batch.friction else ""
 
 
 @inline

@@ -28,6 +28,7 @@ from femrigid.components.contact.friction import (
     next_state,
     state_derivative,
     trial_state,
+    with_friction,
 )
 from femrigid.components.contact.narrow_phase import Nearest, nearest
 from femrigid.components.contact.primitives import SEGMENTS, Primitives, holder, measure_travel
@@ -286,6 +287,10 @@ CONTACT = Element(
     commit=Compiled(_commit, System, ContactBatch),
     outputs=4,
     batch=ContactBatch,
+    nonsmooth=True,
+    implicit_only=lambda batch: with_friction(batch) or "contacts",
 )
 # Against a plane. Nothing can pass through that, if its pairs are all listed from the start.
-GROUNDING = replace(CONTACT, name="grounding", check=None)
+GROUNDING = replace(
+    CONTACT, name="grounding", check=None, nonsmooth=False, implicit_only=with_friction
+)

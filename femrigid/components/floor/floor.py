@@ -68,6 +68,10 @@ class Floor(Component):
         self.height, self.friction = height, friction
         self.stiffness, self.damping = stiffness, damping
 
+    @property
+    def _has_friction(self) -> bool:
+        return self.friction > 0
+
     def _join(self, model: Model) -> None:
         if other := next((part for part in model if isinstance(part, Floor)), None):
             raise ModelError(

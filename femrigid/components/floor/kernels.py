@@ -7,7 +7,13 @@ from femrigid._numba.simd import eye, mat, outer, put, vec, zero
 from femrigid._numba.structs import Compiled, Floats, VecRows
 from femrigid.components.contact.broad_phase import PRESS
 from femrigid.components.contact.depenetration import ignored_fraction, recovery_rate
-from femrigid.components.contact.friction import limited, next_state, state_derivative, trial_state
+from femrigid.components.contact.friction import (
+    limited,
+    next_state,
+    state_derivative,
+    trial_state,
+    with_friction,
+)
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.generated.penalty_forces import contact_push, floor_push
 
@@ -77,7 +83,7 @@ def _load(system: System, batch: FloorBatch) -> int:
 
 
 def _measure(system: System, batch: FloorBatch) -> int:
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         system.potential += _push(system, batch, i)[3]
     return OK
 
@@ -111,8 +117,14 @@ FLOOR = Element(
     commit=Compiled(_commit, System, FloorBatch),
     batch=FloorBatch,
     divisible=True,
+    implicit_only=with_friction,
 )
 # For what may be pressed in by much more than its own weight.
 PENALTY_FLOOR = replace(FLOOR, name="penalty floor")
 # The same for lines in a contact, whose overlaps are held to a fraction of their diameter.
-CHECKED_FLOOR = replace(PENALTY_FLOOR, check=Compiled(_check, System, FloorBatch))
+CHECKED_FLOOR = replace(
+    PENALTY_FLOOR,
+    check=Compiled(_check, System, FloorBatch),
+    nonsmooth=True,
+    implicit_only=lambda batch: with_friction(batch) or "contacts",
+)

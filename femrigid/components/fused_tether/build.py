@@ -10,26 +10,24 @@ from femrigid.components.floor.kernels import FLOOR
 from femrigid.components.fused_tether.data import FusedTether, Q, safe_step
 from femrigid.components.fused_tether.steps import FUSED_TETHER
 from femrigid.components.lines.kernels import SEGMENT
-from femrigid.components.water.flow import Probes
-from femrigid.components.water.hull_pressure import Hull
-from femrigid.components.water.morison import WetLines
-from femrigid.components.winch.kernels import Drum
+from femrigid.components.water.morison import WET_LINES
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.integrators.explicit_setup import Fusion
 from femrigid.engine.system import Batch
 
 _FEWEST_SEGMENTS = 8
+_NO_GAIN = "the explicit method gains only where every tether has many segments"
 _SECTION = "diameter", "displaced", "normal_drag", "axial_drag", "normal_added", "axial_added"
 
 
 def fuse(assembled: AssembledSystem) -> Fusion:
     batches = assembled.builder.batches
-    fusion = Fusion(
-        _refusal(assembled), FUSED_TETHER, costs={batch: _cost(batch) for batch in batches}
-    )
-    if fusion.refusal:
-        return fusion
-    fusion.replaced = [batch for batch, (element, _) in batches.items() if element is SEGMENT]
+    fusion = Fusion(FUSED_TETHER, no_gain=_NO_GAIN)
+    fusion.replaced = [
+        batch
+        for batch, (element, _) in batches.items()
+        if element is SEGMENT and not len(batch.enabled)
+    ]
     tethers = [tether for batch in fusion.replaced for tether in _fused_tethers(assembled, batch)]
     # By node: the fused tether whose segment starts there.
     owners = np.full(len(assembled.kinds), -1)
@@ -37,7 +35,7 @@ def fuse(assembled: AssembledSystem) -> Fusion:
         owners[tether.first : tether.first + tether.segments] = k
 
     for batch, (element, _) in batches.items():
-        if isinstance(batch, WetLines):
+        if element is WET_LINES:
             fusion.replaced += _add_water(batch, tethers, owners)
         elif element is FLOOR:
             fusion.replaced += _add_floor(assembled, batch, tethers, owners)
@@ -55,27 +53,6 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     if tethers and all(len(part.nodes) >= _FEWEST_SEGMENTS for part in lines):
         fusion.step = min(safe_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
     return fusion
-
-
-def _refusal(assembled: AssembledSystem) -> str | None:
-    if len(multipliers := assembled.system.multipliers):
-        return f"the constraints of {assembled.owner(multipliers[0])}"
-    for batch, (element, parts) in assembled.builder.batches.items():
-        if getattr(batch, "friction", 0):
-            return f"the friction of {parts[0].owner}"
-        if element.check and not isinstance(batch, Drum):
-            return f"the contacts of {parts[0].owner}"
-    return None
-
-
-def _cost(batch: Batch) -> float:
-    """About how many ns a batch's `load` kernel takes."""
-    if isinstance(batch, Probes):
-        return batch.count * (10.0 + 10.0 * len(batch.sea.waves) + 40 * bool(len(batch.sea.waves)))
-    if isinstance(batch, Hull):
-        return 20_000.0
-    size = batch.parameters.shape[1] + batch.signals.shape[1]
-    return 10.0 + batch.count * batch.nodes.shape[1] * (6.0 + 2.5 * size)
 
 
 def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTether]:

@@ -200,7 +200,7 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
         store(motion, k, V, plus(get(motion, k, V), times(half, change)))
         rough = max(rough, inner(change, change))
     s.roughness[int(first > 0)] = max(s.roughness[int(first > 0)], rough)
-    if len(s.inner) and len(system.checks):
+    if len(s.inner) and system.nonsmooth:
         _give(first, end, system, s)  # for the second correction
     outputs, tensions = s.outputs[0], s.flat[TENSION]
     for i in range(max(1, 4 * first), min(s.segments + 1, 4 * end)):

@@ -176,10 +176,8 @@ def _centre(context: BuildContext, masses: np.ndarray) -> None:
     before = builder.reference.copy()
     builder.reference[:2] += [weights @ q / weights.sum(), weights @ v / weights.sum()]
     shift = builder.reference - before
-    # A drum's node holds a length and a speed, not a place.
-    drums = {parts.winch.drum_node for _, parts in context.all(Line) if parts.winch}
     for node_range in builder.ranges:
-        if node_range.kind == POINT and node_range.nodes[0] not in drums:
+        if node_range.kind == POINT:
             node_range.q -= shift[0]
             node_range.v -= shift[1]
 

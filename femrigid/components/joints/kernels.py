@@ -6,7 +6,7 @@ from femrigid.generated import coincidence, distance, guide, motor, right_angles
 # Nodes: two points.
 COINCIDENCE = Element.generated(coincidence)
 # Nodes: two points. Parameters: length. Outputs: tension, length.
-DISTANCE = Element.generated(distance)
+DISTANCE = Element.generated(distance, holds_distance=True)
 # Nodes: a point, its rotation, another point. Parameters: three normals. Signals: three offsets.
 GUIDE = Element.generated(guide)
 # Nodes: two rotations. Parameters: three pairs of directions. Outputs: torque on the second.

@@ -12,7 +12,7 @@ from femrigid.generated.bend import derivatives, energy, second_derivatives
 # Nodes: two points. Parameters: rest length, mass, EA, BA. Outputs: tension.
 SEGMENT = Element.generated(segment)
 # Nodes: two points and a multiplier. Parameters: length, mass, diameter. Outputs: tension.
-LINK = Element.generated(link)
+LINK = Element.generated(link, holds_distance=True)
 
 
 @inline
@@ -59,7 +59,7 @@ def _load(system: System, batch: Batch) -> int:
 
 @Compiled
 def _measure(system: System, batch: Batch) -> int:
-    for i in range(batch.count):
+    for i in range(batch.skip, batch.count):
         law = _corner(system, batch, i)[2]
         system.potential += energy(*law)[0]
     return OK

@@ -111,4 +111,8 @@ def _keep_pace(system: System, probes: Probes) -> int:
     return OK
 
 
-PROBES = Element("flow", load=_sample, bound=_keep_pace, batch=Probes)
+def _cost(probes: Probes) -> float:
+    return probes.count * (10.0 + 10.0 * len(probes.sea.waves) + 40 * bool(len(probes.sea.waves)))
+
+
+PROBES = Element("flow", load=_sample, bound=_keep_pace, batch=Probes, cost=_cost)

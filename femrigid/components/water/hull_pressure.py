@@ -193,4 +193,4 @@ def _press(system: System, hull: Hull) -> int:
     return OK
 
 
-HULL = Element("pressure on hull", load=_press, batch=Hull)
+HULL = Element("pressure on hull", load=_press, batch=Hull, cost=lambda hull: 20_000.0)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from femrigid._numba.structs import Compiled
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.kernels import LINK, SEGMENT
@@ -188,7 +189,8 @@ def _add_drum(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: 
     builder, drum = context.builder, cast(WinchEvents, feed.drum)
     carried = builder.range_of(context.parts(winch).point).free
     drum.absorbs_jumps = not (drum.rigid or drum.limit_row >= 0 or carried)
-    (node,) = builder.points([(drum.length, 0, 0)], (drum.speed, 0, 0), size=size)
+    (node,) = builder.coordinates(drum.length, drum.speed, scale=size)
+    drum.root_load = cast(Compiled, kind.root.load).address
     multiplier = () if kind.multipliers is None else kind.multipliers[:1]
     builder.add(
         kind.root,
@@ -234,7 +236,6 @@ def _control(context: BuildContext, winch: Any, drum: WinchEvents, paid: PaidOut
             setattr(drum, row, context.signals([value], name)[0])
 
     drum.set(mode=PULLED, length=paid.length, since=context.time, offset_time=1.0)
-    drum.missed_by = math.inf
     drum.offset_since = drum.middle_time = drum.loaded_at = context.time
     drum.paid = drum.paid_now = paid.length
     drum.speed = 0.0 if drum.at_rest else paid.speed

@@ -1,7 +1,7 @@
 """A winch's drum: how much is paid out, what drives it, and the forces on it.
 
-The drum is a point whose x is the length paid out. It is held while a speed drives it or it stands
-at an end of the cable, and free while a tension does.
+The drum is one generalized coordinate: the length paid out. It is prescribed while a speed drives
+it or it stands at an end of the cable, and free while a tension does.
 """
 
 import math
@@ -84,9 +84,6 @@ class Drum(Batch):
     power: float
     middle_time: float
     middle_power: float
-    first_margin: float
-    aim: float  # a time at which a rejected step met an event
-    missed_by: float  # the margin at the end of that step
 
 
 class Feed(Batch):
@@ -176,7 +173,7 @@ def turn(system: System, drum: Drum) -> int:
         else:
             length += quadrature(drum, drum.since, system.time)
         if system.step == 0.0 and jumps(system, drum) and not drum.absorbs_jumps:
-            speed = drum.speed  # until `rebuild` has dealt out the impulse
+            speed = drum.speed  # until its event has dealt out the impulse
     drum.paid_now = length
     if drum.slack == BLOCKED:
         length, speed, gain = drum.length, 0.0, 0.0

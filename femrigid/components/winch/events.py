@@ -10,6 +10,7 @@ from femrigid.components.winch.kernels import (
     JUMP,
     LONGEST,
     LOOSEN,
+    NOTHING,
     SHORTEST,
     SLIP,
     START,
@@ -19,9 +20,11 @@ from femrigid.components.winch.kernels import (
 )
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.system import ACCELERATION, VELOCITY
-from femrigid.spatial import rigid_map
 
 _LONGEST_BLEND = 10.0  # s
+_NAMES = {
+    STOP: "stop", START: "start", SLIP: "slip", STICK: "stick", LOOSEN: "slack", TIGHTEN: "taut"
+}  # fmt: skip
 _KINK = 1e-3  # rad: what a straight chain is bent by when it goes slack
 
 
@@ -44,13 +47,6 @@ class WinchEvents(Drum):
     def begin(self, assembled: AssembledSystem) -> None:
         """Stow what is not paid out, and choose the mode that the run starts in."""
         system = assembled.system
-        last = system.loads[:, 1] == self.address
-        system.loads = np.concatenate([system.loads[~last], system.loads[last]])
-        self.root_load = next(
-            kernel for kernel, batch in system.loads if batch == self.root.address
-        )
-        # The drum is no place in space, whatever has moved the reference since it was added.
-        system.q[self.node], system.v[self.node] = (self.length, 0, 0, 0), (self.speed, 0, 0, 0)
         if self.rigid and (self.limit_row >= 0 or self._is_anchored(assembled)):
             self.velocities = np.zeros_like(system.v)
         self._set_mode(assembled, self.mode)
@@ -80,8 +76,21 @@ class WinchEvents(Drum):
             self._stop(assembled)
         assembled.build_pattern()
 
+    def on_event(self, assembled: AssembledSystem, row: int, column: int) -> str | None:
+        name, slipped = _NAMES.get(self.event), self.mode == PULLED
+        self.rebuild(assembled)
+        # A jump in the speed, or a jerk, may make the brake slip.
+        return name or ("slip" if self.mode == PULLED and not slipped else None)
+
     def rebuild(self, assembled: AssembledSystem) -> None:
-        event = self.event
+        self._change_mode(assembled, self.event)
+        self.event, self.has_velocities = NOTHING, False
+        while self.index < self.last and self.cable <= SHORTEST * self.rest:
+            self._merge(assembled)
+        while self.index > 0 and min(self.cable, self._rest(assembled)[0]) >= LONGEST * self.rest:
+            self._split(assembled)
+
+    def _change_mode(self, assembled: AssembledSystem, event: int) -> None:
         if event == STOP:
             self._stop(assembled)
         elif event == SLIP or (event == START and self.speed_row < 0):
@@ -105,14 +114,13 @@ class WinchEvents(Drum):
             velocities[assembled.coordinates] = self.velocities[assembled.coordinates]
             if not self._give_way(assembled):
                 velocities[:] = projected
-        while self.index < self.last and self.cable <= SHORTEST * self.rest:
-            self._merge(assembled)
-        while self.index > 0 and min(self.cable, self._rest(assembled)[0]) >= LONGEST * self.rest:
-            self._split(assembled)
 
     def _set_mode(self, assembled: AssembledSystem, mode: int) -> None:
-        self.mode, self.aim = mode, -np.inf
-        assembled.free[self.node] = mode == PULLED or self.slack == LOOSE
+        self.mode = mode
+        if mode == PULLED or self.slack == LOOSE:
+            assembled.release(self.node)
+        else:
+            assembled.prescribe(self.node, driven=True)
 
     def _limit(self, assembled: AssembledSystem) -> float:
         return assembled.system.signals[self.limit_row, 0] if self.limit_row >= 0 else np.inf
@@ -200,7 +208,6 @@ class WinchEvents(Drum):
         self.speed = system.v[self.node, 0] = speed
         self.fastest = max(self.fastest, abs(speed))
         chord = system.q[self.line[self.index + 1], :3] - system.q[self.mount, :3]
-        assembled.build_pattern()
         self._apply_impulse(assembled, self.density / 2 * (before - speed) * chord, own=True)
         assembled.assemble()
         assembled.measure()
@@ -236,7 +243,6 @@ class WinchEvents(Drum):
             rest, rate = cut * rest, cut * rate + cut_rate * rest
         self._blend(assembled, rest, rate)
         if not self.at_rest and self._is_carried(assembled):
-            assembled.build_pattern()
             lost = momentum - self._momentum(assembled, 1)
             fraction = 1 - self.rest / self.cable
             self._apply_impulse(assembled, (1 - fraction) * lost, fraction * lost)
@@ -283,14 +289,13 @@ class WinchEvents(Drum):
 
     def _move_root(self, assembled: AssembledSystem, index: int) -> None:
         system, line = assembled.system, self.line
-        outlet = system.dependents[:, 0] == line[self.index]
-        system.dependents[outlet, 0] = line[index]
+        assembled.replace_dependent(line[self.index], line[index])
         low = min(index, self.index) if index != self.index else 0
         self.index, self.pieces.count = index, len(line) - 2 - index
-        assembled.free[line[low : index + 1]] = False
+        assembled.prescribe(line[low:index])
         # The far end may be a dependent node; any other node beyond the root is free.
-        assembled.free[line[index + 1 : min(index + 2, len(line) - 1)]] = True
-        system.v[line[low:index]] = system.a[line[low:index]] = self.tensions[low:index] = 0.0
+        assembled.release(line[index + 1 : min(index + 2, len(line) - 1)])
+        self.tensions[low:index] = 0.0
         system.signals[self.rests + low : self.rests + index] = 0.0
         if self.pieces.count:
             system.signals[self.rests + index + 1] = self.rest, 0.0, 0.0, 0.0
@@ -298,8 +303,8 @@ class WinchEvents(Drum):
         self.root.nodes[0, 1:3] = line[index : index + 2]
         self.root.parameters[0, 0] = self.pieces.count * self.rest
         if self.links is not None:
-            assembled.free[self.links] = np.arange(len(self.links)) > index
-            system.a[self.links[index]] = 0.0
+            assembled.prescribe(self.links[: index + 1])
+            assembled.release(self.links[index + 1 :])
             if self.pieces.count and not system.a[self.links[index + 1], 0]:
                 system.a[self.links[index + 1]] = system.a[self.root.nodes[0, 4]]
 
@@ -324,24 +329,8 @@ class WinchEvents(Drum):
 
         With `own`, also bring a root link's velocities in line with the drum's.
         """
-        system = assembled.system
-        residual = assembled.assemble(mass=1.0, level=VELOCITY)
-        impulses = np.zeros_like(residual)
-        if own and self.rigid:
-            impulses[self.root.nodes[0, 4]] = residual[self.root.nodes[0, 4]]
-        impulses[self.mount, :3] = on_mount
+        impulses = {self.mount: on_mount}
         if on_end is not None:
-            impulses[self.line[self.index + 1], :3] = on_end
-        for row in np.flatnonzero(impulses[system.dependents[:, 0]].any(axis=1)):
-            node, point, turn = system.dependents[row]
-            resultant = impulses[node, :3] @ rigid_map(system.arms[row, :3])
-            impulses[point, :3] += resultant[:3]
-            if turn >= 0:
-                impulses[turn, :3] += resultant[3:]
-        assembled.factor()
-        change = assembled.solve(impulses)
-        # A model that lacks a mass is refused later, by name.
-        if np.isfinite(change).all():
-            system.v[assembled.coordinates] += change[assembled.coordinates]
-            self.speed = system.v[self.node, 0]
-            assembled.place()
+            impulses[self.line[self.index + 1]] = on_end
+        assembled.apply_impulses(impulses, self.root.nodes[0, 4:].tolist() if own else ())
+        self.speed = assembled.system.v[self.node, 0]

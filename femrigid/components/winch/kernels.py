@@ -1,7 +1,4 @@
-"""The elements of a winch, and the search for its events.
-
-The kernels only find the events, and land a step on them. The component's `rebuild` acts on them.
-"""
+"""The elements of a winch, and its event function. `events` has the handler."""
 
 import math
 from dataclasses import replace
@@ -115,19 +112,9 @@ def _bound(system: System, drum: Drum) -> int:
         velocity += system.reference[1] - 0.5 * change
         drum.work += drum.density * cable / 2 * dot(velocity, change)
 
-    drum.first_margin = _margin(system, drum)
-    if drum.first_margin <= 0.0:
+    # The static solver locates no events, so there the drum changes its mode between iterations.
+    if not (drum.at_rest and _margin(system, drum) > 0.0):
         drum.event = NOTHING
-    driven = drum.mode == DRIVEN and not (drum.at_rest or drum.slack)
-    if driven and drum.event != STOP and jumps(system, drum):
-        drum.event = JUMP
-    if drum.has_velocities and not (drum.at_rest or is_free(drum)):
-        far = drum.line[drum.index + 1]
-        jerk = norm(system.v[far] - drum.velocities[far])
-        jerk += norm(system.v[drum.mount] - drum.velocities[drum.mount])
-        if jerk > 1e-6 * (norm(system.v[far]) + drum.rest):
-            drum.event = JERK
-    drum.has_velocities = False
     splits = min(1.0, ratio) * cable >= LONGEST * drum.rest
     merges = cable <= SHORTEST * drum.rest
     if drum.event or (splits and drum.index > 0) or (merges and drum.index < drum.last):
@@ -137,8 +124,6 @@ def _bound(system: System, drum: Drum) -> int:
     # Half of the root may go in one step, and a whole segment may come.
     travel = drum.rest if drum.speed > 0.0 else cable / 2
     longest = travel / (abs(drum.speed) + 1e-300)
-    if drum.aim > system.time:
-        longest = min(longest, drum.aim - system.time)
     if longest < system.reach and system.time + longest < system.stop:
         system.stop = system.resume = system.time + longest
     return OK
@@ -155,16 +140,38 @@ def _check(system: System, drum: Drum) -> int:
         halves = quadrature(drum, drum.since, middle) + quadrature(drum, middle, system.time)
         miss = abs(drum.paid + halves - drum.paid_now) / (1e-10 * drum.capacity)
         system.error = max(system.error, miss ** (3 / 7))
-    look_again(system, drum)
-    margin = _margin(system, drum)
-    # A force may jump past its band, and a chain's gets noisier as the step gets shorter.
-    futile = step < (1e-4 if margin >= drum.missed_by else 1e-9 * (1.0 + abs(system.time)))
-    if margin > 1.0 and not futile and system.error <= 1.0:
-        fraction = (0.5 - drum.first_margin) / (margin - drum.first_margin)
-        drum.missed_by = margin
-        drum.aim = drum.since + step * min(0.9, max(0.01, fraction))
-        system.error = 1.001
     return OK
+
+
+@Compiled
+def _event(system: System, drum: Drum) -> int:
+    """Inside a step a chain's force is mostly noise, so only the ends count."""
+    if system.interior:
+        drum.events[0, 0] = -1.0
+        return OK
+    if system.step > 0.0:
+        look_again(system, drum)
+    margin = _margin(system, drum)
+    if system.step == 0.0:
+        if margin <= 0.0:
+            drum.event = NOTHING
+        _find_jumps(system, drum)
+    drum.events[0, 0] = 1.0 if drum.event == JUMP or drum.event == JERK else margin
+    return OK
+
+
+@inline
+def _find_jumps(system: System, drum: Drum) -> None:
+    """Those that have come between two steps."""
+    if drum.mode == DRIVEN and not drum.slack and drum.event != STOP and jumps(system, drum):
+        drum.event = JUMP
+    if drum.has_velocities and not is_free(drum):
+        far = drum.line[drum.index + 1]
+        jerk = norm(system.v[far] - drum.velocities[far])
+        jerk += norm(system.v[drum.mount] - drum.velocities[drum.mount])
+        if jerk > 1e-6 * (norm(system.v[far]) + drum.rest):
+            drum.event = JERK
+    drum.has_velocities = False
 
 
 @Compiled
@@ -179,15 +186,11 @@ def _commit(system: System, drum: Drum) -> int:
     if 0.05 < x < 0.95:
         bulge = (drum.middle_power - first - x * (last - first)) / (6 * x * (1 - x))
     drum.work += step * ((first + last) / 2 + bulge)
-    drum.strongest, drum.missed_by = max(drum.strongest, drum.pull), math.inf
+    drum.strongest = max(drum.strongest, drum.pull)
     _accept(system, drum)
     for node in range(len(drum.velocities)):
         drum.velocities[node] = system.v[node]
     drum.has_velocities = len(drum.velocities) > 0
-    # Slip at once, so that no frame shows more than the limit.
-    if drum.limit_row >= 0 and _margin(system, drum) > 0.0 and drum.event == SLIP:
-        drum.stale = True
-        return REBUILD
     return OK
 
 
@@ -214,11 +217,14 @@ DRUM = Element(
     bound=_bound,
     check=_check,
     commit=_commit,
+    event=_event,
     outputs=len(OUTPUTS),
+    events=1,
     batch=Drum,
+    nonsmooth=True,
+    loads_last=True,
 )
-# Statics takes a `check` for a sign of obstacles, and needs no event to be met exactly.
-RESTING_DRUM = replace(DRUM, check=None)
+RESTING_DRUM = replace(DRUM, check=None, nonsmooth=False)
 FEED = Element("winch feed", load=feed_root, outputs=1, batch=Feed)
 # Nodes: mount, outlet, the root's far end, the drum, and for a link a multiplier. Parameters: the
 # length of the whole segments paid out, capacity, mass per length; then EA and BA, or the diameter.

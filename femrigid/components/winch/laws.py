@@ -28,17 +28,18 @@ class Root:
     """What the roots of both kinds of line share.
 
     Nodes: the mount; the outlet, a second point in the same place, which gets the force of the
-    paid-out line alone; the root's far end; and the drum, whose x is the length paid out.
+    paid-out line alone; the root's far end; and the drum, whose coordinate is the length paid out.
     """
 
     def __init__(self) -> None:
         self.inputs = inputs = Inputs()
-        self.mount, self.outlet, self.end, self.drum = (inputs.point() for _ in range(4))
+        self.mount, self.outlet, self.end = (inputs.point() for _ in range(3))
+        self.drum = drum = inputs.coordinates(1)
         whole, capacity, self.density = inputs.parameters("whole capacity density")
         # The root is this much shorter than its cable, for a while after it has cut a corner.
         self.ratio = inputs.signal("ratio")
-        self.drum_node = drum = inputs.nodes[3]
-        self.cable, self.stowed, self.speed = drum.q[0] - whole, capacity - drum.q[0], drum.v[0]
+        paid, self.speed = drum.value[0], drum.rate[0]
+        self.cable, self.stowed = paid - whole, capacity - paid
         self.rest = self.ratio * self.cable
         self.rest_rate = self.ratio * self.speed + inputs.rates[self.ratio] * self.cable
         self.length, self.rate, self.direction = span(self.mount, self.end)
@@ -49,36 +50,35 @@ class Root:
         The outputs are the tension, the pull on the outlet along the root, the winch's power
         less what that pull takes, and the kinetic energy.
         """
-        inputs, mount, end, drum = self.inputs, self.mount, self.end, self.drum_node
+        inputs, mount, end, drum = self.inputs, self.mount, self.end, self.drum
         mass, stowed_mass = self.density * self.cable, self.density * self.stowed
         chord, turnover = end.position - mount.position, self.speed / self.cable
         outflow = turnover * chord
         entry = mount.velocity + outflow
         shear = end.velocity - entry
         # The acceleration of the cable that is passing the outlet.
-        gain = mount.acceleration + drum.a[0] / self.cable * chord + 2 * turnover * shear
+        gain = mount.acceleration + drum.acceleration[0] / self.cable * chord + 2 * turnover * shear
         shared = mass * coupling * (end.acceleration - gain)
         on_outlet = mass / 2 * (inputs.gravity - gain) - shared
         on_end = mass / 2 * (inputs.gravity - end.acceleration) + shared
         pull = tension * self.direction
         own_pull = on_outlet.dot(self.direction)
         thrust = self.density * self.speed * outflow
-        # A slack root would leave the drum with no inertia. Its y and z are idle unit masses.
+        # A slack root would leave the drum with no inertia.
         slack = self.density / 2 * sp.Max(0, self.cable - self.length)
-        on_drum = own_pull - slack * drum.a[0], -drum.a[1], -drum.a[2]
         forces = {
             mount: stowed_mass * (inputs.gravity - mount.acceleration) - thrust,
             self.outlet: on_outlet + pull,
             end: on_end,
-            self.drum: sp.Matrix(on_drum),
+            self.drum: sp.Matrix([own_pull - slack * drum.acceleration[0]]),
         }
         if constraints:
             # The constraint pulls on the mount and the drum by itself.
             forces[mount] -= pull
-            forces[self.drum] += sp.Matrix([(1 - self.ratio) * tension, 0, 0])
+            forces[self.drum] += sp.Matrix([(1 - self.ratio) * tension])
         else:
             forces[end] -= pull
-            forces[self.drum] += sp.Matrix([tension, 0, 0])
+            forces[self.drum] += sp.Matrix([tension])
         kinetic = mass * (
             (entry.dot(entry) + end.velocity.dot(end.velocity)) / 4
             - coupling * shear.dot(shear) / 2

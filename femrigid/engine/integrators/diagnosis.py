@@ -24,6 +24,16 @@ def diagnose(assembled: AssembledSystem, control: StepControl) -> str:
     )
 
 
+def endless_event(assembled: AssembledSystem) -> str:
+    system = assembled.system
+    due = (system.event_values > 0) & (system.armed > 0)
+    owner = next(part.owner for part in assembled.instances() if due[part.events].any())
+    return (
+        f"The run cannot go on at t = {system.time:.9g} s: an event of {owner} happens again and "
+        "again. Look for limits that cannot all hold."
+    )
+
+
 def _non_finite(assembled: AssembledSystem, ahead: float) -> str | None:
     system = assembled.system
     now, start = system.time, system.q.copy()

@@ -4,7 +4,8 @@ A step moves the nodes with their old accelerations, and corrects those once, by
 (M + h C / 2) δa = force. That is of second order, and damping does not limit it. *Fused batches*,
 runs of nodes that a fused kernel handles by itself, solve their own part. The few other nodes go
 through the sparse solver, and under error control. Steps come in *macro steps* of up to 32; the
-elements' `bound`, `check` and `commit` phases see a macro step as one step.
+elements' `bound`, `check` and `commit` phases see a macro step as one step. First-order states
+follow the trapezoidal rule.
 """
 
 import math
@@ -16,6 +17,7 @@ from femrigid._numba.simd import Vec, dot, mat, put, zero
 from femrigid._numba.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import load, pass_on, run, update_dependents
+from femrigid.engine.integrators.events import OVERSHOT, overshoots
 from femrigid.engine.integrators.step_control import (
     AGAIN,
     STALLED,
@@ -58,6 +60,7 @@ class MacroSteps(Struct):
     tip_kicks: Vecs  # what the fused batch's damping adds to the force
     touched: Ints  # the nodes whose force a step needs
     watched: Ints  # the nodes under error control
+    watched_states: Ints
     stiff: IntRows  # the nodes that unfused elements act on, and the block of each
     masses: Vecs  # by row of `stiff`
     ends: Ints  # rows of `System.dependents`, or ~node: the moving ends of damped fused batches
@@ -84,7 +87,7 @@ def advance(system: System, macro: MacroSteps) -> int:
             control.age = 1
             _estimate_limit(system, macro)
         shortest = min(control.limit, control.proposal)
-        longest = shortest * (1 if len(system.checks) else _MACRO_STEP)
+        longest = shortest * (1 if system.nonsmooth else _MACRO_STEP)
         status = prepare(system, control, longest)
         if status == STEP:
             # A macro step that a signal has cut short may be all of its shortest wave.
@@ -103,7 +106,7 @@ def _approach(system: System, macro: MacroSteps, longest: float) -> int:
         return STALLED
     total = max(1.0, np.ceil(gap / longest - 1e-6))
     step = gap / total
-    count = int(min(total, max(1.0, system.reach / step), 1 if len(system.checks) else _MACRO_STEP))
+    count = int(min(total, max(1.0, system.reach / step), 1 if system.nonsmooth else _MACRO_STEP))
     error = _macro_step(
         system, macro, step, count, system.stop if count == total else start + count * step
     )
@@ -151,21 +154,26 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
     for i in range(len(control.outputs)):
         macro.peaks[i], macro.outputs[i] = control.peaks[i], control.outputs[i]
     run(system, macro.gathers)
-    system.error = system.energy_drift = system.reference_energy = worst = 0.0
+    system.error = system.energy_drift = system.reference_energy = worst = worst_state = 0.0
     for k in range(1, count + 1):
         system.step = k * step
         system.time = end if k == count else start + system.step
         if not (_drift(system, macro, step) and _correct(system, macro, k == 1)):
             return math.inf
-        for i in range(len(macro.watched)):
-            change = macro.change[macro.watched[i]]
-            worst = max(worst, dot(change, change) * system.precision[macro.watched[i]])
-        # What is checked after each step has corners, which one correction can leave chattering.
-        if len(system.checks) and not _correct(system, macro, False):
+        worst = _worst(system, macro, macro.watched, worst)
+        worst_state = _worst(system, macro, macro.watched_states, worst_state)
+        # One correction can leave a force with corners chattering.
+        if system.nonsmooth and not _correct(system, macro, False):
             return math.inf
         raise_peaks(halves(system.worker, len(control.outputs)), control)
+        if len(system.events) and k < count and overshoots(system, control.locator, start, True):
+            return OVERSHOT
     if not control.fixed_step:
         system.error = step * step * math.sqrt(worst) * control.strictness
+        if worst_state:
+            # A state's correction is of second order in the step, and its error of third.
+            cubed = (step * math.sqrt(worst_state)) ** 1.5 * math.sqrt(control.tolerance)
+            system.error = max(system.error, cubed * control.strictness)
     run(system, macro.scatters)
     update_dependents(system)
     total = zero()
@@ -173,7 +181,18 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
         total += system.a[i]
     if not (math.isfinite(dot(total, total)) and run(system, system.checks)):
         return math.inf
+    if len(system.events) and overshoots(system, control.locator, start, False):
+        return OVERSHOT
     return system.error
+
+
+@inline
+def _worst(system: System, macro: MacroSteps, nodes: Ints, worst: float) -> float:
+    """The largest square of a correction so far, in allowed errors."""
+    for i in range(len(nodes)):
+        change = macro.change[nodes[i]]
+        worst = max(worst, dot(change, change) * system.precision[nodes[i]])
+    return worst
 
 
 @routine
@@ -188,7 +207,10 @@ def _drift(system: System, macro: MacroSteps, step: float) -> bool:
         node = system.rotations[i]
         q[node] = turned(q[node], step * (v[node] + (0.5 * step) * a[node]))
         v[node] += step * a[node]
-    system.mass_weight, system.damping_weight, system.stiffness_weight = 1.0, 0.5 * step, 0.0
+    for i in range(len(system.states)):
+        q[system.states[i]] += step * a[system.states[i]]
+    system.mass_weight, system.stiffness_weight = 1.0, 0.0
+    system.damping_weight = system.state_weight = 0.5 * step
     _run_fused(system, macro, macro.drifts)
     return run(system, system.drives) != FAILED
 
@@ -232,6 +254,10 @@ def _correct(system: System, macro: MacroSteps, first: bool) -> bool:
     for i in range(len(order)):
         system.a[order[i]] += change[order[i]]
         system.v[order[i]] += system.damping_weight * change[order[i]]
+    for i in range(len(system.states)):
+        node = system.states[i]
+        system.q[node] += system.state_weight * change[node]
+        system.v[node] = system.a[node]
     return True
 
 
@@ -315,7 +341,7 @@ def _estimate_limit(system: System, macro: MacroSteps) -> None:
     fused, square = system.reach, 0.0
     for weight in range(2):
         system.mass_weight, system.damping_weight = 1.0 - weight, 0.0
-        system.stiffness_weight = float(weight)
+        system.stiffness_weight, system.state_weight = float(weight), 0.0
         _load(system, macro)
         for i in range(len(macro.stiff)):
             block = blocks[macro.stiff[i, 1]]

@@ -9,6 +9,7 @@ import numpy as np
 from femrigid._numba.structs import Compiled, Ints, Mats, Vecs, aligned
 from femrigid._numba.threads import LARGE
 from femrigid.engine.assembled import AssembledSystem
+from femrigid.engine.builder import POINT, STATES
 from femrigid.engine.integrators import explicit
 from femrigid.engine.integrators.step_control import StepControl
 from femrigid.engine.sparsity import build_pattern
@@ -40,16 +41,16 @@ class Kernels(NamedTuple):
 
 @dataclass
 class Fusion:
-    """Which batches are fused into which fused batches, or why the method cannot be used."""
+    """Which batches are replaced by which fused batches."""
 
-    refusal: str | None = None
     kernels: Kernels | None = None
     replaced: list[Batch] = field(default_factory=list)
     batches: list[tuple[FusedBatch, float, bool]] = field(
         default_factory=list
     )  # node mass, is damped
     step: float = np.inf  # s that the fused batches allow, if they are long enough to be worth it
-    costs: dict[Batch, float] = field(default_factory=dict)  # ns for the forces of each
+    no_gain: str = ""  # if they are not: why, for `Stats.reason`
+    costs: dict[Batch, float] = field(default_factory=dict)  # ns for each fused batch
 
 
 Fuse = Callable[[AssembledSystem], Fusion]
@@ -99,9 +100,13 @@ class ExplicitSetup:
             masses=np.outer(masses[stiff], (1, 1, 1, 0)),
             cost=cost(assembled, fusion),
         )
-        # A line's own nodes ring near the limit of the step, and are left to its fused batches.
-        single = control.groups[control.groups[:, 1] - control.groups[:, 0] == 1, 0]
-        macro.watched = single[assembled.free[single] & ~inner[single]]
+        # Points that come in a row ring near the limit of the step, and are left to fused batches.
+        kinds, watched = assembled.kinds, assembled.free & ~inner
+        for first, end, kind in control.groups.tolist():
+            watched[first:end] &= end - first == 1 or kind != POINT
+        watched[control.uncontrolled] = False
+        macro.watched = np.flatnonzero(watched & (kinds != STATES))
+        macro.watched_states = np.flatnonzero(watched & (kinds == STATES))
         macro.change, macro.kick, macro.a_start = aligned(3, len(inner), 4)
         macro.peaks, macro.outputs = np.zeros((2, len(assembled.outputs)))
         self._join(fusion, blocks)
@@ -173,7 +178,9 @@ def _middle(fused_batches: list[FusedBatch]) -> int:
 def cost(assembled: AssembledSystem, fusion: Fusion) -> float:
     """About how many ns an explicit step takes."""
     inner = sum(fused.nodes[1, 0] - fused.nodes[0, 0] - 1 for fused, _, _ in fusion.batches)
-    unfused = sum(ns for batch, ns in fusion.costs.items() if batch not in fusion.replaced)
-    overhead = 10.0 * len(assembled.kinds) * (1 if len(assembled.system.checks) else 0.05)
-    step = 100.0 + 120.0 * (np.count_nonzero(assembled.free) - inner) + unfused
-    return step * (2 if len(assembled.system.checks) else 1) + overhead
+    batches = assembled.builder.batches.items()
+    costs = [element.cost_of(b) for b, (element, _) in batches if b not in fusion.replaced]
+    loads = sum([*costs, *fusion.costs.values()])
+    overhead = 10.0 * len(assembled.kinds) * (1 if assembled.system.nonsmooth else 0.05)
+    step = 100.0 + 120.0 * (np.count_nonzero(assembled.free) - inner) + loads
+    return step * (2 if assembled.system.nonsmooth else 1) + overhead

@@ -9,6 +9,7 @@ from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import run, update_dependents
+from femrigid.engine.integrators.events import OVERSHOT, overshoots
 from femrigid.engine.integrators.newton import NEGLIGIBLE, Stages, initialize, solve_stage
 from femrigid.engine.integrators.step_control import (
     AGAIN,
@@ -102,7 +103,7 @@ def _approach(system: System, stages: Stages) -> int:
     if error == math.inf or stages.iterations - iterations > _LABOUR:
         stages.roughness = _ROUGH_STEPS
     laboured = stages.roughness > _ROUGH_STEPS - 8
-    if system.loops and not len(system.checks):
+    if system.loops and not system.nonsmooth:
         error = _cross_singularity(stages, step, error)
     growth = 0.9 / max(error, 1e-6) ** (1 / 3)
     if error > 1.0:
@@ -176,6 +177,9 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
             run(system, system.drives)
             if not solve_stage(system, stages, weight, stages.rates[stage]):
                 return math.inf
+            if len(system.events) and stage < last:  # noqa: SIM102
+                if overshoots(system, stages.locator, start, True):
+                    return OVERSHOT
         copy(system, system.a, stages.accelerations[stage])
         for i in range(len(stages.outputs)):
             stages.stage_outputs[stage, i] = stages.outputs[i]
@@ -183,6 +187,8 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     system.error = 0.0 if stages.fixed_step else _estimate(system, stages, step)
     if not run(system, system.checks):
         return math.inf
+    if len(system.events) and overshoots(system, stages.locator, start, False):
+        return OVERSHOT
     # Backward Euler needs no projection, which would throw light links into what they lie on.
     drifts = len(system.multipliers) > 0 and last > 1
     if system.error <= 1.0 and drifts and not initialize(system, stages, _STEP_REGULARIZATION):
@@ -214,7 +220,9 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
     count = len(stages.rates)
     load_weights = stages.tableau[count + 2]
     _estimate_motion(halves(system.worker, len(stages.moving)), stages, step)
-    motion = group_norm(system, stages, stages.correction)
+    for i in range(len(stages.uncontrolled)):
+        stages.correction[stages.uncontrolled[i]] = zero()
+    motion = group_norm(system, stages, stages.correction, 1.0)
     if len(system.multipliers) == 0:
         motion *= _UNCONSTRAINED
     for i in range(len(system.rotations)):

@@ -2,7 +2,8 @@
 
 The unknown is each node's acceleration `a`. With the stage's weight w, the velocity is
 base_velocity + w a, and the shift from the start of the step is base_shift + w velocity. So the
-tangent is M + w C + w² K.
+tangent is M + w C + w² K. For a first-order state the unknown is its rate, and the shift is
+base_shift + w a.
 """
 
 import math
@@ -57,6 +58,10 @@ def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
     """Set positions and velocities from the accelerations."""
     q, v, a = system.q, system.v, system.a
     _place_points(halves(system.worker, len(system.points)), system, stages, weight, rates)
+    for i in range(len(system.states)):
+        node = system.states[i]
+        v[node] = rates[node] = a[node]
+        q[node] = system.q_start[node] + (stages.base_shift[node] + weight * a[node])
     for i in range(len(system.rotations)):
         node = system.rotations[i]
         v[node] = rate = stages.base_velocity[node] + weight * a[node]
@@ -80,7 +85,7 @@ def _place_points(
 @inline
 def _weigh(system: System, weight: float) -> None:
     system.mass_weight, system.damping_weight = 1.0, weight
-    system.stiffness_weight = weight * weight
+    system.stiffness_weight, system.state_weight = weight * weight, weight
 
 
 @routine
@@ -90,7 +95,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
     system.level, system.constraint_scale = POSITION, 1.0 / (weight * weight)
     last, push, fraction = math.inf, 0.0, 1.0
     place(system, stages, weight, rates)
-    nonsmooth = len(system.checks) > 0 and not stages.fixed_step
+    nonsmooth = system.nonsmooth != 0 and not stages.fixed_step
     full_steps = _FULL_STEPS_NONSMOOTH if nonsmooth else _FULL_STEPS
     if nonsmooth and stages.roughness:
         stages.factored_weight = 0.0
@@ -107,7 +112,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
 
         gap = _regularize(system, stages, weight)
         _correct(system, stages, weight)
-        size = weight * weight * group_norm(system, stages, stages.correction)
+        size = weight * weight * group_norm(system, stages, stages.correction, 1.0 / weight)
         if not fresh and size > 0.5 * last:
             stages.factored_weight = 0.0
             continue
@@ -166,7 +171,7 @@ def _is_converged(
     system: System, stages: Stages, weight: float, iteration: int, size: float, gap: float
 ) -> bool:
     """`size` is that of the correction, and `gap` that of the constraints, in allowed errors."""
-    if len(system.checks) and size * _IMPACT_TIME > _CONVERGED * weight:
+    if system.nonsmooth and size * _IMPACT_TIME > _CONVERGED * weight:
         return False
     # Near a singular position of a loop, a small gap stands for a far larger error. But there,
     # rounding may not allow it to be this small.
@@ -243,6 +248,8 @@ def initialize(system: System, stages: Stages, regularization: float) -> bool:
             return False
         for i in range(len(system.multipliers)):
             system.a[system.multipliers[i]] = stages.correction[system.multipliers[i]]
+    for i in range(len(system.states)):
+        system.v[system.states[i]] = system.a[system.states[i]]
     update_dependents(system)
     return assemble(system) != 0
 
@@ -257,7 +264,7 @@ def _project(system: System, stages: Stages, level: int) -> bool:
         system.force[stages.moving[i]] = zero()
     _correct(system, stages, 0.0)
     system.linearize = False
-    return group_norm(system, stages, stages.correction) < math.inf
+    return group_norm(system, stages, stages.correction, 1.0) < math.inf
 
 
 @routine

@@ -7,11 +7,13 @@ from femrigid._numba.simd import dot
 from femrigid._numba.structs import FloatRows, Floats, IntRows, Ints, Struct, VecRows, Vecs
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, measure, run
+from femrigid.engine.builder import ROTATION, STATES
+from femrigid.engine.integrators.events import Locator, accept_step, begin_step, is_due
 from femrigid.engine.rigid import turned
 from femrigid.engine.system import FAILED, OK, System
 
 # Why a stepper returned, besides FAILED and REBUILD.
-ARRIVED, PAUSED, STALLED, SWITCH = 1, 3, 4, 5
+ARRIVED, PAUSED, STALLED, SWITCH, EVENT = 1, 3, 4, 5, 8
 # What its loop does next.
 AGAIN, STEP = 6, 7
 
@@ -59,8 +61,9 @@ class StepControl(Struct):
     explicit_time: float
     whole_time: float
 
-    moving: Ints  # the free points, then the free rotations
-    # A group is the nodes of one component, or its rotation: first node, end, is a rotation.
+    moving: Ints  # the free points, states and rotations, in that order
+    uncontrolled: Ints  # nodes whose errors do not bound the step
+    # A group is the nodes of one component, or its rotation: first node, end, and kind.
     groups: IntRows
     sizes: Floats  # the group's length, or 1 rad
     extents: Floats  # how far it has moved from `q_initial`
@@ -69,13 +72,15 @@ class StepControl(Struct):
     monitors: IntRows
     monitor_peaks: Floats
     outputs: Floats  # of all batches
+    stored: Floats  # those, and then the batches' histories
+    locator: Locator
     peaks: Floats  # the largest of each output over all steps
     correction: Vecs  # Newton's last one, or the last error estimate: it shows who is at fault
 
     targets: Floats  # the times of the frames to come
     frame: int  # how many of them are stored
     frame_nodes: VecRows  # q, v and force of all nodes, then the reference
-    frame_values: FloatRows  # outputs, then kinetic energy, potential energy and work
+    frame_values: FloatRows  # `stored`, then kinetic energy, potential energy and work
 
 
 @shared
@@ -101,7 +106,7 @@ def track(system: System, control: StepControl) -> None:
             moved += dot(change, change) + change[3] * change[3]
             far += dot(system.q[node], system.q[node])
         # A quaternion changes by half the angle.
-        moved = (1 + control.groups[g, 2]) * math.sqrt(moved / (end - first))
+        moved = (1 + (control.groups[g, 2] == ROTATION)) * math.sqrt(moved / (end - first))
         control.extents[g] = extent = max(control.extents[g], moved)
         size = control.sizes[g]
         allowed = control.tolerance * min(size, max(extent, _LEAST_MOTION * size))
@@ -111,8 +116,11 @@ def track(system: System, control: StepControl) -> None:
 
 
 @routine
-def group_norm(system: System, control: StepControl, change: Vecs) -> float:
-    """The largest root mean square of any group, in allowed errors. NaN counts as infinite."""
+def group_norm(system: System, control: StepControl, change: Vecs, on_states: float) -> float:
+    """The largest root mean square of any group, in allowed errors. NaN counts as infinite.
+
+    The changes of first-order states are multiplied by `on_states`.
+    """
     worst = 0.0
     for g in range(len(control.groups)):
         first, end = control.groups[g, 0], control.groups[g, 1]
@@ -120,6 +128,8 @@ def group_norm(system: System, control: StepControl, change: Vecs) -> float:
         for node in range(first + 1, end):
             squares += change[node] * change[node]
         mean = (squares[0] + squares[1] + squares[2]) * system.precision[first] / (end - first)
+        if control.groups[g, 2] == STATES:
+            mean *= on_states * on_states
         if not mean <= worst:
             worst = mean if mean > worst else math.inf
     return math.sqrt(worst)
@@ -143,6 +153,8 @@ def prepare(system: System, control: StepControl, reach: float) -> int:
 
     system.reach, system.stop, system.resume = reach, target, target
     status = run(system, system.bounds)
+    if len(system.events) and status and begin_step(system, control.locator):
+        return EVENT
     if status != OK:
         return status
     gap = system.stop - system.time
@@ -164,6 +176,12 @@ def arrive(system: System, control: StepControl, at_stop: bool) -> int:
     status = run(system, system.commits)
     if at_stop and system.resume > system.stop:
         system.time, control.uninitialized = system.resume, True
+    if len(system.events):
+        accept_step(control.locator)
+        # At once, so that no frame shows a limit passed. After a jump the values are out of date.
+        if status and not control.uninitialized and is_due(system, control.locator):
+            system.step = 0.0
+            return EVENT
     return AGAIN if status == OK else status
 
 
@@ -196,7 +214,7 @@ def _copy(first: int, end: int, source: Vecs, target: Vecs) -> None:
 def _store_frame(system: System, control: StepControl) -> None:
     """Copy the state, which must be assembled and measured, into the next frame."""
     nodes, values = control.frame_nodes[control.frame], control.frame_values[control.frame]
-    count, outputs = len(system.q), len(control.outputs)
+    count, outputs = len(system.q), len(control.stored)
     for node in range(count):
         nodes[node] = system.q[node]
         nodes[count + node] = system.v[node]
@@ -204,7 +222,8 @@ def _store_frame(system: System, control: StepControl) -> None:
     for i in range(3):
         nodes[3 * count + i] = system.reference[i]
     for i in range(outputs):
-        values[i] = control.outputs[i]
+        values[i] = control.stored[i]
+    for i in range(len(control.outputs)):
         control.peaks[i] = max(control.peaks[i], control.outputs[i])
     values[outputs], values[outputs + 1] = system.kinetic, system.potential
     values[outputs + 2] = system.work

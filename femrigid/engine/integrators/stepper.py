@@ -10,13 +10,14 @@ from femrigid._numba.cache import announcing
 from femrigid._numba.structs import aligned
 from femrigid._numba.threads import LARGE, running
 from femrigid.engine.assembled import AssembledSystem
-from femrigid.engine.builder import MULTIPLIER, ROTATION
+from femrigid.engine.builder import MULTIPLIER
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators import implicit, switching
-from femrigid.engine.integrators.diagnosis import diagnose
+from femrigid.engine.integrators.diagnosis import diagnose, endless_event
+from femrigid.engine.integrators.events import Locator
 from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
 from femrigid.engine.integrators.newton import Stages
-from femrigid.engine.integrators.step_control import ARRIVED, PAUSED, SWITCH
+from femrigid.engine.integrators.step_control import ARRIVED, EVENT, PAUSED, SWITCH
 from femrigid.engine.system import REBUILD
 from femrigid.errors import ModelError, SolverError
 
@@ -24,6 +25,7 @@ DEFAULT_TOLERANCE = 1e-6
 
 _SLICE = 0.2  # s of wall time between returns
 _BUFFER = 2**21  # bytes of frames between returns
+_MOST_REPEATS = 1000  # events at one instant
 _LOAD_TOLERANCE = 1e-2  # at the default tolerance
 
 
@@ -44,6 +46,7 @@ class Stepper:
         tableau: np.ndarray | None = None,
     ) -> None:
         self.assembled, self._fuse = assembled, fuse
+        self._repeats = -np.inf, 0  # the time of the last event, and how many came then
         self._explicit: tuple[int, ExplicitSetup] | None = None
         tolerance = tolerance or DEFAULT_TOLERANCE
         if len(assembled.system.multipliers):
@@ -63,6 +66,9 @@ class Stepper:
             tableau=smooth.copy(),
             tableaus=np.vstack([smooth, rough]),
             outputs=assembled.outputs,
+            stored=assembled.stored,
+            locator=Locator(),
+            uncontrolled=np.flatnonzero(~assembled.by_node("controlled")),
             peaks=np.full(outputs, -np.inf),
             q_initial=assembled.system.q.copy(),
         )
@@ -71,9 +77,12 @@ class Stepper:
         )
         control.rates, control.accelerations = aligned(2, smooth.shape[1], count, 4)
         control.stage_outputs = np.zeros((smooth.shape[1], outputs))
+        locator, events = control.locator, len(assembled.system.event_values)
+        locator.start_values, locator.aims = np.full((2, events), -np.inf)
+        locator.misses = np.full(events, np.inf)
         self._set_groups()
         self._rebuilt()
-        self._room = max(1, _BUFFER // (96 * count + 8 * outputs))
+        self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored)))
         self._budget = max(1, 20_000 // count)
         self._only_reason = switching.choose(assembled, control, method, fuse)
         if control.explicit and step:
@@ -112,10 +121,12 @@ class Stepper:
     def _slice(self) -> int:
         control, began = self.control, time.perf_counter()
         control.budget = self._budget
-        while (status := self._advance()) in (REBUILD, SWITCH):
+        while (status := self._advance()) in (REBUILD, SWITCH, EVENT):
             if status == SWITCH:
                 switching.switch(control)
             else:
+                if status == EVENT:
+                    self._handle_events()
                 self.assembled.rebuild()
                 self._rebuilt()
             if time.perf_counter() - began > _SLICE:
@@ -138,6 +149,14 @@ class Stepper:
                 )
         return self._explicit[1].advance()
 
+    def _handle_events(self) -> None:
+        assembled, (last, count) = self.assembled, self._repeats
+        now = assembled.system.time
+        self._repeats = now, count * (now == last) + 1
+        if self._repeats[1] > _MOST_REPEATS:
+            raise SolverError(endless_event(assembled))
+        assembled.handle_events()
+
     def _check_explicit_step(self) -> None:
         control = self.control
         self._advance()  # with no target, this only initializes and finds the limit
@@ -148,21 +167,36 @@ class Stepper:
             )
 
     def _rebuilt(self) -> None:
-        self.control.rebuilds += 1
-        system = self.assembled.system
-        self.control.correction[:] = 0.0
-        self.control.moving = np.append(system.points, system.rotations)
-        # Stowed nodes would dilute a line's error, so each group starts at its first free node.
-        free = np.append(np.flatnonzero(self.assembled.free), len(self.assembled.free))
-        groups = self.control.groups
-        groups[:, 0] = np.minimum(free[np.searchsorted(free, self._firsts)], groups[:, 1] - 1)
+        assembled, control, system = self.assembled, self.control, self.assembled.system
+        control.rebuilds += 1
+        control.correction[:] = 0.0
+        control.moving = np.concatenate([system.points, system.states, system.rotations])
+        # Prescribed nodes would dilute a group's error, so it starts at its first free node.
+        free = np.append(np.flatnonzero(assembled.free), len(assembled.free))
+        firsts = free[np.searchsorted(free, self._ranges[:, 0])]
+        self._add_groups((firsts < self._ranges[:, 1]) & (self._ranges[:, 2] != MULTIPLIER))
+        ends = control.groups[:, 1]
+        control.groups[:, 0] = np.minimum(
+            firsts[np.searchsorted(self._ranges[:, 1], ends)], ends - 1
+        )
         self.restart()
+
+    def _add_groups(self, wanted: np.ndarray) -> None:
+        """Put these ranges of nodes under error control, if they are not yet."""
+        control, wanted = self.control, wanted.copy()
+        if len(control.groups):
+            wanted[np.searchsorted(self._ranges[:, 1], control.groups[:, 1])] = False
+        if wanted.any() or not len(control.groups):
+            new = self._ranges[wanted]
+            control.groups = np.vstack([control.groups.reshape(-1, 3), new])
+            control.sizes = np.append(control.sizes, self.assembled.sizes()[new[:, 0]])
+            control.extents = np.append(control.extents, np.zeros(len(new)))
 
     def _reserve(self, frames: int) -> None:
         control = self.control
         if len(control.frame_nodes) < frames:
             control.frame_nodes = aligned(frames, 3 * len(self.assembled.kinds) + 3, 4)
-            control.frame_values = np.zeros((frames, len(control.outputs) + 3))
+            control.frame_values = np.zeros((frames, len(control.stored) + 3))
 
     def _frames(self, times: np.ndarray) -> Frames:
         nodes, values = (
@@ -175,13 +209,10 @@ class Stepper:
 
     def _set_groups(self) -> None:
         assembled, control = self.assembled, self.control
-        runs = [run for run in assembled.builder.ranges if run.free and run.kind != MULTIPLIER]
-        groups = [(run.nodes[0], run.nodes[-1] + 1, run.kind == ROTATION) for run in runs]
-        control.groups = np.reshape(groups, (-1, 3))
-        self._firsts = control.groups[:, 0].copy()
-        sizes = assembled.sizes()
-        control.sizes, control.extents = sizes[control.groups[:, 0]], np.zeros(len(runs))
-        assembled.system.precision[:] = (control.tolerance * sizes) ** -2
+        ranges = assembled.builder.ranges
+        self._ranges = np.array([(r.nodes[0], r.nodes[-1] + 1, r.kind) for r in ranges])
+        self._add_groups(np.array([r.free and r.kind != MULTIPLIER for r in ranges]))
+        assembled.system.precision[:] = (control.tolerance * assembled.sizes()) ** -2
         monitors = []
         for part in assembled.instances():
             if part.monitored is not None:

@@ -8,6 +8,7 @@ are tried again, ever more seldom, so the trials stay a small fraction of the wh
 import numpy as np
 
 from femrigid.engine.assembled import AssembledSystem
+from femrigid.engine.builder import MULTIPLIER
 from femrigid.engine.integrators.explicit_setup import Fuse, cost
 from femrigid.engine.integrators.newton import Stages
 from femrigid.errors import ModelError
@@ -23,24 +24,35 @@ def choose(assembled: AssembledSystem, control: Stages, method: str, fuse: Fuse)
     be."""
     if method == "implicit":
         return "it was asked for"
-    fusion = fuse(assembled)
+    refusal = _refusal(assembled)
     if method == "explicit":
-        if fusion.refusal:
+        if refusal:
             raise ModelError(
-                f"method is 'explicit', which cannot run {fusion.refusal}. Use method='auto'."
+                f"method is 'explicit', which cannot run {refusal}. Use method='auto'."
             )
         control.explicit = True
         return "it was asked for"
-    if fusion.refusal:
-        return f"the explicit method cannot run {fusion.refusal}"
+    if refusal:
+        return f"the explicit method cannot run {refusal}"
     if control.fixed_step:
         return "the step is fixed, and this method is safe at any step"
+    fusion = fuse(assembled)
     if not fusion.step < np.inf:
-        return "the explicit method gains only where every tether has many segments"
+        return fusion.no_gain
     control.other_cost = cost(assembled, fusion) / (fusion.step * control.refinement)
-    loads = sum(fusion.costs[batch] for batch in assembled.batches)
+    loads = sum(kind.cost_of(batch) for batch, (kind, _) in assembled.builder.batches.items())
     control.cost = 150.0 + 35.0 * np.count_nonzero(assembled.free) + loads
     control.switch_threshold, control.explicit_span = _TRIAL * control.cost, _FIRST_SPAN
+    return ""
+
+
+def _refusal(assembled: AssembledSystem) -> str:
+    """What the explicit method cannot run, if anything."""
+    if len(multipliers := np.flatnonzero(assembled.kinds == MULTIPLIER)):
+        return f"the constraints of {assembled.owner(multipliers[0])}"
+    for batch, (element, parts) in assembled.builder.batches.items():
+        if reason := element.implicit_only(batch):
+            return f"the {reason} of {parts[0].owner}"
     return ""
 
 

@@ -80,6 +80,7 @@ class _Printer:
             inputs.symbol(f"{kind}_weight", f"system.{kind}_weight")
             for kind in ("stiffness", "damping", "mass")
         ]
+        self.state_weight = inputs.symbol("state_weight", "system.state_weight")
         self.constraints = [self.trace.value(g) for g in law.constraints]
         self.multipliers = [inputs.multiplier(k) for k in range(len(self.constraints))]
         self.width = len(inputs.nodes) + (len(self.constraints) + 2) // 3
@@ -111,7 +112,7 @@ class _Printer:
     def _forces(self, node: Node) -> list[sp.Expr]:
         law, value = self.law, self.trace.value
         applied: Mapping[Any, Any] = (law.torques if node.turns else law.forces) or {}
-        given = [sp.Matrix(f) for port, f in applied.items() if node in (port.point, port.turn)]
+        given = [[*sp.Matrix(f), 0, 0] for p, f in applied.items() if node in (p.point, p.turn)]
         self.gradients.append([])
         forces = []
         for axis in range(3):
@@ -124,6 +125,10 @@ class _Printer:
                 - by_velocity(value(law.dissipation))
                 - sum(m * g for m, g in zip(self.multipliers, gradients, strict=True))
             )
+            if node.kind == "states":
+                force = sum(vector[axis] for vector in given)
+            elif node.kind == "coordinates":
+                force += by_position(value(law.kinetic))  # Lagrange's equation has this too
             forces.append(value(value(force) - self.rate(by_velocity(value(law.kinetic)))))
         return forces
 
@@ -133,7 +138,10 @@ class _Printer:
         for j in range(self.width):
             first = 3 * (j - len(nodes))
             if j < len(nodes):
-                columns = [self._along(nodes[j], axis, *self.weights) for axis in range(3)]
+                weights = (
+                    (self.state_weight, 0, mass) if nodes[j].kind == "states" else self.weights
+                )
+                columns = [self._along(nodes[j], axis, *weights) for axis in range(3)]
             else:
                 seeds = [{m: mass} for m in self.multipliers[first : first + 3]] + [{}, {}]
                 columns = [Derivative(self.trace, seed) for seed in seeds[:3]]
