@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.lines import Line, LinkChain
@@ -46,20 +47,18 @@ class Continuation:
         builder = context.builder
         for line, parts in context.all(Line):
             builder.owner = context.label(line)
-            springs, links = parts.segments, None
+            springs, links, pairs = parts.segments, None, context.of(line, Segments)[0].pairs
             if winch := parts.winch:
                 springs, links = winch.springs(builder)
                 self._drums.append(winch.drum_node)
             elif isinstance(line, LinkChain):
-                springs = builder.add(SEGMENT, parts.pairs, (parts.rest, 0, 0, 0))
+                springs = builder.add(SEGMENT, pairs, (parts.rest, 0, 0, 0))
                 links = parts.segments.nodes[:, 2]
                 builder.add(AXIAL_STIFFNESS, parts.segments.nodes)
             # A slack line then moves as a whole, rather than one more node at each iteration.
             rests = np.take(builder.signals, parts.rests)
             inertia = 0.1 * line.cable.mass_per_length * rests.sum() ** 2 / parts.rest
-            regularizers = builder.add(
-                RELATIVE_INERTIA, parts.pairs, inertia * (rests[:, None] > 0)
-            )
+            regularizers = builder.add(RELATIVE_INERTIA, pairs, inertia * (rests[:, None] > 0))
             self._lines.append(_Line(parts.nodes, springs, regularizers, links))
 
     def approach(self, solver: StaticSolver) -> None:

@@ -9,12 +9,19 @@ from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
 
+ANY_SHAPE = (
+    "Give a line, a body with a mesh, a PointMass with a radius, or an Obstacle. A Floor carries "
+    "everything without a Contact."
+)
+
 
 class Component:
     """A part of a model. Without a `name`, the model gives it one, such as "tether1"."""
 
     # Components are built in this order: surroundings, then what moves, then what acts on all that.
     _stage = 1
+    # Loads take the components that have mass in this order, which fixes the order of all sums.
+    _massless, _load_order = False, 3
     # The kind of record that it needs from a starting state, if it has values of its own.
     _starts_from: str | None = None
 
@@ -41,6 +48,10 @@ class Component:
 
     def _join(self, model: Any) -> None:
         """Raise `ModelError` if this cannot be added to the model."""
+
+    def _cannot_touch(self) -> str | None:
+        """The remedy, if it is plain before a build that it cannot be in a `Contact`."""
+        return ANY_SHAPE if self._massless or self._stage != 1 else None
 
     def _build(self, context: BuildContext) -> Any:
         """Add nodes and elements to the context. `context.parts(self)` gives the result to

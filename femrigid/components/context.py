@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid.components.capabilities import Mass, Segments
 from femrigid.components.signals.compiler import SignalCompiler, sample
 from femrigid.components.signals.signals import Signal
 from femrigid.engine.assembled import AssembledSystem
-from femrigid.engine.builder import Instances, Site, SystemBuilder
+from femrigid.engine.builder import POINT, Instances, Site, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
 from femrigid.spatial import rigid_motion, rotation_matrix
@@ -26,6 +28,8 @@ class Part(Protocol):
     """What a build needs of a `base.Component`."""
 
     _stage: int
+    _massless: bool
+    _load_order: int
 
     @property
     def label(self) -> str: ...
@@ -83,6 +87,12 @@ class BuildContext:
         self.afterwards: list[Callable[[AssembledSystem], None]] = []
         self.floor: float | None = None  # m: slack lines start above this height
         self._parts: dict[Part, Any] = {}
+        self._building: set[Part] = set()
+        self._declared: dict[Part, list[Any]] = {}
+        self._found: dict[tuple[type, ...], list[tuple[Any, Any]]] = {}
+        self._loads: dict[str, None] = {}  # the labels of those that have asked for capabilities
+        self._massive = [part for part in model if part._stage == 1 and not part._massless]
+        self._massive.sort(key=lambda part: part._load_order)
         self._anchored = False
 
         self.uniform = isinstance(model.gravity, np.ndarray)  # whether gravity is
@@ -96,6 +106,7 @@ class BuildContext:
         if not self.uniform:
             self.builder.owner = type(model.gravity).__name__
             model.gravity._apply(self)
+        self._check_declared()
         if extend:
             extend(self)
         self.compiler.install(self.builder)
@@ -108,13 +119,73 @@ class BuildContext:
         if component not in self._parts:
             if component not in self.model:
                 raise ModelError(f"{component.label} is not in the model. Add it.")
+            self._building.add(component)
             with self.builder.owned_by(self.label(component)):
                 self._parts[component] = component._build(self)
+            self._building.remove(component)
         return self._parts[component]
 
     def all(self, kind: Any) -> list[tuple[Any, Any]]:
         """Every component of a class, with its parts."""
         return [(item, self.parts(item)) for item in self.model if isinstance(item, kind)]
+
+    def declare(self, component: Part, *capabilities: Any) -> None:
+        """Say what loads can act on: see `capabilities`."""
+        self._declared.setdefault(component, []).extend(capabilities)
+
+    def of(self, component: Part, *kinds: type) -> list[Any]:
+        """A component's capabilities of these kinds."""
+        self.parts(component)
+        return [item for item in self._declared.get(component, ()) if isinstance(item, kinds)]
+
+    def having(self, *kinds: type) -> list[tuple[Any, Any]]:
+        """Each capability of these kinds in all that has mass, after its component."""
+        if kinds in self._found:
+            return self._found[kinds]
+        ready = [part for part in self._massive if part not in self._building]
+        found = [(part, item) for part in ready for item in self.of(part, *kinds)]
+        if len(ready) == len(self._massive):
+            self._found[kinds] = found
+        return found
+
+    @cached_property
+    def total_mass(self) -> float:
+        """kg, of all that is declared. Ask only once the components with mass can be built."""
+        self.having(Mass)
+        declared = [item for part in self.model for item in self._declared.get(part, ())]
+        lines = [item for item in declared if isinstance(item, Segments)]
+        return sum(item.mass for item in declared if isinstance(item, Mass)) + sum(
+            line.cable.mass_per_length * line.rest * len(line.rests) for line in lines
+        )
+
+    def act_on_all(self) -> None:
+        """Note that the present owner is a load, which must not miss any free point."""
+        self._loads[self.builder.owner] = None
+
+    def at_mass(self, component: Part, mass: Mass, *kinds: type) -> list[Any]:
+        """The capabilities of these kinds that go with a mass. The present load needs one."""
+        found = [item for item in self.of(component, *kinds) if item.site.point == mass.point]
+        if not found:
+            needed = " or ".join(kind.__name__ for kind in kinds)
+            raise ModelError(
+                f"{self.builder.owner} cannot act on {self.label(component)}, whose mass has no "
+                f"{needed}. Declare one in its build step; it may be of zero size."
+            )
+        return found
+
+    def _check_declared(self) -> None:
+        if not self._loads:
+            return
+        served = np.zeros(self.builder.count, bool)
+        served[list(self.builder.sites)] = True
+        for _, item in self.having(Mass, Segments):
+            served[item.point if isinstance(item, Mass) else item.nodes] = True
+        for nodes in self.builder.ranges:
+            if nodes.kind == POINT and nodes.free and not served[nodes.nodes].all():
+                raise ModelError(
+                    f"{next(iter(self._loads))} cannot act on {nodes.owner}, which has free points "
+                    "with no Mass or Segments. Declare those in its build step."
+                )
 
     def label(self, component: Part) -> str:
         return f"{type(component).__name__} {self.model._names[component]!r}"

@@ -50,6 +50,7 @@ class _Derived:
 class CustomElement(Component):
     """An instance of a user's element. `parameters` holds its signals by name."""
 
+    _massless = True
     _law: ClassVar[Callable[..., Any]]
 
     def __init__(self, *arguments: Any, name: str | None = None, **keywords: Any) -> None:

@@ -12,6 +12,7 @@ from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_ROTATION, MASS, ROTARY_INERTIA
 from femrigid.components.bodies.points import driven_node, first_inputs, first_value
+from femrigid.components.capabilities import Collider, Hull, Mass, Volume
 from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import vector_signal
 from femrigid.engine.builder import Site
@@ -113,7 +114,11 @@ WORLD.__module__ = "femrigid"  # where a pickle finds it
 class Body(Component, Frame):
     """Its build step gives the `Site` of its frame's origin, on a point at its centre of mass."""
 
+    _massless = True
     mesh = Checked(checks.optional(mesh_or_path))
+
+    def _cannot_touch(self) -> str | None:
+        return "It has no shape. Give it a mesh." if self.mesh is None else None
 
     def _report(self, context: BuildContext, origin: Site, **constants: Any) -> None:
         def read(frames: Frames) -> dict[str, np.ndarray]:
@@ -128,6 +133,7 @@ class Body(Component, Frame):
                 "center_of_mass": centre,
             }
 
+        context.declare(self, Collider(origin, mesh=self.mesh))
         if self.mesh is not None:
             constants["vertices"], constants["triangles"] = self.mesh.surface()
         context.report(self, "body", read, **constants)
@@ -157,6 +163,7 @@ class RigidBody(Body):
     angular_drag : m⁵; the torque is -ρ · angular_drag · |ω| ω / 2. One value, or three.
     """
 
+    _massless, _load_order = False, 2
     _starts_from = "body"
     mass = Checked(checks.positive)
     inertia = Checked(_inertia)
@@ -253,8 +260,19 @@ class RigidBody(Body):
             ROTARY_INERTIA, [rotation], self.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
         )
         origin = Site(int(point), rotation, tuple(-self.center_of_mass))
+        context.declare(
+            self, Mass(origin.point, self.mass, rotation, self.inertia), self._in_water(origin)
+        )
         self._report(context, origin, mass=self.mass, inertia=self.inertia)
         return origin
+
+    def _in_water(self, origin: Site) -> Hull | Volume:
+        resistance = self.drag_area, self.added_mass_coefficient, self.angular_drag
+        given = self.center_of_buoyancy
+        if self._solid and self.volume is None and self.mesh is not None:
+            return Hull(origin, self.mesh, given, *resistance)
+        offset = np.zeros(3) if given is None else given - self.center_of_mass
+        return Volume(origin._replace(offset=tuple(offset)), self.volume or 0.0, 0.0, *resistance)
 
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         return self.position, rotation_matrix(self.orientation)

@@ -10,6 +10,7 @@ from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_POINT, MASS
+from femrigid.components.capabilities import Collider, Mass, Volume
 from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import Signal, is_input, vector_signal
 from femrigid.engine.builder import Site
@@ -32,6 +33,7 @@ class PointMass(Component, Attachment):
         sphere of this radius, or by default as one of its volume.
     """
 
+    _load_order = 1
     _starts_from = "point"
     mass = Checked(checks.non_negative)
     position = Checked(checks.vector)
@@ -63,8 +65,14 @@ class PointMass(Component, Attachment):
         velocity = context.local_velocity(context.start(self, "velocity", self.velocity))
         node = int(context.builder.points([position], velocity)[0])
         context.builder.add(MASS, [node], [self.mass])
+        site = Site(node)
+        volume = Volume(site, self.volume, self.radius, self.drag_area, self.added_mass_coefficient)
+        context.declare(self, Mass(node, self.mass), volume, Collider(site, self.radius))
         context.report(self, "point", lambda frames: _read(frames, node), radius=self.radius)
-        return Site(node)
+        return site
+
+    def _cannot_touch(self) -> str | None:
+        return None if self.radius else "Its radius is 0. Give it one."
 
     def _site(self, context: BuildContext) -> Site:
         return context.parts(self)
@@ -80,6 +88,7 @@ class DrivenPoint(Component, Attachment):
     Its results are `position`, `velocity`, and `force`: all that pulls on it, in N.
     """
 
+    _massless = True
     position = Checked(vector_signal)
 
     def __init__(self, position: Any, *, name: str | None = None) -> None:

@@ -170,7 +170,7 @@ class ContactPair:
     ) -> None:
         batch, q, sites = self._batches[0], assembled.system.q, assembled.builder.sites
         near, ties = _NEIGHBOURS * max(a.size, b.size), []
-        batch.apart = near if a.line is b.line else 0.0
+        batch.apart = near if a.parts is b.parts else 0.0
         first, second = a.parts.nodes, b.parts.nodes
         for m in first[[0, -1]].tolist():
             ties += [

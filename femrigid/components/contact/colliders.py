@@ -7,14 +7,12 @@ import numpy as np
 
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import Body
-from femrigid.components.bodies.points import PointMass
+from femrigid.components.capabilities import Collider, Mass, Segments
 from femrigid.components.contact.primitives import CYLINDER, EDGES, PLANE, SEGMENTS, Primitives
 from femrigid.components.contact.solids import Ball, Polyhedron, PrimitiveData
 from femrigid.components.context import BuildContext
-from femrigid.components.lines.lines import Line
-from femrigid.components.lines.parts import LineParts
 from femrigid.engine.system import UPRIGHT, System
+from femrigid.errors import ModelError
 
 # A body touches with several edges at once, which share its weight.
 _SUPPORTS = 4
@@ -25,17 +23,16 @@ class LineCollider:
     """A line."""
 
     label: str
-    line: Line
-    parts: LineParts
+    parts: Segments
     clear: tuple[float, float] = (0.0, 0.0)  # m at its start and its end that touch nothing
 
     @property
     def size(self) -> float:
-        return self.line.cable.diameter
+        return self.parts.cable.diameter
 
     @property
     def mass(self) -> float:
-        return self.line.cable.mass_per_length * self.parts.rest
+        return self.parts.cable.mass_per_length * self.parts.rest
 
     def nodes(self, system: System) -> np.ndarray:
         """Those that are paid out."""
@@ -107,29 +104,39 @@ class RigidCollider:
         return _with_holders(primitives)
 
 
-def collider(context: BuildContext, item: Component) -> LineCollider | RigidCollider:
-    label, parts = context.label(item), context.parts(item)
-    if isinstance(item, Line):
-        return LineCollider(label, item, parts)
-    if isinstance(item, PointMass):
-        return RigidCollider(
-            label, Ball(item.radius), parts.point, mass=carried_mass(context, item)
-        )
-    if isinstance(item, Body):
-        solid = Polyhedron(*item.mesh.surface())
-        mass = getattr(item, "mass", np.inf) / _SUPPORTS
-        return RigidCollider(label, solid, parts.point, parts.rotation, parts.offset, mass)
-    return RigidCollider(label, item._solid, parts.point)  # type: ignore[attr-defined]
-
-
-def carried_mass(context: BuildContext, point: PointMass) -> float:
-    """Its own, and that of the half segments that end on it."""
-    lines = (
-        line.cable.mass_per_length * parts.rest / 2
-        for line, parts in context.all(Line)
-        if point in (line.start, line.end)
+def collider_of(context: BuildContext, item: Component) -> LineCollider | RigidCollider:
+    """The one shape that a component has declared."""
+    found = context.of(item, Segments, Collider)
+    shape = found[0] if len(found) == 1 else None
+    if isinstance(shape, Segments) and shape.cable.diameter:
+        return LineCollider(context.label(item), shape)
+    if isinstance(shape, Collider) and (shape.radius or is_solid(shape)):
+        return rigid_collider(context, item, shape)
+    raise ModelError(
+        f"{context.builder.owner} cannot act on {context.label(item)}. Its build step must declare "
+        "exactly one Collider or Segments, of a size above zero."
     )
-    return point.mass + sum(lines)
+
+
+def is_solid(shape: Collider) -> bool:
+    return shape.mesh is not None or shape.solid is not None
+
+
+def rigid_collider(context: BuildContext, item: Component, shape: Collider) -> RigidCollider:
+    label, site = context.label(item), shape.site
+    own = [mass for mass in context.of(item, Mass) if mass.point == site.point]
+    mass = carried_mass(context, item, own[0]) if own else np.inf
+    if not is_solid(shape):
+        return RigidCollider(label, Ball(shape.radius), site.point, mass=mass)
+    solid = shape.solid or Polyhedron(*shape.mesh.surface())
+    rotation = max(site.rotation, UPRIGHT)
+    return RigidCollider(label, solid, site.point, rotation, site.offset, mass / _SUPPORTS)
+
+
+def carried_mass(context: BuildContext, item: Component, own: Mass) -> float:
+    """Its own, and that of the half segments that end on it."""
+    lines = [line for _, line in context.having(Segments) if item in line.ends]
+    return own.mass + sum(line.cable.mass_per_length * line.rest / 2 for line in lines)
 
 
 def _with_holders(primitives: Primitives) -> Primitives:

@@ -5,33 +5,24 @@ from typing import Any
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
-from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import Body, DrivenBody
+from femrigid.components.base import ANY_SHAPE, Component
+from femrigid.components.bodies.bodies import Body
 from femrigid.components.bodies.points import PointMass
 from femrigid.components.contact.build import ContactPair
-from femrigid.components.contact.colliders import collider
+from femrigid.components.contact.colliders import LineCollider, collider_of
 from femrigid.components.contact.obstacles import Obstacle
 from femrigid.components.context import BuildContext
-from femrigid.components.lines.lines import Line
 from femrigid.components.model import Model
 from femrigid.errors import ModelError
 
+_ONLY_LINES = "Only a line can touch itself."
+
 
 def _shaped(value: Any, what: str) -> Component:
-    if isinstance(value, Line) and not value.cable.diameter:
-        remedy = "Its cable's diameter is 0. Give it one."
-    elif isinstance(value, Body) and value.mesh is None:
-        remedy = "It has no shape. Give it a mesh."
-    elif isinstance(value, PointMass) and not value.radius:
-        remedy = "Its radius is 0. Give it one."
-    elif isinstance(value, Line | Body | PointMass | Obstacle):
-        return value
-    else:
-        remedy = (
-            "Give a line, a body with a mesh, a PointMass with a radius, or an Obstacle. A Floor "
-            "carries everything without a Contact."
-        )
-    raise checks.refuse(what, value, remedy)
+    known = isinstance(value, Component)
+    if remedy := value._cannot_touch() if known else ANY_SHAPE:
+        raise checks.refuse(what, value, remedy)
+    return value
 
 
 @public
@@ -64,9 +55,9 @@ class Contact(Component):
 
     def _check_pair(self, label: str) -> None:
         a, b = _shaped(self.a, f"{label}: a"), _shaped(self.b, f"{label}: b")
-        if a is b and not isinstance(a, Line):
-            raise ModelError(f"{label}: a and b are both {a.label}. Only a line can touch itself.")
-        if all(isinstance(item, Obstacle | DrivenBody) for item in (a, b)):
+        if a is b and isinstance(a, Body | PointMass | Obstacle):
+            raise ModelError(f"{label}: a and b are both {a.label}. {_ONLY_LINES}")
+        if a._massless and b._massless:
             raise ModelError(
                 f"{label}: neither {a.label} nor {b.label} can give way. Let one be a line or a "
                 "free body."
@@ -82,7 +73,8 @@ class Contact(Component):
 
     def _build(self, context: BuildContext) -> None:
         self._check_pair(context.label(self))
-        pair = ContactPair(
-            context, self, collider(context, self.a), collider(context, self.b), self.friction
-        )
+        a, b = collider_of(context, self.a), collider_of(context, self.b)
+        if self.a is self.b and not isinstance(a, LineCollider):
+            raise ModelError(f"{context.label(self)}: a and b are both {a.label}. {_ONLY_LINES}")
+        pair = ContactPair(context, self, a, b, self.friction)
         context.report(self, "contact", pair.read)

@@ -10,6 +10,7 @@ from femrigid import _checks as checks
 from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import mesh_or_path
+from femrigid.components.capabilities import Collider
 from femrigid.components.contact.solids import Ball, Cylinder, Polyhedron, Solid
 from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Site
@@ -28,7 +29,7 @@ class Obstacle(Component):
     """
 
     # After what moves, which chooses the reference point.
-    _stage = 2
+    _stage, _massless = 2, True
 
     def __init__(self, mesh: Mesh | str | os.PathLike[str], *, name: str | None = None) -> None:
         super().__init__(name)
@@ -85,4 +86,8 @@ class Obstacle(Component):
         vertices, triangles = self._solid.surface()
         context.report(self, "obstacle", vertices=vertices + self._center, triangles=triangles)
         (point,) = context.builder.points(context.local(np.array([self._center])), free=False)
-        return Site(int(point), UPRIGHT)
+        context.declare(self, Collider(site := Site(int(point), UPRIGHT), solid=self._solid))
+        return site
+
+    def _cannot_touch(self) -> None:
+        return None

@@ -7,7 +7,6 @@ import numpy as np
 
 from femrigid.components.base import Field
 from femrigid.components.context import BuildContext
-from femrigid.components.lines.lines import Line
 
 # Fractions of the thickness: how far a primitive's own weight presses it in, and the depth of each
 # of the spring's five stages.
@@ -34,10 +33,7 @@ def pull(context: BuildContext) -> float:
 def penalty(context: BuildContext, mass: float, thickness: float) -> Penalty:
     """For a primitive of this mass in kg, whose overlap must stay under a tenth of `thickness`,
     m."""
-    whole = sum(getattr(item, "mass", 0.0) for item in context.model) + sum(
-        line.cable.mass_per_length * parts.rest * len(parts.rests)
-        for line, parts in context.all(Line)
-    )
+    whole = context.total_mass
     sink, stage_depth = _SINK * thickness, _STAGE_DEPTH * thickness
     ratio = (_HARDEST_LOAD * whole / mass * sink / stage_depth) ** (1 / 4)
     # Damping is critical under the primitive's own weight.

@@ -9,17 +9,19 @@ from femrigid._checks import Checked
 from femrigid._numba.structs import aligned
 from femrigid._pickles import public
 from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import RigidBody
-from femrigid.components.bodies.points import PointMass
+from femrigid.components.capabilities import Collider, Mass, Segments
 from femrigid.components.contact.build import ContactPair
-from femrigid.components.contact.colliders import RigidCollider, carried_mass, collider
+from femrigid.components.contact.colliders import (
+    RigidCollider,
+    carried_mass,
+    is_solid,
+    rigid_collider,
+)
 from femrigid.components.contact.contact import Contact
 from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.penalty import penalty, pull
 from femrigid.components.context import BuildContext
 from femrigid.components.floor.kernels import CHECKED_FLOOR, FLOOR, PENALTY_FLOOR, FloorBatch
-from femrigid.components.lines.lines import Line
-from femrigid.components.lines.parts import LineParts
 from femrigid.components.model import Model
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
@@ -81,18 +83,18 @@ class Floor(Component):
 
     def _build(self, context: BuildContext) -> None:
         context.floor = self.height
-        rows = [self._under_line(context, *line) for line in context.all(Line)]
-        for point, _ in context.all(PointMass):
-            # A bare joint between lines is carried by their ends.
-            if point.mass or point.radius:
-                mass = carried_mass(context, point) or 1.0
-                rows.append(self._under_point(context, point, mass, point.radius))
-        bodies = [body for body, _ in context.all(RigidBody)]
-        rows += [self._under_point(context, b, b.mass, 0.0) for b in bodies if b.mesh is None]
+        context.act_on_all()
+        rows, solids = [self._under_line(context, *line) for line in context.having(Segments)], []
+        for item, mass in context.having(Mass):
+            for shape in context.at_mass(item, mass, Collider):
+                if is_solid(shape):
+                    solids.append((item, shape))
+                elif mass.mass or shape.radius:  # a bare joint is carried by the ends of its lines
+                    rows.append(self._under_point(context, item, mass, shape.radius))
         for element in FLOOR, PENALTY_FLOOR, CHECKED_FLOOR:
             if group := [row[1:] for row in rows if row[0] is element]:
                 self._carry(context, element, *map(np.concatenate, zip(*group, strict=True)))
-        pairs = [self._under_body(context, body) for body in bodies if body.mesh is not None]
+        pairs = [self._under_body(context, *solid) for solid in solids]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             overlaps = [pair.read(frames)["overlap"] for pair in pairs]
@@ -100,12 +102,14 @@ class Floor(Component):
 
         context.report(self, "floor", read, height=self.height)
 
-    def _under_body(self, context: BuildContext, body: RigidBody) -> ContactPair:
+    def _under_body(self, context: BuildContext, item: Component, shape: Collider) -> ContactPair:
         level = (0, 0, self.height - context.builder.reference[0, 2])
         ground = RigidCollider(
             context.label(self), None, int(context.builder.points([level], free=False)[0])
         )
-        return ContactPair(context, self, collider(context, body), ground, self.friction)
+        return ContactPair(
+            context, self, rigid_collider(context, item, shape), ground, self.friction
+        )
 
     def _carry(
         self,
@@ -121,8 +125,10 @@ class Floor(Component):
         batch.overlaps, batch.states = overlaps, aligned(len(nodes), 3, 4)
         context.builder.add(element, nodes[:, None], parameters, rests, batch=batch)
 
-    def _under_line(self, context: BuildContext, line: Line, parts: LineParts) -> tuple[Any, ...]:
-        cable, nodes = line.cable, parts.nodes
+    def _under_line(
+        self, context: BuildContext, line: Component, parts: Segments
+    ) -> tuple[Any, ...]:
+        cable, nodes = parts.cable, parts.nodes
         if not cable.diameter and (self.stiffness or self.damping):
             raise ModelError(
                 f"{context.label(self)}: its stiffness and damping act on a line's diameter, but "
@@ -142,13 +148,15 @@ class Floor(Component):
         none = context.builder.signal_rows([0.0])
         rests = np.column_stack([np.append(none, parts.rests), np.append(parts.rests, none)])
         heights = context.builder.range_of(nodes[0]).q[:, 2]
-        overlaps = self._overlaps(context, line, heights, size) * (self.stiffness is None)
+        overlaps = (
+            np.zeros(len(nodes)) if self.stiffness else self._overlaps(context, line, heights, size)
+        )
         return element, nodes, np.tile((self.height, *law), (len(nodes), 1)), rests, overlaps
 
     def _under_point(
-        self, context: BuildContext, item: Component, mass: float, radius: float
+        self, context: BuildContext, item: Component, own: Mass, radius: float
     ) -> tuple[Any, ...]:
-        node = context.parts(item).point
+        node, mass = own.point, carried_mass(context, item, own) or 1.0
         parameters = np.array([(self.height + radius, *penalty(context, mass, _POINT_THICKNESS))])
         lowest = context.motion(context.builder.sites.get(node, Site(node)))[:1, 2] - radius
         overlaps = self._overlaps(context, item, lowest, max(2 * radius, _POINT_SIZE))
@@ -162,7 +170,7 @@ class Floor(Component):
         depths = np.maximum(self.height - context.builder.reference[0, 2] - heights, 0.0)
         if context.regime != "motion" or (self in context.records and item in context.records):
             return 0.0 * depths
-        if depths.max() > size / 2 and (self.stiffness is None or not isinstance(item, Line)):
+        if depths.max() > size / 2:
             raise ModelError(
                 f"{context.label(item)} starts {depths.max():g} m deep in {context.label(self)}. "
                 "Raise it, or lower the floor."
@@ -170,5 +178,5 @@ class Floor(Component):
         return depths
 
 
-def _in_contact(context: BuildContext, line: Line) -> bool:
+def _in_contact(context: BuildContext, line: Component) -> bool:
     return any(isinstance(item, Contact) and line in (item.a, item.b) for item in context.model)

@@ -1,6 +1,6 @@
 """Gravity toward a centre, and the reference point that falls with a model in orbit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Component, Field
-from femrigid.components.bodies.bodies import RigidBody
-from femrigid.components.bodies.points import PointMass
+from femrigid.components.capabilities import Mass, Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.gravity.kernels import (
     CENTRAL_GRADIENT,
@@ -19,7 +18,6 @@ from femrigid.components.gravity.kernels import (
     CENTRAL_SEGMENT,
     FREE_FALL,
 )
-from femrigid.components.lines.lines import Line, LinkChain, Tether
 from femrigid.engine.builder import POINT, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import GROUND
@@ -67,15 +65,17 @@ class CentralGravity(Field):
 
     def _apply(self, context: BuildContext) -> None:
         builder = context.builder
+        context.act_on_all()
         masses = np.zeros(builder.count)
-        for component, nodes in _massive(context):
+        for component, item in _massive(context):
+            nodes = _points(item)
             places = _starts(builder, nodes)[0] + builder.reference[0, :3]
             if not places.any(axis=1).all():
                 raise ModelError(
                     f"{context.label(component)} is at the origin, which is the centre of "
                     f"{self!r}. Measure its position from the centre of the planet."
                 )
-            masses[nodes] += self._pull(context, component)
+            masses[nodes] += self._pull(builder, item)
         if _is_anchored(context) or not masses.any():
             return
         if context.regime != "motion":
@@ -85,8 +85,8 @@ class CentralGravity(Field):
             )
         _restore_digits(context)
         _centre(context, masses)
-        for _, parts in context.all(Tether):
-            builder.range_of(parts.nodes[0]).size *= _FINER
+        for _, line in context.having(Segments):
+            builder.range_of(line.nodes[0]).size *= 1.0 if line.rigid else _FINER
         orbit = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
         builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
         for name, report in context.reports.items():
@@ -94,33 +94,30 @@ class CentralGravity(Field):
                 read = _with_relative(report.read, _PLACES[report.kind])
                 context.reports[name] = replace(report, read=read)
 
-    def _pull(self, context: BuildContext, component: Any) -> Any:
-        """Add the elements that pull on a component, and return the mass on each of its points."""
-        builder, parts = context.builder, context.parts(component)
-        if not isinstance(component, Line):
-            builder.add(
-                CENTRAL_MASS, [parts.point], [self.mu, 1], builder.signal_rows(component.mass)
-            )
-            if isinstance(component, RigidBody):
-                inertia = component.inertia[np.triu_indices(3)]
-                builder.add(CENTRAL_GRADIENT, [parts.point, parts.rotation], [self.mu, *inertia])
-            return component.mass
-        density = component.cable.mass_per_length
-        inset = _LINK_INSET if isinstance(component, LinkChain) else 0.0
-        builder.add(CENTRAL_SEGMENT, parts.pairs, [self.mu, density, inset], parts.rests[:, None])
-        lengths = np.convolve([builder.signals[row] for row in parts.rests], [0.5, 0.5])
-        if winch := parts.winch:
+    def _pull(self, builder: SystemBuilder, item: Mass | Segments) -> Any:
+        """Add the elements that pull on it, and return the mass on each of its points."""
+        if isinstance(item, Mass):
+            builder.add(CENTRAL_MASS, [item.point], [self.mu, 1], builder.signal_rows(item.mass))
+            if item.inertia is not None:
+                inertia = item.inertia[np.triu_indices(3)]
+                builder.add(CENTRAL_GRADIENT, [item.point, item.rotation], [self.mu, *inertia])
+            return item.mass
+        density, inset = item.cable.mass_per_length, _LINK_INSET if item.rigid else 0.0
+        builder.add(CENTRAL_SEGMENT, item.pairs, [self.mu, density, inset], item.rests[:, None])
+        lengths = np.convolve([builder.signals[row] for row in item.rests], [0.5, 0.5])
+        if winch := item.winch:
             builder.add(CENTRAL_MASS, [winch.mount], [self.mu, density], [winch.stowed])
             lengths[0] += builder.signals[winch.stowed]
         return density * lengths
 
 
-def _massive(context: BuildContext) -> Iterator[tuple[Component, np.ndarray]]:
-    """Each component that has mass, with its point nodes. Lines come first."""
-    for line, parts in context.all(Line):
-        yield line, parts.nodes
-    for component, site in context.all(PointMass) + context.all(RigidBody):
-        yield component, np.array([site.point])
+def _massive(context: BuildContext) -> list[tuple[Component, Any]]:
+    """Lines come first."""
+    return context.having(Segments) + context.having(Mass)
+
+
+def _points(item: Mass | Segments) -> np.ndarray:
+    return np.array([item.point]) if isinstance(item, Mass) else item.nodes
 
 
 def _starts(builder: SystemBuilder, nodes: np.ndarray) -> np.ndarray:
@@ -148,7 +145,8 @@ def _restore_digits(context: BuildContext) -> None:
     """
     builder, shift = context.builder, None
     rounding = 8 * np.spacing(np.linalg.norm(builder.reference[0]))
-    for component, nodes in _massive(context):
+    for component, item in _massive(context):
+        nodes = _points(item)
         record = context.records.get(component)
         relative = record and getattr(record, f"relative_{_PLACES.get(record.kind)}", None)
         if relative is None or np.size(relative) != 3 * len(nodes):
@@ -168,9 +166,8 @@ def _centre(context: BuildContext, masses: np.ndarray) -> None:
     v = np.concatenate([node_range.v for node_range in builder.ranges])
     # The centre of two distant orbits may lie anywhere, even in the planet. Lines need the digits
     # most, so the first one chooses.
-    first = q[
-        next(nodes[0] for _, nodes in _massive(context) if masses[nodes[0]] or len(nodes) > 1)
-    ]
+    groups = (_points(item) for _, item in _massive(context))
+    first = q[next(nodes[0] for nodes in groups if masses[nodes[0]] or len(nodes) > 1)]
     reach = _TOGETHER * np.linalg.norm(first + builder.reference[0])
     weights = masses * (np.linalg.norm(q - first, axis=1) <= reach)
     before = builder.reference.copy()

@@ -83,6 +83,7 @@ class Joint(Component):
     """Its results are the `force` in N on `b`, the `torque` in N·m about its `position`, and that
     position, which moves with `b`. All are in world axes."""
 
+    _massless = True
     a = Checked(_body)
     b = Checked(_body)
     position = Checked(checks.vector)

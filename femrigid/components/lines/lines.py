@@ -12,6 +12,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component, attachment
+from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
@@ -62,6 +63,7 @@ class Line(Component):
         straight, or hangs in a curve if it is longer than the gap.
     """
 
+    _load_order = 0
     _starts_from = "line"
     cable = Checked(checks.instance(Cable, "a Cable"))
     start = Checked(attachment)
@@ -105,6 +107,9 @@ class Line(Component):
         """
         return LineNode(self, index)
 
+    def _cannot_touch(self) -> str | None:
+        return None if self.cable.diameter else "Its cable's diameter is 0. Give it one."
+
     def _count(self, length: float) -> int:
         if self.segment_length is None:
             return self.segments or _DEFAULT_SEGMENTS
@@ -115,7 +120,11 @@ class Line(Component):
         fed = isinstance(self.start, Feeder)
         parts = self.start._build_line(context, self) if fed else self._build_plain(context)
         nodes = parts.nodes
-        span = slice(nodes[0], nodes[-1] + 1)
+        span, ends = slice(nodes[0], nodes[-1] + 1), (self.start, self.end)
+        rigid = isinstance(self, LinkChain)
+        context.declare(
+            self, Segments(nodes, parts.rest, parts.rests, self.cable, rigid, ends, parts.winch)
+        )
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             return {

@@ -7,17 +7,15 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.components.base import Attachment, attachment
+from femrigid.components.capabilities import Stowage
 from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Instances, SystemBuilder
 from femrigid.engine.frames import Frames
 
 
-class FeederParts(Protocol):
+class FeederParts(Stowage, Protocol):
     """What others need of the winch that a line starts on."""
 
-    mount: int  # a dependent node at the winch, which carries the stowed cable
-    stowed: int  # the row of `System.signals` with the stowed length in m
-    root: int  # the row with the index of the root segment; those before it are stowed
     drum_node: int
 
     def springs(self, builder: SystemBuilder) -> tuple[Instances, np.ndarray | None]:
@@ -38,11 +36,6 @@ class LineParts:
     segments: Instances  # the first output of each is its tension
     length: float  # m, unstretched; on a winch, what is paid out at t = 0
     winch: FeederParts | None = None
-
-    @property
-    def pairs(self) -> np.ndarray:
-        """The two nodes of each segment."""
-        return np.column_stack([self.nodes[:-1], self.nodes[1:]])
 
 
 class Feeder(Attachment):

@@ -21,6 +21,7 @@ from femrigid.errors import ModelError
 class Strut(Component):
     """Something massless that pushes and pulls along the line between two attachments."""
 
+    _massless = True
     start = Checked(attachment)
     end = Checked(attachment)
     length: Any
@@ -99,6 +100,7 @@ class Spring(Strut):
 
 
 class _Load(Component):
+    _massless = True
     value = Checked(vector_signal)
     frame = Checked(checks.one_of("world", "body"))
 

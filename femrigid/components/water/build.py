@@ -1,4 +1,4 @@
-"""Put the lines, point masses and rigid bodies of a scene into its water."""
+"""The elements by which water acts on all segments, volumes and hulls."""
 
 import math
 from typing import Any
@@ -7,15 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from femrigid._numba.structs import aligned
-from femrigid.components.bodies.bodies import RigidBody
-from femrigid.components.bodies.points import PointMass
+from femrigid.components.capabilities import Hull, Mass, Segments, Volume
 from femrigid.components.context import BuildContext
-from femrigid.components.lines.lines import Line
-from femrigid.components.lines.parts import LineParts
 from femrigid.components.signals.signals import Table
 from femrigid.components.water.flow import LEVEL, PROBES, SAMPLE, VELOCITY, Probes
 from femrigid.components.water.hull_mesh import hull_of
-from femrigid.components.water.hull_pressure import HULL, WET, Hull
+from femrigid.components.water.hull_pressure import HULL, WET, HullBatch
 from femrigid.components.water.kernels import BODY_IN_FLOW, HULL_IN_FLOW, POINT_IN_FLOW
 from femrigid.components.water.morison import WET_LINES, in_lanes
 from femrigid.components.water.wave_kinematics import Sea
@@ -27,7 +24,7 @@ _DRIFT = 1e-3
 
 
 class Immersion:
-    """What a `Water` expands into. `waves` has rows of amplitude, kx, ky, frequency and phase."""
+    """What a `Water` is built into. `waves` has rows of amplitude, kx, ky, frequency and phase."""
 
     def __init__(self, context: BuildContext, water: Any, waves: np.ndarray) -> None:
         self.context, self.density = context, water.density
@@ -36,15 +33,19 @@ class Immersion:
         self.batches: dict[Element, Any] = {}
         self._places: list[np.ndarray] = []  # rows of point, rotation, reach and offset
         self._loads: list[tuple[str, Element, Any, Any, Any]] = []
-        self._hulls: list[tuple[str, Site, Hull, int]] = []  # the last is its probe
+        self._hulls: list[tuple[str, Site, HullBatch, int]] = []  # the last is its probe
         self._count = 0
-        for kind, add in (Line, self._line), (PointMass, self._point), (RigidBody, self._body):
-            for component, parts in context.all(kind):
-                add(component, parts)
+        context.act_on_all()
+        for component, segments in context.having(Segments):
+            self._line(component, segments)
+        for component, mass in context.having(Mass):
+            for item in context.at_mass(component, mass, Volume, Hull):
+                add: Any = self._point if item.site.rotation < 0 else self._body
+                (self._hull if isinstance(item, Hull) else add)(component, item)
         self._install()
 
-    def _line(self, line: Any, parts: LineParts) -> None:
-        cable, half = line.cable, self.density / 2
+    def _line(self, line: Any, parts: Segments) -> None:
+        cable, half = parts.cable, self.density / 2
         if cable.diameter == 0:
             return
         displaced = self.density * math.pi / 4 * cable.diameter**2
@@ -63,38 +64,37 @@ class Immersion:
             signals = np.column_stack([signals, rows[:-1], rows[1:]])
         self._load(line, WET_LINES, parts.pairs, parameters, signals)
 
-    def _point(self, point: Any, site: Site) -> None:
-        if point.volume or point.drag_area:
-            radius = point.radius or _radius(point.volume, point.drag_area)
-            displaced, drag = self.density * point.volume, self.density * point.drag_area / 2
-            parameters = radius, displaced, drag, displaced * point.added_mass_coefficient
-            probe = self._probe([site.point], radius)
-            self._load(point, POINT_IN_FLOW, [site.point], parameters, probe)
+    def _point(self, component: Any, item: Volume) -> None:
+        if item.volume or item.drag_area:
+            radius = item.radius or _radius(item.volume, item.drag_area)
+            displaced, drag = self.density * item.volume, self.density * item.drag_area / 2
+            parameters = radius, displaced, drag, displaced * item.added_mass_coefficient
+            probe = self._probe([item.site.point], radius)
+            self._load(component, POINT_IN_FLOW, [item.site.point], parameters, probe)
 
-    def _body(self, body: Any, origin: Site) -> None:
-        if body._solid and body.volume is None and body.mesh is not None:
-            return self._hull(body, origin)
-        volume = body.volume or 0.0
-        area = body.drag_area.max() or body.angular_drag.max() ** 0.4
+    def _body(self, component: Any, item: Volume) -> None:
+        site, volume = item.site, item.volume
+        area = np.max(item.drag_area) or np.max(item.angular_drag) ** 0.4
         if volume or area:
-            given, radius = body.center_of_buoyancy, _radius(volume, area)
-            centre = np.zeros(3) if given is None else given - body.center_of_mass
-            parameters = radius, self.density * volume, *centre, *self._resistance(body, volume)
-            probe = self._probe([origin.point], radius, origin.rotation, centre)
-            self._load(body, BODY_IN_FLOW, origin[:2], parameters, probe)
+            radius = item.radius or _radius(volume, area)
+            resistance = self._resistance(item, volume)
+            parameters = radius, self.density * volume, *site.offset, *resistance
+            probe = self._probe([site.point], radius, site.rotation, site.offset)
+            self._load(component, BODY_IN_FLOW, site[:2], parameters, probe)
 
-    def _hull(self, body: RigidBody, origin: Site) -> None:
-        gravity, sea = -self.context.builder.gravity[0, 2], self.probes.sea
-        hull = hull_of(body.mesh, body.center_of_mass, body.center_of_buoyancy, sea, gravity)
+    def _hull(self, component: Any, item: Hull) -> None:
+        site, gravity = item.site, -self.context.builder.gravity[0, 2]
+        origin = np.negative(site.offset)
+        hull = hull_of(item.mesh, origin, item.center_of_buoyancy, self.probes.sea, gravity)
         volume = hull.whole[0, 3]
-        probe = self._probe([origin.point], hull.radius, origin.rotation)
-        self._hulls.append((self.context.label(body), origin, hull, probe[0]))
-        parameters = self.density * volume, *self._resistance(body, volume)
-        self._load(body, HULL_IN_FLOW, origin[:2], parameters, probe)
+        probe = self._probe([site.point], hull.radius, site.rotation)
+        self._hulls.append((self.context.label(component), site, hull, probe[0]))
+        parameters = self.density * volume, *self._resistance(item, volume)
+        self._load(component, HULL_IN_FLOW, site[:2], parameters, probe)
 
-    def _resistance(self, body: RigidBody, volume: float) -> np.ndarray:
-        per_axis = body.drag_area / 2, volume * body.added_mass_coefficient, body.angular_drag / 2
-        return self.density * np.concatenate(per_axis)
+    def _resistance(self, item: Volume | Hull, volume: float) -> np.ndarray:
+        per_axis = item.drag_area / 2, volume * item.added_mass_coefficient, item.angular_drag / 2
+        return self.density * np.concatenate([np.broadcast_to(x, 3) for x in per_axis])
 
     def _probe(
         self, points: Any, reach: float, rotation: int = UPRIGHT, offset: ArrayLike = (0, 0, 0)

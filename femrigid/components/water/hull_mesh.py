@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from femrigid._numba.structs import aligned
-from femrigid.components.water.hull_pressure import Hull
+from femrigid.components.water.hull_pressure import HullBatch
 from femrigid.components.water.pressure_grid import Grid
 from femrigid.components.water.wave_kinematics import Sea
 from femrigid.fem.properties import mass_properties
@@ -22,7 +22,7 @@ _MOST_KNOTS = 2**16
 
 def hull_of(
     mesh: Mesh, origin: np.ndarray, centre: np.ndarray | None, sea: Sea, gravity: float
-) -> Hull:
+) -> HullBatch:
     """The hull about `origin`, in the mesh's axes. With `centre`, its centroid is moved there."""
     vertices, triangles = mesh.surface()
     vertices, bulge = vertices - origin, 0.0
@@ -47,7 +47,7 @@ def hull_of(
         grid.spacing = min((_SPACING / numbers).min(), sea.depth)
         grid.columns = min(_MOST_KNOTS, 2 ** math.ceil(math.log2(2 * radius / grid.spacing + 3)))
         grid.knots = np.full((min(_MOST_KNOTS, 4 * grid.columns**2), 3, 4), np.nan)
-    return Hull(
+    return HullBatch(
         vertices=_lanes(vertices),
         triangles=triangles,
         normals=_lanes(_normals(vertices[triangles])),

@@ -11,16 +11,16 @@ from femrigid.components.water.flow import Immersed
 from femrigid.components.water.pressure_grid import Grid, head
 from femrigid.engine.system import OK, Element, System
 
-# The vectors of `Hull.wet`. POSE is the upward direction in body axes, then the point's height.
-# CENTRE is the centre of buoyancy, then the submerged fraction. Its derivatives by POSE's four
-# follow.
+# The vectors of `HullBatch.wet`. POSE is the upward direction in body axes, then the point's
+# height. CENTRE is the centre of buoyancy, then the submerged fraction. Its derivatives by POSE's
+# four follow.
 POSE, CENTRE, WET = 0, 1, 6
 
 # Newton's later iterations follow the tangent, while they move a hull by less than this fraction.
 _DRIFT = 1e-4
 
 
-class Hull(Immersed):
+class HullBatch(Immersed):
     """One body. Nodes: its point and its rotation."""
 
     vertices: Vecs
@@ -46,12 +46,14 @@ class Hull(Immersed):
 
 
 @inline
-def _corner(hull: Hull, vertex: int) -> Vec:
+def _corner(hull: HullBatch, vertex: int) -> Vec:
     return put(hull.vertices[vertex], 3, hull.heads[vertex][3])
 
 
 @inline
-def _weigh(hull: Hull, vertex: int, normal: Vec, up: Vec, fraction: float, moment: Vec) -> None:
+def _weigh(
+    hull: HullBatch, vertex: int, normal: Vec, up: Vec, fraction: float, moment: Vec
+) -> None:
     """`fraction` and `moment` are the means of the vertex's shape function, and of it times
     place."""
     weights = hull.weights[vertex]
@@ -61,7 +63,7 @@ def _weigh(hull: Hull, vertex: int, normal: Vec, up: Vec, fraction: float, momen
 
 
 @routine
-def _add_tip(hull: Hull, triangle: int, apex: int, up: Vec, sign: float) -> None:
+def _add_tip(hull: HullBatch, triangle: int, apex: int, up: Vec, sign: float) -> None:
     """Add, or take away, the part of a triangle between one corner and the waterline."""
     corners, normal = hull.triangles[triangle], hull.normals[triangle]
     a, b, c = corners[apex], corners[(apex + 1) % 3], corners[(apex + 2) % 3]
@@ -76,7 +78,7 @@ def _add_tip(hull: Hull, triangle: int, apex: int, up: Vec, sign: float) -> None
 
 
 @inline
-def _find_weights(hull: Hull, up: Vec) -> None:
+def _find_weights(hull: HullBatch, up: Vec) -> None:
     heads = hull.heads
     for i in range(len(hull.triangles)):
         corners = hull.triangles[i]
@@ -94,7 +96,7 @@ def _find_weights(hull: Hull, up: Vec) -> None:
 
 
 @inline
-def _find_displacement(hull: Hull, up: Vec) -> None:
+def _find_displacement(hull: HullBatch, up: Vec) -> None:
     """The volume under the surface and its centre, with their derivatives under a level one."""
     total = by_height = by_x = by_y = by_z = zero()
     for j in range(len(hull.vertices)):
@@ -114,7 +116,7 @@ def _find_displacement(hull: Hull, up: Vec) -> None:
 
 
 @inline
-def _find_load(hull: Hull, axes: Mat, along: Vec, up: Vec, weight: float) -> None:
+def _find_load(hull: HullBatch, axes: Mat, along: Vec, up: Vec, weight: float) -> None:
     """The force, the torque and their derivatives. The waterline, at no pressure, adds to none."""
     push = twist = zero()
     push_by_shift = push_by_turn = twist_by_shift = twist_by_turn = eye(0.0)
@@ -136,7 +138,7 @@ def _find_load(hull: Hull, axes: Mat, along: Vec, up: Vec, weight: float) -> Non
 
 
 @routine
-def _integrate(system: System, hull: Hull, place: Vec, axes: Mat) -> None:
+def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
     along, up = axes.T @ hull.heading[0], axes.T[2]
     s, z = dot(place, hull.heading[0]), place[2] - hull.surface
     weight, crest = -hull.density * system.gravity[0][2], hull.grid.sea.crest
@@ -172,7 +174,7 @@ def _integrate(system: System, hull: Hull, place: Vec, axes: Mat) -> None:
 
 
 @Compiled
-def _press(system: System, hull: Hull) -> int:
+def _press(system: System, hull: HullBatch) -> int:
     nodes, before = hull.nodes[0], hull.pose
     place, axes = system.q[nodes[0]], system.rotation[nodes[1]]
     shift, turn, moved = place - before[3], zero(), 0.0
@@ -193,4 +195,4 @@ def _press(system: System, hull: Hull) -> int:
     return OK
 
 
-HULL = Element("pressure on hull", load=_press, batch=Hull, cost=lambda hull: 20_000.0)
+HULL = Element("pressure on hull", load=_press, batch=HullBatch, cost=lambda hull: 20_000.0)

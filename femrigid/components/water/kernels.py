@@ -12,7 +12,7 @@ from femrigid.generated import body_in_flow, hull_in_flow, point_in_flow
 
 
 class Afloat(Immersed):
-    wet: VecRows  # a row for each instance: the `Hull.wet` of its body
+    wet: VecRows  # a row for each instance: the `HullBatch.wet` of its body
 
 
 def immersed(module: ModuleType, batch: type[Immersed] = Immersed) -> Element:

@@ -57,6 +57,7 @@ class Winch(Component, Feeder):
     max_tension : signal, N. Above it the winch slips, so `speed=0` makes a brake.
     """
 
+    _massless = True
     at = Checked(not_a_winch)
     capacity = Checked(checks.positive)
     speed = Checked(checks.optional(signal))

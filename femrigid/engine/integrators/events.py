@@ -32,11 +32,11 @@ def begin_step(system: System, locator: Locator) -> bool:
         locator.start_values[i], ahead = system.event_values[i], locator.aims[i] - system.time
         if 0.0 < ahead < system.reach and system.time + ahead < system.stop:
             system.stop = system.resume = system.time + ahead
-    return is_due(system, locator)
+    return _is_due(system, locator)
 
 
 @inline
-def is_due(system: System, locator: Locator) -> bool:
+def _is_due(system: System, locator: Locator) -> bool:
     due = False
     for i in range(len(system.event_values)):
         if system.event_values[i] > 0.0 and system.armed[i]:
@@ -59,7 +59,10 @@ def overshoots(system: System, locator: Locator, start: float, interior: bool) -
     return found
 
 
-@inline
-def accept_step(locator: Locator) -> None:
+@routine
+def end_step(system: System, locator: Locator) -> bool:
+    """True if an event is due. The accepted step has better constraint forces than its stages."""
     for i in range(len(locator.misses)):
         locator.misses[i] = math.inf
+    run(system, system.events)
+    return _is_due(system, locator)

@@ -8,7 +8,7 @@ from femrigid._numba.structs import FloatRows, Floats, IntRows, Ints, Struct, Ve
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, measure, run
 from femrigid.engine.builder import ROTATION, STATES
-from femrigid.engine.integrators.events import Locator, accept_step, begin_step, is_due
+from femrigid.engine.integrators.events import Locator, begin_step, end_step
 from femrigid.engine.rigid import turned
 from femrigid.engine.system import FAILED, OK, System
 
@@ -177,9 +177,8 @@ def arrive(system: System, control: StepControl, at_stop: bool) -> int:
     if at_stop and system.resume > system.stop:
         system.time, control.uninitialized = system.resume, True
     if len(system.events):
-        accept_step(control.locator)
-        # At once, so that no frame shows a limit passed. After a jump the values are out of date.
-        if status and not control.uninitialized and is_due(system, control.locator):
+        # At once, so that no frame shows a limit passed. After a jump the forces are out of date.
+        if status and not control.uninitialized and end_step(system, control.locator):
             system.step = 0.0
             return EVENT
     return AGAIN if status == OK else status
