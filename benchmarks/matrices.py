@@ -14,7 +14,7 @@ from femrigid import fem
 from femrigid.mesh import Mesh
 
 MODULUS, RATIO = 210e9, 0.3
-MEMORY_SHARE = 0.25
+MEMORY_FRACTION = 0.25
 
 
 def block(divisions: tuple[int, int, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +61,7 @@ def rows() -> list[Row]:
         peer_seconds, peer_matrix = timed(lambda order=order: theirs(order), repeats=1)
         peer_memory = peak_memory(lambda order=order: theirs(order))
         difference = norm(matrix - peer_matrix) / norm(peer_matrix)
-        verdict = "met" if memory <= MEMORY_SHARE * peer_memory else "MISSED"
+        verdict = "met" if memory <= MEMORY_FRACTION * peer_memory else "MISSED"
         table.append(
             Row(
                 f"stiffness matrix, {len(tets):,} tets",

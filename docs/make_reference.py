@@ -9,15 +9,16 @@ from typing import Any
 import femrigid as fr
 from femrigid.analysis.assembly import Assembly
 from femrigid.fem.properties import MassProperties
+from femrigid.results.fields import FieldInfo
 from femrigid.results.history import Stats
 from femrigid.results.modes import Modes
-from femrigid.results.state import Energy
+from femrigid.results.state import Energy, Event
 
 PAGE = Path(__file__).with_name("reference.md")
 
 _VALUES = {"WORLD": "The fixed world, as a body for joints.", "t": "The time in s, a SymPy symbol."}
 # Users get these from an analysis, and never build them.
-_RETURNED = fr.Result, fr.State, Energy, Stats, Modes, Assembly, MassProperties
+_RETURNED = fr.Result, fr.State, Energy, Event, FieldInfo, Stats, Modes, Assembly, MassProperties
 
 
 def text() -> str:

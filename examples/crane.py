@@ -13,8 +13,8 @@ model = fr.Model()
 jib = fr.RigidBody.from_mesh(
     fr.Mesh.box((REACH, 0.6, 0.6)), mass=4000, position=(REACH / 2, 0, HEIGHT), name="jib"
 )
-share = sp.Min(fr.t / SLEW_TIME, 1)
-angle = sp.pi / 2 * (share - sp.sin(2 * sp.pi * share) / (2 * sp.pi))
+fraction = sp.Min(fr.t / SLEW_TIME, 1)
+angle = sp.pi / 2 * (fraction - sp.sin(2 * sp.pi * fraction) / (2 * sp.pi))
 slew = model.add(fr.Hinge(fr.WORLD, jib, (0, 0, HEIGHT), (0, 0, 1), angle=angle, name="slew"))
 
 hook = fr.PointMass(150, (REACH, 0, 9), name="hook")

@@ -4,6 +4,7 @@ A quaternion is `(w, x, y, z)`, and turns body axes into world axes. Every funct
 whose last axis is the quaternion or vector, and broadcasts over the others.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,14 @@ def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> np.ndarray:
     sine = np.linalg.norm(change[..., 1:], axis=-1, keepdims=True)
     turn = change[..., 1:] * 2 / np.sinc(np.arctan2(sine, change[..., :1]) / np.pi)
     return quaternion_product(exponential_map(turn * np.asarray(fraction)[..., None]), start)
+
+
+def euler_angles(orientation: np.ndarray) -> tuple[float, float, float]:
+    """Roll, pitch and yaw, for R = Rz Ry Rx. Any yaw will do at a pitch of 90°: roll makes up."""
+    x, y, z = rotation_matrix(orientation).T
+    yaw = math.atan2(x[1], x[0])
+    sideways = np.array([-math.sin(yaw), math.cos(yaw), 0])
+    return math.atan2(-sideways @ z, sideways @ y), math.atan2(-x[2], math.hypot(*x[:2])), yaw
 
 
 def rigid_motion(motion: np.ndarray, turn: np.ndarray, arm: np.ndarray) -> np.ndarray:

@@ -24,13 +24,13 @@ def method(request):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """A case that takes the `method` fixture runs under each method that can run it."""
-    try:
+    """`explicit_refuses(what, **parameters)` names the cases that this method must refuse."""
+    marker = item.get_closest_marker("explicit_refuses")
+    case = {"method": "explicit", **marker.kwargs} if marker else {}
+    if not case or any(item.callspec.params[name] != value for name, value in case.items()):
         return (yield)
-    except ValueError as error:
-        if "method" in item.fixturenames and "'explicit', which cannot run" in str(error):
-            pytest.skip(str(error))
-        raise
+    with pytest.raises(ValueError, match=f"'explicit', which cannot run the {marker.args[0]}"):
+        yield
 
 
 @pytest.fixture

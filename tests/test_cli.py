@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import femrigid
 from femrigid.cli import main
 from tests.mesh.solids import CORPUS, SOLIDS
 
@@ -51,7 +52,7 @@ def test_text_shows_the_box_and_suspects_millimetres(run):
     assert "millimetres" not in out + err
 
 
-def test_notice_stays_out_of_json(run):
+def test_a_warning_stays_out_of_json(run):
     status, out, err = run("inertia", IN_MILLIMETRES, "--mass", 1, "--format", "json")
     assert status == 0 and json.loads(out)["mass"] == approx(1)
     assert err.startswith("femrigid: warning:") and err.count("\n") == 1
@@ -114,3 +115,7 @@ def test_derived_shape_functions_sum_to_one(run):
 def test_help_lists_the_commands():
     done = subprocess.run([sys.executable, "-m", "femrigid.cli", "--help"], capture_output=True)
     assert done.returncode == 0 and b"inertia" in done.stdout and b"derive" in done.stdout
+
+
+def test_the_version_is_the_packages(run):
+    assert run("--version")[:2] == (0, f"femrigid {femrigid.__version__}\n")

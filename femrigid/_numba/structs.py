@@ -150,7 +150,7 @@ class Compiled:
     def __init__(self, function: Callable[..., int], *structs: type[Struct]) -> None:
         self._function = function
         self._structs = structs or tuple(get_annotations(function).values())[:-1]
-        self.__doc__ = function.__doc__
+        self.__doc__, self.file = function.__doc__, function.__code__.co_filename
 
     @cached_property
     def _code(self) -> Any:

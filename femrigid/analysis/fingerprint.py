@@ -24,16 +24,22 @@ def of_value(value: Any) -> str:
     return _Digester({}, None).digest(value)
 
 
-def of_model(model: Description, start: Records | None) -> dict[str, str]:
+def of_model(model: Description) -> dict[str, str]:
     """A digest of each part of a run's description, under the words that a message uses for it."""
     names = {id(part): name for part, name in model._names.items()}
     digester = _Digester({**names, id(model): ""}, _MODEL_DIGITS)
-    parts = {"gravity": model.gravity, "the starting state": start}
+    parts = {"gravity": model.gravity}
     for part, name in model._names.items():
         settings = {**_attributes(part, vars(part)), "name": name, "_named": True}
         parts[f"{type(part).__name__} {name!r}"] = settings
     parts["the order of the components"] = list(model._names.values())
     return {words: digester.digest(value) for words, value in parts.items()}
+
+
+def of_laws(model: Description) -> dict[str, str]:
+    """A digest of the law of each element that the user wrote, by its name."""
+    laws = ((name, part._law_text()) for part, name in model._names.items())
+    return {name: of_value(text) for name, text in laws if text}
 
 
 class _Digester:
@@ -105,7 +111,9 @@ def _parts(value: Any) -> Any:
     if isinstance(value, Mesh):
         return value.points, value.cells, value.regions, value.node_sets
     if isinstance(value, Records):
-        records = {name: (record.kind, record.fields) for name, record in value.records.items()}
+        records = {
+            name: (record.kind, record._exported()) for name, record in value.records.items()
+        }
         return getattr(value, "time", None), records
     try:
         recipe = value.__reduce_ex__(4)

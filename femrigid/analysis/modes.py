@@ -13,11 +13,15 @@ from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.frames import Frames
 from femrigid.engine.linalg.eigen import Pencil
 from femrigid.engine.statics import StaticSolver, fastest
+from femrigid.results.fields import FieldInfo
 from femrigid.results.modes import Modes
 from femrigid.results.state import Record
 
 # A mode's displacements are read off as velocities, which are linear in it.
 _SHAPE_FIELDS = {"velocities": "nodes", "velocity": "position", "angular_velocity": "turn"}
+
+
+_SHAPE_INFO = {name: FieldInfo(axes="xyz") for name in _SHAPE_FIELDS.values()}
 
 
 def modes(model: Model, count: int = 10) -> Modes:
@@ -55,7 +59,7 @@ def _lowest(assembled: AssembledSystem, count: int) -> tuple[np.ndarray, np.ndar
     from scipy.sparse import diags_array
 
     # Below this, a square of a frequency is what the static solver left over.
-    floor = 1e-8 * min(StaticSolver(assembled).scale, fastest(assembled) or np.inf)
+    threshold = 1e-8 * min(StaticSolver(assembled).scale, fastest(assembled) or np.inf)
     # In units of each node's size, so that the rank of the constraints depends on no unit.
     keep, sizes = assembled.dofs.ravel(), np.repeat(assembled.sizes(), 3)
     scale = diags_array(sizes).tocsr()[:, keep]
@@ -64,7 +68,9 @@ def _lowest(assembled: AssembledSystem, count: int) -> tuple[np.ndarray, np.ndar
     assembled.assemble(mass=1.0)
     mass = assembled.matrix()
     constraints = mass[constraint_rows(assembled, mass)] @ scale
-    squares, shapes = Pencil(stiffness, scale.T @ mass @ scale, constraints, floor).lowest(count)
+    squares, shapes = Pencil(stiffness, scale.T @ mass @ scale, constraints, threshold).lowest(
+        count
+    )
     shapes = shapes * sizes[keep]
     largest = np.take_along_axis(shapes, abs(shapes).argmax(axis=1)[:, None], axis=1)
     return squares, shapes * np.sign(largest)
@@ -85,5 +91,5 @@ def _by_component(context: BuildContext, shapes: np.ndarray) -> dict[str, Record
             if old in fields
         }
         if shown:
-            records[name] = Record("mode shape", shown, {})
+            records[name] = Record("mode shape", shown, {}, _SHAPE_INFO)
     return records

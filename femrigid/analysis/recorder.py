@@ -1,5 +1,6 @@
 """Gather raw frames into a result, in memory."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from femrigid.components.context import BuildContext
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import ModelError, SolverError
-from femrigid.results.history import Stats
+from femrigid.results.history import History, Stats
 from femrigid.results.result import Result
-from femrigid.results.state import Energy, Record
+from femrigid.results.series import width
+from femrigid.results.state import Energy, Event
 
 MAX_FRAMES = 10_000_000
 MAX_BYTES = 8 * 2**30
@@ -30,8 +32,13 @@ class Recorder:
         self._context, self._stepper = context, stepper
         self.first = self.count = 0
         self._columns = {key: x[:0] for key, x in self._read(Frames.now(context.assembled)).items()}
+        self.shown_bytes = sum(
+            8 * width(x)
+            for (name, field), x in self._columns.items()
+            if not (name and context.reports[name].record({}).info(field).internal)
+        )
         self.field_count = len(self._columns)
-        self.frame_bytes = sum(8 * int(np.prod(x.shape[1:])) for x in self._columns.values())
+        self.frame_bytes = sum(8 * width(x) for x in self._columns.values())
 
     def reserve(self, frames: float) -> None:
         """Make room for this many more frames, or refuse."""
@@ -84,6 +91,26 @@ class Recorder:
         """Forget the frames held, and go on as if `count` had been stored."""
         self.first = self.count = count
 
+    def carry_over(self, earlier: History) -> None:
+        """Go on after the frames of a run, with its peaks and its counts."""
+        control, stats = self._stepper.control, earlier.stats
+        self.skip_to(len(earlier.time))
+        control.set(steps=stats.steps, rejected=stats.rejected_steps)
+        control.set(iterations=stats.iterations, factorizations=stats.factorizations)
+        control.whole_time = float(earlier.time[-1] - earlier.time[0])
+        control.explicit_time = control.whole_time * (stats.method == "explicit")
+        for name, report in self._context.reports.items():
+            for field, part in report.peaks.items():
+                control.peaks[part.outputs][:: part.width] = earlier[name].constants[field]
+
+    def recall(self, events: Iterable[Event]) -> None:
+        """Take these as all the events so far."""
+        self._context.past = list(events)
+
+    @property
+    def event_count(self) -> int:
+        return len(self._context.events())
+
     def names(self) -> dict[Any, str]:
         return dict(self._context.model._names)
 
@@ -100,11 +127,11 @@ class Recorder:
                 field: np.nan_to_num(control.peaks[part.outputs][:: part.width], neginf=0.0)
                 for field, part in report.peaks.items()
             }
-            records[name] = Record(report.kind, fields[name], {**report.constants, **peaks})
+            records[name] = report.record(fields[name], **peaks)
         counts = control.steps, control.rejected, control.iterations, control.factorizations
         stats = Stats(stepper.method, stepper.reason, *counts)
         time, energy = fields[""]["time"], Energy(*fields[""]["energy"].T)
-        return Result(time, records, energy, stats, self.names())
+        return Result(time, records, energy, stats, self.names(), self._context.events())
 
     def _read(self, frames: Frames) -> Columns:
         columns = {}

@@ -17,7 +17,7 @@ from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.engine.system import VELOCITY
 from femrigid.errors import ModelError
-from femrigid.results.state import Energy, Record, State
+from femrigid.results.state import Energy, Event, Record, State
 
 
 def prepare(
@@ -31,9 +31,8 @@ def prepare(
     if start is not None:
         checks.instance(State, "a State, such as result.at(t)")(start, "The starting state")
     with announcing():
-        context = BuildContext(
-            model, *((start.time, _match(model, start)) if start else (0.0, {})), regime, extend
-        )
+        time, records, past = (start.time, *_match(model, start)) if start else (0.0, {}, [])
+        context = BuildContext(model, time, records, regime, extend, past)
         share_loads(context)
         _check_forces(context.assembled)
         if len(context.assembled.system.multipliers):
@@ -55,19 +54,16 @@ def state_of(
     """The first of these frames, or else the context as it is now."""
     frames = frames or Frames.now(context.assembled)
     records = {
-        name: Record(
-            report.kind,
-            {key: values[0].copy() for key, values in report.read(frames).items()},
-            report.constants,
-        )
+        name: report.record({key: values[0].copy() for key, values in report.read(frames).items()})
         for name, report in context.reports.items()
     }
-    energy = Energy(*frames.energy[0].tolist())
-    return State(float(frames.time[0]), records, energy, dict(context.model._names), residual)
+    time, energy = float(frames.time[0]), Energy(*frames.energy[0].tolist())
+    past = [event for event in context.events() if event.time <= time]
+    return State(time, records, energy, dict(context.model._names), residual, past)
 
 
-def _match(model: Model, start: State) -> dict[Component, Record]:
-    """Pair components with their values in a state: by identity, or else by name."""
+def _match(model: Model, start: State) -> tuple[dict[Component, Record], list[Event]]:
+    """Pair components with their values and events in a state: by identity, or else by name."""
     pairs = {part: start._names[part] for part in model if part in start._names}
     taken = set(pairs.values())
     missing = []
@@ -88,7 +84,10 @@ def _match(model: Model, start: State) -> dict[Component, Record]:
             f"The starting state holds {', '.join(map(repr, unused))}, which the model lacks. "
             "The run goes on without."
         )
-    return {part: start[name] for part, name in pairs.items() if name in start}
+    names = {name: name for part, name in model._names.items() if part not in pairs}
+    names |= {name: model._names[part] for part, name in pairs.items()}
+    past = [x._replace(component=names[x.component]) for x in start.events if x.component in names]
+    return {part: start[name] for part, name in pairs.items() if name in start}, past
 
 
 def _check_forces(assembled: AssembledSystem) -> None:

@@ -17,6 +17,7 @@ from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.setup import prepare, state_of, stepper_for
 from femrigid.components.model import Model
 from femrigid.engine.frames import Frames
+from femrigid.engine.integrators.stepper import Stepper
 from femrigid.engine.integrators.switching import METHODS
 from femrigid.errors import ModelError, SolverError
 from femrigid.results.files import PathLike, as_path, require_free
@@ -76,14 +77,14 @@ def simulate(
     )
     origin, resume = run.time, bool(path and resume and path.exists())
     if path and resume and save_every is None:
-        from femrigid.analysis.stream import stored_setup
+        from femrigid.analysis.resume import stored_setup
 
         run._save_every = stored_setup(path)["settings"]["save_every"]
     interval = run._save_every = run._save_every or run._default_interval(duration)
     count = max(1.0, np.ceil(duration / interval - 1e-6))
     if path:
         run._recorder.check_streamed(count + 1)
-        run._stream_to(path, start, resume, overwrite, int(count) + 1, origin + duration)
+        run._stream_to(path, resume, overwrite, int(count) + 1, origin + duration)
     else:
         run._recorder.reserve(count)
     with run, progress_bar(progress, duration, run.time - origin, _LAYOUT) as show:
@@ -125,16 +126,16 @@ class Simulation:
         if tolerance is not None and not 1e-14 <= checks.number(tolerance, "tolerance") <= 0.1:
             raise checks.refuse("tolerance", tolerance, "Give a number from 1e-14 to 0.1.")
         tolerance = None if tolerance is None else float(tolerance)
-        self._settings = {"method": method, "step": self._step, "tolerance": tolerance}
+        self._settings: dict[str, Any] = {
+            "method": method,
+            "step": self._step,
+            "tolerance": tolerance,
+        }
         self._stream: Stream | None = None
-        self._context = prepare(model, start)
-        self._stepper = stepper_for(self._context, method, self._step, tolerance)
-        self._recorder = Recorder(self._context, self._stepper)
+        self._begin(model, start)
         self._origin, self._carry = self.time, 0.0
-        with announcing():
-            self._run(np.array([self.time]), 1)
         if path:
-            self._stream_to(path, start, resume and path.exists(), overwrite, _BLOCK, None)
+            self._stream_to(path, resume and path.exists(), overwrite, _BLOCK, None)
 
     def __enter__(self) -> Self:
         return self
@@ -189,6 +190,23 @@ class Simulation:
             self._stepper.restart()
         self._run(times, stored)
 
+    def _begin(self, model: Any, start: State | None) -> None:
+        """Build the engine, and record its first frame."""
+        self._context = prepare(model, start)
+        self._began = self.time
+        self._stepper = stepper_for(self._context, **self._settings)
+        self._recorder = Recorder(self._context, self._stepper)
+        with announcing():
+            self._run(np.array([self.time]), 1)
+
+    def _begin_again(self, state: State) -> tuple[Stepper, Recorder]:
+        from femrigid.analysis.resume import inputs_as_in
+
+        with inputs_as_in(state, model := self._context.model) as angles:
+            self._begin(model, state)
+        self._context.compiler.wrapped.update(angles)
+        return self._stepper, self._recorder
+
     def _run(
         self, times: np.ndarray, stored: int, show: Callable[[float], object] | None = None
     ) -> None:
@@ -220,7 +238,6 @@ class Simulation:
     def _stream_to(
         self,
         path: Path,
-        start: State | None,
         resume: bool,
         overwrite: bool,
         frames: int,
@@ -229,13 +246,17 @@ class Simulation:
         from femrigid.analysis.stream import Stream
 
         setup = {
-            "model": fingerprint.of_model(self._context.model, start),
+            "model": fingerprint.of_model(self._context.model),
+            "laws": fingerprint.of_laws(self._context.model),
             "settings": {**self._settings, "save_every": self._save_every},
         }
-        stream = Stream(path, self._recorder, self._stepper, setup)
+        stream = Stream(path, (self._stepper, self._recorder), setup)
         if resume:
-            self._last = stream.resume(end) or self._last
+            self._last = stream.resume(end, self.state, self._begin_again) or self._last
             self._carry = stream.carry
+            # A later checkpoint has the whole turns of the inputs.
+            if self.time != self._began:
+                self._context.compiler.wrapped.clear()
         else:
             stream.create(frames, overwrite)
         self._stream = stream
@@ -247,7 +268,7 @@ class Simulation:
         return times > self._stream.last_frame + 1e-7 * self._save_every
 
     def _default_interval(self, duration: float) -> float:
-        frames = max(10, min(_DEFAULT_FRAMES, _DEFAULT_BYTES // self._recorder.frame_bytes))
+        frames = max(10, min(_DEFAULT_FRAMES, _DEFAULT_BYTES // self._recorder.shown_bytes))
         if self._step:
             return self._step * np.ceil(duration / frames / self._step - 1e-6)
         return duration / frames

@@ -1,22 +1,27 @@
 """Move a run's frames into a file as it goes, with a checkpoint to resume from."""
 
+import inspect
 import io
 import json
+from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
 import numpy as np
 
+from femrigid import _checks as checks
 from femrigid.analysis.recorder import Recorder
+from femrigid.analysis.resume import require_same, stored_setup
+from femrigid.components.fused_tether.build import fuse
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.checkpoint import Checkpoints
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.results.files import CannotStore
 from femrigid.results.history import History
 from femrigid.results.result import Result
+from femrigid.results.state import State
 from femrigid.results.storage.journal import undisturbed
-from femrigid.results.storage.reader import Source
 from femrigid.results.storage.writer import Writer, save
 from femrigid.results.stored import StoredResult
 
@@ -27,33 +32,26 @@ _PENDING_A_FIELD = 2**14  # each field costs a commit as much as this many bytes
 _CHECKPOINT_RATE = 4e6  # bytes for each second of the run
 
 
-def stored_setup(path: Path) -> dict[str, Any]:
-    """What the run in a file was started with."""
-    source = Source(path)
-    setup = source.read(lambda file: "restart" in file and json.loads(file["restart/setup"][()]))
-    if not setup:
-        raise source.refuse(
-            "was written by Result.save, and holds no checkpoint to resume from. "
-            "Go on from its last frame with start=result.at(result.time[-1])."
-        )
-    return setup
+Engine = tuple[Stepper, Recorder]
 
 
 class Stream:
     """A run's file. `resumable` says whether the engine is just now in a state to go on from."""
 
-    def __init__(
-        self, path: Path, recorder: Recorder, stepper: Stepper, setup: dict[str, Any]
-    ) -> None:
-        self._path, self._recorder, self._stepper = path, recorder, stepper
-        self._checkpoints = Checkpoints(stepper)
-        self._setup = {**setup, "engine": self._checkpoints.signature()}
+    def __init__(self, path: Path, engine: Engine, setup: dict[str, Any]) -> None:
+        self._path, self._setup = path, dict(setup)
+        self._follow(engine)
         self.resumable, self.carry = True, 0.0
         self._commit_due = self._checkpoint_due = monotonic()
-        self.last_frame = stepper.assembled.system.time  # s: the last before the checkpoint
-        self._most_pending = max(_PENDING, _PENDING_A_FIELD * recorder.field_count)
-        self._repeats = False
+        self.last_frame = self._stepper.assembled.system.time  # s: the last before the checkpoint
+        self._most_pending = max(_PENDING, _PENDING_A_FIELD * self._recorder.field_count)
+        self._repeats = self._new_setup = False
         self._written: tuple[int, float, bool] | None = None
+
+    def _follow(self, engine: Engine) -> None:
+        self._stepper, self._recorder = engine
+        self._checkpoints = Checkpoints(self._stepper)
+        self._setup["engine"] = self._checkpoints.signature(inspect.getfile(fuse))
 
     def create(self, frames: int, overwrite: bool) -> None:
         """Start a file for about this many frames."""
@@ -70,33 +68,69 @@ class Stream:
         self._path = self._path.absolute()
         self.offer()
 
-    def resume(self, end: float | None) -> Frames | None:
-        """Go back to the file's checkpoint, for a run up to `end`, and give the state there."""
+    def resume(
+        self, end: float | None, start: State, rebuild: Callable[[State], Engine]
+    ) -> Frames | None:
+        """Go on with the file's run, up to `end`, and give the frame to go on from, if any.
+
+        The run began at `start`. `rebuild` makes a new engine that begins at a later state.
+        """
         self._writer = Writer(self._path)
         try:
-            source = Source(self._path)
-            self._compare(source, stored_setup(self._path))
-            state, last = source.read(lambda file: (_unpacked(file), file["time"][-1:]))
-            if (
-                end is not None
-                and (last > end + 1e-6 * self._setup["settings"]["save_every"]).any()
-            ):
-                raise source.refuse(
+            stored, old = StoredResult(self._path, {}), stored_setup(self._path)
+            require_same(stored.source, old, self._setup, stored, start)
+            last, margin = stored.time[-1:], 1e-6 * (self._setup["settings"]["save_every"] or 0)
+            if end is not None and (last > end + margin).any():
+                raise stored.source.refuse(
                     f"already reaches t = {last[0]:g} s, and this run would end at {end:g} s. "
                     "Give a longer duration, or read it with load_result."
                 )
+            self._path = self._path.absolute()
+            if end is not None and stored.complete and (last >= end - margin).any():
+                self.last_frame = end
+                self._writer.close()
+                return None
+            # A checkpoint holds what has changed since its engine began.
+            if (frame := old.get("begins_at")) is not None:
+                self._begin_at(frame, stored, rebuild)
+            if old["engine"] == self._setup["engine"]:
+                # A run comes to the frames past its checkpoint again; a controller might not.
+                self._repeats = end is not None
+                return self._restore(stored)
+            return self._replace_checkpoint(stored, rebuild)
         except BaseException:
             self._writer.close()
             raise
-        self._path = self._path.absolute()
-        # A run comes to the frames past its checkpoint again; a controller might not.
-        self._repeats = end is not None
-        if not state:
+
+    def _begin_at(self, frame: int, stored: History, rebuild: Callable[[State], Engine]) -> None:
+        self._setup["begins_at"] = frame
+        self._follow(rebuild(stored._excerpt(slice(frame, frame + 1)).at(stored.time[frame])))
+
+    def _restore(self, stored: StoredResult) -> Frames | None:
+        if not (state := stored.source.read(_unpacked)):
             return None
         self._recorder.skip_to(frames := int(state.pop("frames")))
-        self.last_frame = source.read(lambda file: file["time"][frames - 1])
-        self.carry = float(state.pop("carry"))
+        self._recorder.recall(stored.events[: int(state.pop("events"))])
+        self.last_frame, self.carry = stored.time[frames - 1], float(state.pop("carry"))
         self._checkpoints.restore(state)
+        return self._checkpoints.look()
+
+    def _replace_checkpoint(
+        self, stored: History, rebuild: Callable[[State], Engine]
+    ) -> Frames | None:
+        """Other code wrote the checkpoint, so go on from the last frame, with a new one."""
+        self._new_setup = True
+        if not len(stored.time):
+            return None
+        self.last_frame = stored.time[-1]
+        checks.warn(
+            f"{str(self._path)!r} was written by another version of femrigid, so the run goes on "
+            f"from its last frame, at t = {self.last_frame:g} s. It agrees with a run left alone "
+            "to the solver's tolerance, but not to the last bit."
+        )
+        self._begin_at(len(stored.time) - 1, stored, rebuild)
+        self._recorder.carry_over(stored)
+        self._commit(with_checkpoint=True, complete=False)
         return self._checkpoints.look()
 
     def offer(self) -> None:
@@ -138,13 +172,14 @@ class Stream:
                     part,
                     recorder.first,
                     checkpoint=state,
+                    setup=json.dumps(self._setup) if state and self._new_setup else None,
                     complete=complete,
                     keep_later=self._repeats and not complete,
                 )
             except OSError as error:
                 raise self._give_up(part, error) from error
             recorder.skip_to(recorder.count)
-            self._written = written
+            self._written, self._new_setup = written, self._new_setup and not state
         # Even a model with thousands of fields spends most of its time on steps.
         self._commit_due = monotonic() + max(_PERIOD, 2 * (monotonic() - began))
 
@@ -170,35 +205,11 @@ class Stream:
 
     def _packed(self) -> bytes:
         state: dict[str, Any] = self._checkpoints.capture()
-        np.savez(packed := io.BytesIO(), **state, frames=self._recorder.count, carry=self.carry)
+        state.update(
+            frames=self._recorder.count, events=self._recorder.event_count, carry=self.carry
+        )
+        np.savez(packed := io.BytesIO(), **state)
         return packed.getvalue()
-
-    def _compare(self, source: Source, stored: dict[str, Any]) -> None:
-        old, new = stored["model"], self._setup["model"]
-        changes = [f"{part} is missing" for part in old if part not in new]
-        changes += [f"{part} is new" for part in new if part not in old]
-        differ = [part for part in new if old.get(part, new[part]) != new[part]]
-        # Components that come or go change the order too, which need not be said.
-        changes += [
-            f"{part} has changed" for part in differ if not (changes and "the order" in part[:9])
-        ]
-        for name, value in self._setup["settings"].items():
-            if (before := stored["settings"].get(name)) != value:
-                changes.append(f"{name} was {before!r} and is now {value!r}")
-        if not changes and stored["engine"] != self._setup["engine"]:
-            raise source.refuse(
-                "cannot be resumed: the law of an element has changed, or the version of femrigid. "
-                "Undo the change, or go on from its last frame in another file, with "
-                "start=result.at(result.time[-1])."
-            )
-        if changes:
-            listed = "; ".join(changes[:6]) + (
-                f"; and {len(changes) - 6} more" * (len(changes) > 6)
-            )
-            raise source.refuse(
-                f"holds a run of a different model, and cannot be resumed: {listed}. "
-                "Undo the change, or start again in another file."
-            )
 
 
 def _unpacked(file: Any) -> dict[str, np.ndarray]:

@@ -53,6 +53,14 @@ class Component:
         """The remedy, if it is plain before a build that it cannot be in a `Contact`."""
         return ANY_SHAPE if self._massless or self._stage != 1 else None
 
+    def _motions(self, record: Any) -> list[tuple[Any, float, bool]]:
+        """Each signal that moves it, with its value in a state, and whether that is an angle."""
+        return []
+
+    def _law_text(self) -> str:
+        """Whatever decides its forces and is not among its attributes."""
+        return ""
+
     def _build(self, context: BuildContext) -> Any:
         """Add nodes and elements to the context. `context.parts(self)` gives the result to
         others."""

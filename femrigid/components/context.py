@@ -1,7 +1,6 @@
 """One build of a model into nodes and elements, and the way back from nodes to results."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, Protocol
 
@@ -9,12 +8,14 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.components.capabilities import Mass, Segments
+from femrigid.components.report import Reader, Report
 from femrigid.components.signals.compiler import SignalCompiler, sample
 from femrigid.components.signals.signals import Signal
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT, Instances, Site, SystemBuilder
-from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
+from femrigid.results.fields import FieldInfo
+from femrigid.results.state import Event
 from femrigid.spatial import rigid_motion, rotation_matrix
 
 # At rest, signals are held, winches locked and waves left out; friction acts only when asked for.
@@ -54,20 +55,11 @@ class Description(Protocol):
     def __contains__(self, item: object) -> bool: ...
 
 
-@dataclass(frozen=True)
-class Report:
-    """How one component appears in results."""
-
-    kind: str
-    read: Callable[[Frames], dict[str, np.ndarray]]  # arrays with frames first
-    constants: Mapping[str, Any]
-    peaks: Mapping[str, Instances]  # the largest first output of each instance, over all steps
-
-
 class BuildContext:
     """Builds a model. `records` holds the starting values of the components that have some.
 
-    `extend` may add elements of an analysis's own, after the model's.
+    `extend` may add elements of an analysis's own, after the model's. `past` are the events
+    before the start.
     """
 
     def __init__(
@@ -77,9 +69,10 @@ class BuildContext:
         records: Mapping[Any, Any] | None = None,
         regime: Regime = "motion",
         extend: Callable[["BuildContext"], None] | None = None,
+        past: Iterable[Event] = (),
     ) -> None:
         self.model, self.time, self.regime = model, time, regime
-        self.records = records or {}
+        self.records, self.past = records or {}, list(past)
         self.builder, self.compiler = SystemBuilder(), SignalCompiler()
         self.builder.time, self.builder.static = time, regime != "motion"
         self.reports: dict[str, Report] = {}
@@ -243,13 +236,39 @@ class BuildContext:
             getattr(self.records[component], name, None), what, default.shape, remedy
         )
 
+    def history(self, component: Part, name: str, size: int) -> np.ndarray:
+        """An internal field of the starting state, or zeros where it has none of this size."""
+        record = self.records.get(component)
+        if record is None or np.shape(record.fields.get(name)) != (size,):
+            return np.zeros(size)
+        return self.start(component, name, np.zeros(size))
+
+    def past_events(self, component: Part) -> list[Event]:
+        """A component's events before the start."""
+        return [event for event in self.past if event.component == self.model._names[component]]
+
+    def events(self) -> list[Event]:
+        """All so far."""
+        if self.assembled.events:
+            names = {self.label(part): name for part, name in self.model._names.items()}
+            self.past += [Event(t, names[owner], kind) for t, owner, kind in self.assembled.events]
+            self.assembled.events.clear()
+        return self.past
+
     def report(
         self,
         component: Part,
         kind: str,
-        read: Callable[[Frames], dict[str, np.ndarray]] = lambda frames: {},
+        read: Reader = lambda frames: {},
+        info: Mapping[str, FieldInfo] | None = None,
         peaks: Mapping[str, Instances] | None = None,
         **constants: Any,
     ) -> None:
         """Give a component its fields in results. `constants` are numbers, text or arrays."""
-        self.reports[self.model._names[component]] = Report(kind, read, constants, peaks or {})
+        report = Report(kind, read, info or {}, constants, peaks or {})
+        self.reports[self.model._names[component]] = report
+
+    def add_fields(self, component: Part, read: Reader, info: Mapping[str, FieldInfo]) -> None:
+        """Give a component that is in the results further fields."""
+        if (name := self.model._names[component]) in self.reports:
+            self.reports[name] = self.reports[name].extended(read, info)

@@ -17,6 +17,7 @@ from femrigid.components.signals.signals import Input, Signal, Table, signal, ve
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
 from femrigid.errors import ModelError
+from femrigid.results.fields import FORCE
 
 
 def element(function: Callable[..., Any]) -> type["CustomElement"]:
@@ -45,6 +46,7 @@ class _Derived:
     turning: frozenset[int]  # the attachments whose rotation the law reads
     constraints: int
     timed: tuple[Signal, ...]  # signals that the law holds, after its parameters
+    text: str  # all that the law says
 
 
 class CustomElement(Component):
@@ -99,6 +101,9 @@ class CustomElement(Component):
         except ModelError as error:
             raise ModelError(f"{self.label}: {error}") from error.__cause__
 
+    def _law_text(self) -> str:
+        return self._derived().text
+
     def _build(self, context: BuildContext) -> None:
         builder, derived = context.builder, self._derived()
         sites = [context.site(item) for item in self.attachments.values()]
@@ -118,7 +123,7 @@ class CustomElement(Component):
             forces = frames.force[:, points[0] : points[-1] + 1, :3]
             return {"forces": forces, "force": forces[:, -1]}
 
-        context.report(self, "element", read)
+        context.report(self, "element", read, {"forces": FORCE, "force": FORCE})
 
 
 def _is_vector(value: Any) -> bool:
@@ -160,7 +165,11 @@ def _derive(
         return _derive(function, attachments, parameters, turning | {index})
     signals = tuple(signal(part, "a function of time in the law") for part in timed)
     return _Derived(
-        _element(user_laws.generated(inputs, law)), turning, len(law.constraints), signals
+        _element(user_laws.generated(inputs, law)),
+        turning,
+        len(law.constraints),
+        signals,
+        user_laws.terms(inputs, law, *timed),
     )
 
 

@@ -32,6 +32,9 @@ def paid_out(line: Record) -> tuple[np.ndarray, np.ndarray]:
     """The nodes and tensions of a line or strut at one instant, less what a winch has stowed."""
     tension = np.atleast_1d(line.tension)
     first = min(int(line.fields.get("stowed", 0)), len(tension) - 1)
+    if "rest_lengths" in line.fields:
+        # Between two frames, a segment may be out that the first of them has stowed.
+        first = min(first, int(np.argmax(line.rest_lengths > 0)))
     return line.nodes[first:], tension[first:]
 
 

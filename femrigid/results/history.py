@@ -1,14 +1,14 @@
 """The frames of a run, as data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from femrigid.errors import ModelError
-from femrigid.results.state import Energy, Record, Records, State
-from femrigid.spatial import slerp
+from femrigid.results.fields import FieldInfo
+from femrigid.results.state import Energy, Event, Record, Records, State
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,13 @@ class History(Records):
         energy: Energy,
         stats: Stats,
         names: Mapping[Any, str],
+        events: Iterable[Event] = (),
     ) -> None:
-        super().__init__(records, names)
+        super().__init__(records, names, events)
         self.time, self.energy, self.stats = time, energy, stats
 
     def at(self, t: float) -> State:
-        """The state at time `t` in s: linear between frames, and by SLERP for orientations."""
+        """The state at time `t` in s: between frames, each field is interpolated as it declares."""
         times = self.time
         margin = 1e-9 * max(abs(times[0]), abs(times[-1])) if len(times) else 0
         if not (len(times) and times[0] - margin <= t <= times[-1] + margin):
@@ -50,24 +51,22 @@ class History(Records):
         before = after if times[after] <= t + margin else after - 1
         fraction = 0.0 if before == after else (t - times[before]) / (times[after] - times[before])
 
-        def between(values: Any, name: str = "") -> Any:
-            first, last = values[0], values[-1]
-            if name == "orientation" and fraction:
-                return slerp(first, last, fraction)
-            return first + fraction * (last - first)
-
         pair = self._excerpt(slice(before, after + 1))
         records = {
-            name: Record(r.kind, {key: between(x, key) for key, x in r.fields.items()}, r.constants)
+            name: r._with(
+                {k: r.info(k).between(x[0], x[-1], fraction) for k, x in r.fields.items()}
+            )
             for name, r in pair.records.items()
         }
-        return State(float(t), records, Energy(*map(between, pair.energy)), self._names)
+        energy = Energy(*(FieldInfo().between(x[0], x[-1], fraction) for x in pair.energy))
+        past = (event for event in self.events if event.time <= t + margin)
+        return State(float(t), records, energy, self._names, events=past)
 
     def _excerpt(self, frames: slice) -> "History":
         """Some frames, in memory."""
         records = {
-            name: Record(r.kind, {key: x[frames] for key, x in r.fields.items()}, r.constants)
+            name: r._with({key: x[frames] for key, x in r.fields.items()})
             for name, r in self.records.items()
         }
         energy = Energy(*(values[frames] for values in self.energy))
-        return History(self.time[frames], records, energy, self.stats, self._names)
+        return History(self.time[frames], records, energy, self.stats, self._names, self.events)

@@ -21,6 +21,7 @@ class Result(History):
     """A run. `result[component]` or `result["name"]` gives arrays with frames first.
 
     `time` is `(frames,)` in s; `energy` has `kinetic`, `potential` and `total`, in J.
+    `events` lists each `Event`, such as a winch's stop, in the order that they happened.
     `complete` is false after a failure, and for a file whose run was stopped or still goes on.
     """
 

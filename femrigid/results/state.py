@@ -1,12 +1,14 @@
 """The values of components, and of a whole model at one instant."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from femrigid._pickles import public
 from femrigid.errors import UnknownName
+from femrigid.results.fields import UNDECLARED, FieldInfo
 
 
 class Energy(NamedTuple):
@@ -25,6 +27,14 @@ class Energy(NamedTuple):
         return self.kinetic + self.potential
 
 
+class Event(NamedTuple):
+    """Something that happened at an instant: `time` in s, the `component`'s name, and a `kind`."""
+
+    time: float
+    component: str
+    kind: str
+
+
 class Record:
     """One component's values, as attributes.
 
@@ -32,8 +42,28 @@ class Record:
     `kind` is "point", "body", "line", "strut", "joint" and so on.
     """
 
-    def __init__(self, kind: str, fields: Mapping[str, Any], constants: Mapping[str, Any]) -> None:
+    _declared: Mapping[str, FieldInfo] = MappingProxyType({})
+
+    def __init__(
+        self,
+        kind: str,
+        fields: Mapping[str, Any],
+        constants: Mapping[str, Any],
+        declared: Mapping[str, FieldInfo] | None = None,
+    ) -> None:
         self.kind, self.fields, self.constants = kind, fields, constants
+        if declared:
+            self._declared = declared
+
+    def info(self, name: str) -> FieldInfo:
+        """The unit, the axes and the interpolation of a field or a constant."""
+        return self._declared.get(name) or UNDECLARED.get(name, FieldInfo())
+
+    def _with(self, fields: Mapping[str, Any]) -> "Record":
+        return Record(self.kind, fields, self.constants, self._declared)
+
+    def _exported(self) -> dict[str, Any]:
+        return {name: x for name, x in self.fields.items() if not self.info(name).internal}
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -49,7 +79,8 @@ class Record:
         raise AttributeError(f"A {self.kind} has no {name!r}. It has: {', '.join(dir(self))}.")
 
     def __dir__(self) -> list[str]:
-        return [*self.fields, *self.constants, *["curvature"] * (self.kind == "line")]
+        names = [name for name in (*self.fields, *self.constants) if not self.info(name).internal]
+        return [*names, *["curvature"] * (self.kind == "line")]
 
     def __repr__(self) -> str:
         return f"<{self.kind}: {', '.join(dir(self))}>"
@@ -58,8 +89,14 @@ class Record:
 class Records:
     """Records by component or by name. Iterating gives the names."""
 
-    def __init__(self, records: Mapping[str, Record], names: Mapping[Any, str]) -> None:
+    events: tuple[Event, ...] = ()
+
+    def __init__(
+        self, records: Mapping[str, Record], names: Mapping[Any, str], events: Iterable[Event] = ()
+    ) -> None:
         self.records, self._names = records, names
+        if events := tuple(events):
+            self.events = events
 
     def __getitem__(self, key: Any) -> Record:
         if key not in self:
@@ -88,8 +125,8 @@ class Records:
 class State(Records):
     """A model at one instant: `state[component]` or `state["name"]` gives its values.
 
-    `time` is in s. An equilibrium also has `residual`: the largest unbalanced force on a node, as
-    a fraction of the largest force that acts in the model.
+    `time` is in s, and `events` are those up to then. An equilibrium also has `residual`: the
+    largest unbalanced force on a node, as a fraction of the largest force that acts in the model.
     """
 
     def __init__(
@@ -99,8 +136,9 @@ class State(Records):
         energy: Energy,
         names: Mapping[Any, str],
         residual: float | None = None,
+        events: Iterable[Event] = (),
     ) -> None:
-        super().__init__(records, names)
+        super().__init__(records, names, events)
         self.time, self.energy, self.residual = time, energy, residual
 
     def __repr__(self) -> str:

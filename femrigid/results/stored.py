@@ -13,6 +13,7 @@ from femrigid.results.history import History, Stats
 from femrigid.results.result import Result
 from femrigid.results.state import Energy, Record, Records
 from femrigid.results.storage.reader import Source, StoredArray
+from femrigid.results.storage.schema import read_events, read_info
 
 
 def load_result(path: PathLike) -> Result:
@@ -32,7 +33,8 @@ class StoredResult(Result):
 
     def __init__(self, path: Path, names: Mapping[Any, str]) -> None:
         self.source = Source(path)
-        Records.__init__(self, self.source.read(self._survey), names)
+        records, events = self.source.read(lambda file: (self._survey(file), read_events(file)))
+        Records.__init__(self, records, names, events)
 
     @cached_property
     def time(self) -> np.ndarray:  # type: ignore[override]
@@ -44,7 +46,7 @@ class StoredResult(Result):
 
     def __reduce__(self) -> Any:
         # The file may not be there where the copy is going.
-        parts: Any = self.time, self.records, self.energy, self.stats, {}
+        parts: Any = self.time, self.records, self.energy, self.stats, {}, self.events
         return Result, parts, {"complete": self.complete}
 
     def __repr__(self) -> str:
@@ -55,13 +57,12 @@ class StoredResult(Result):
 
         def read(file: Any) -> History:
             records = {
-                name: Record(
-                    r.kind, {k: x.take(file, some) for k, x in r.fields.items()}, r.constants
-                )
+                name: r._with({k: x.take(file, some) for k, x in r.fields.items()})
                 for name, r in self.records.items()
             }
             energy = Energy(*(values.take(file, some) for values in self._energy))
-            return History(self._time.take(file, some), records, energy, self.stats, self._names)
+            time = self._time.take(file, some)
+            return History(time, records, energy, self.stats, self._names, self.events)
 
         return self.source.read(read)
 
@@ -74,14 +75,20 @@ class StoredResult(Result):
         self._energy = [stored(file["energy"][name]) for name in Energy._fields]
         self.stats = Stats(*(np.asarray(stats[field.name]).item() for field in fields(Stats)))
         self.complete = bool(file.attrs["complete"])
-        return {
-            unescaped(name): Record(
-                str(group.attrs["kind"]),
-                {unescaped(key): stored(group["fields"][key]) for key in group["fields"]},
-                {unescaped(key): _constant(group["constants"][key]) for key in group["constants"]},
+        records = {}
+        for name in file["components"]:
+            group = file["components"][name]
+            series, constants = (
+                {unescaped(key): group[part][key] for key in group[part]}
+                for part in ("fields", "constants")
             )
-            for name, group in ((name, file["components"][name]) for name in file["components"])
-        }
+            records[unescaped(name)] = Record(
+                str(group.attrs["kind"]),
+                {key: stored(dataset) for key, dataset in series.items()},
+                {key: _constant(dataset) for key, dataset in constants.items()},
+                {key: info for key, x in (series | constants).items() if (info := read_info(x))},
+            )
+        return records
 
 
 def _constant(dataset: Any) -> Any:

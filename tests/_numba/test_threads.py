@@ -47,7 +47,7 @@ def run_on(threads, monkeypatch, model, duration, **settings):
         (fr.LinkChain, "implicit", dict(wet=True)),
     ],
 )
-def test_a_long_line_shows_no_seam(kind, method, options, monkeypatch):
+def test_a_long_line_shows_no_partition(kind, method, options, monkeypatch):
     long = (2 * LARGE + 500) // 5 * 5
     one, two, short = (
         run_on(threads, monkeypatch, helix(n, kind, **options), 40 * STEP, method=method, step=STEP)

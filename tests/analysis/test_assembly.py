@@ -31,7 +31,7 @@ def test_a_spinning_body_has_its_turned_inertia_and_its_gyroscopic_torque():
         system.dofs("c")
 
 
-def test_a_pendulum_at_rest_gets_its_stiffness_from_the_tension_of_its_rod():
+def test_a_pendulum_at_rest_gets_its_stiffness_from_the_tension_of_its_distance_joint():
     model = fr.Model(gravity=(0, 0, -10))
     distance = model.add(fr.DistanceJoint((0, 0, 0), fr.PointMass(3, (2, 0, 0))))
     system = fr.assemble(model, fr.equilibrium(model))

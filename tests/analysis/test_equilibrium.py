@@ -1,4 +1,5 @@
-"""Hard cases for the search: summits, stiff parts, slack legs, and models that cannot rest."""
+"""Hard cases for the static solver: unstable balances, stiff parts, slack legs, and models that
+cannot rest."""
 
 import numpy as np
 import pytest
@@ -32,13 +33,13 @@ def assert_stays(model, state, size=1.0):
 
 
 @pytest.mark.parametrize("size", [1e-3, 1, 1e3])
-@pytest.mark.parametrize("holder", ["rod", "spring", "tether", "chain", "hinge", "ball"])
+@pytest.mark.parametrize("holder", ["distance_joint", "spring", "tether", "chain", "hinge", "ball"])
 def test_a_pendulum_balanced_upright_ends_up_hanging(holder, size):
     top, origin, cable = (0, 0, size), (0, 0, 0), fr.Cable(1e10, 1e-3 / size)
     bob = fr.RigidBody(2, np.full(3, 0.1 * size**2), position=top)
     model = on_earth(
         {
-            "rod": lambda: fr.DistanceJoint(origin, bob.point()),
+            "distance_joint": lambda: fr.DistanceJoint(origin, bob.point()),
             "spring": lambda: fr.Spring(origin, bob.point(), 1e10 / size),
             "tether": lambda: fr.Tether(cable, origin, bob.point()),
             "chain": lambda: fr.LinkChain(cable, origin, bob.point()),

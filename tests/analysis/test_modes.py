@@ -50,9 +50,11 @@ def test_a_welded_body_has_no_modes():
 
 @pytest.mark.parametrize("copies", [3, 40])
 def test_equal_pendulums_repeat_their_frequency_with_independent_shapes(copies):
-    rods = [fr.DistanceJoint((k, 0, 0), fr.PointMass(1, (k, 0, -2))) for k in range(copies)]
+    distance_joints = [
+        fr.DistanceJoint((k, 0, 0), fr.PointMass(1, (k, 0, -2))) for k in range(copies)
+    ]
     short = fr.DistanceJoint((-1, 0, 0), fr.PointMass(1, (-1, 0, -1)))
-    modes = fr.modes(model_of(*rods, short), 2 * copies + 1)
+    modes = fr.modes(model_of(*distance_joints, short), 2 * copies + 1)
     assert_allclose((2 * np.pi * modes.frequencies) ** 2, [G / 2] * 2 * copies + [G], rtol=1e-7)
     assert_allclose(modes.shapes @ modes.shapes.T, np.eye(2 * copies + 1), atol=1e-6)
 
@@ -76,16 +78,18 @@ def test_a_door_on_three_hinges_swings_as_on_one():
     assert_allclose(squares(model_of(*hinges)), [2 * G / 2.3], rtol=1e-6)
 
 
-def test_a_load_on_four_rods_swings_as_one_body():
+def test_a_load_on_four_distance_joints_swings_as_one_body():
     load = fr.RigidBody(10, (4, 5, 7), position=(0, 0, -3))
-    rods = [fr.DistanceJoint((0, 0, 0), load.point((x, y, 0))) for x in (-1, 1) for y in (-1, 1)]
-    assert_allclose(squares(model_of(*rods)), [30 * G / 95, 30 * G / 94], rtol=1e-6)
+    distance_joints = [
+        fr.DistanceJoint((0, 0, 0), load.point((x, y, 0))) for x in (-1, 1) for y in (-1, 1)
+    ]
+    assert_allclose(squares(model_of(*distance_joints)), [30 * G / 95, 30 * G / 94], rtol=1e-6)
 
 
 def test_a_bifilar_pendulum_twists_at_its_textbook_frequency():
     bar = fr.RigidBody(3, (0.01, 1, 1), position=(0, 0, -2), center_of_mass=(0, 0, 0))
-    rods = [fr.DistanceJoint((x, 0, 0), bar.point((x, 0, 0))) for x in (-1, 1)]
-    assert_allclose(squares(model_of(*rods)), [G / 2, G / 2, 3 * G / 2], rtol=1e-6)
+    distance_joints = [fr.DistanceJoint((x, 0, 0), bar.point((x, 0, 0))) for x in (-1, 1)]
+    assert_allclose(squares(model_of(*distance_joints)), [G / 2, G / 2, 3 * G / 2], rtol=1e-6)
 
 
 @LINES

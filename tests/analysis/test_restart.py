@@ -111,7 +111,7 @@ def test_a_joint_stays_in_its_place_on_a_ship_that_a_controller_has_moved():
         assert_allclose(state[mast].position, (5, 2, 0), atol=1e-9)
 
 
-def test_an_input_that_is_not_where_the_state_has_it_gets_a_notice():
+def test_an_input_that_is_not_where_the_state_has_it_gets_a_warning():
     place = fr.Input((0, 0, 0))
     model = model_of(fr.DrivenPoint(place, name="hand"))
     state = fr.Simulation(model).state
@@ -121,7 +121,7 @@ def test_an_input_that_is_not_where_the_state_has_it_gets_a_notice():
 
 
 @pytest.mark.parametrize("size", [1e-3, 1, 1e3])
-def test_a_model_that_stands_still_restarts_without_a_notice(size):
+def test_a_model_that_stands_still_restarts_without_a_warning(size):
     box = fr.RigidBody(9, np.full(3, size**2), position=(0, 0, -3 * size))
     model = model_of(fr.LinkChain(ROPE, (size, 0, 0), box.point((0.1 * size, 0, 0.3 * size))))
     state = rest = fr.equilibrium(model)

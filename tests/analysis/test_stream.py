@@ -207,7 +207,7 @@ def test_a_changed_model_is_named_and_the_file_left_as_it_was(change, settings, 
 
 
 def test_a_changed_law_or_start_cannot_be_resumed(tmp_path):
-    def model(power, grip):
+    def model(power, gain):
         @fr.element
         def Well(a):
             return fr.Law(energy=a.position[0] ** power)
@@ -215,7 +215,7 @@ def test_a_changed_law_or_start_cannot_be_resumed(tmp_path):
         model = made.pendulum()
         model.add(Well(model["bob"].point()))
         model["rope"].start = model.add(
-            fr.Winch((0, 0, 0), capacity=9, tension=lambda length, speed: grip * length)
+            fr.Winch((0, 0, 0), capacity=9, tension=lambda length, speed: gain * length)
         )
         return model
 

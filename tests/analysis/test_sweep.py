@@ -108,7 +108,7 @@ import numpy as np
 import femrigid as fr
 
 def draw(k):
-    from femrigid.results import raster
+    from femrigid.results.plotting import raster
     pathlib.Path(str(k)).touch()
     while not pathlib.Path(str(1 - k)).exists():
         time.sleep(0.01)

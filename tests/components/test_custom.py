@@ -156,7 +156,7 @@ def {name}({end}, *, k):
 """
 
 
-def test_laws_are_kept_on_disk_by_content_and_a_damaged_one_is_printed_again(tmp_path):
+def test_laws_are_kept_on_disk_by_content_and_a_damaged_one_is_generated_again(tmp_path):
     def run(*scripts):
         root = Path(fr.__file__).parents[1]
         environment = {**os.environ, "FEMRIGID_CACHE": str(tmp_path), "PYTHONPATH": str(root)}

@@ -4,7 +4,7 @@ from femrigid import _generate as generate
 
 
 @pytest.mark.parametrize("name", generate.laws())
-def test_printed_kernels_match_their_derivation(name):
+def test_generated_kernels_match_their_derivation(name):
     committed = (generate.FOLDER / f"{name}.py").read_text(encoding="utf-8")
     assert committed == generate.text(name), "stale: run `make generate`"
 

@@ -22,10 +22,8 @@ def test_rigid_mass_of_a_right_angled_tet_is_signed_with_its_orientation(sign):
 
 
 @pytest.mark.parametrize("seed", ["1", "2"])
-def test_printing_does_not_depend_on_the_hash_seed(seed):
-    script = (
-        "from femrigid.symbolic.generate import text; print(text('tet4') + text('tet10'), end='')"
-    )
+def test_generating_does_not_depend_on_the_hash_seed(seed):
+    script = "from femrigid._generate import text; print(text('tet4') + text('tet10'), end='')"
     environment = {**os.environ, "PYTHONHASHSEED": seed, "PYTHONUTF8": "1"}
     generated = subprocess.check_output([sys.executable, "-c", script], env=environment)
     assert (

@@ -100,7 +100,7 @@ def pendulum(segments=8, mass=2.0):
 def assert_same(found, expected):
     """Bit for bit."""
     assert list(found) == list(expected)
-    assert found.stats == expected.stats
+    assert (found.stats, found.events) == (expected.stats, expected.events)
     np.testing.assert_array_equal(found.time, expected.time)
     np.testing.assert_array_equal(tuple(found.energy), tuple(expected.energy))
     for name, record in expected.records.items():

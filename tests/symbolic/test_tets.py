@@ -80,18 +80,18 @@ def test_mass_is_the_integral_of_a_varying_density(element):
 
 
 @pytest.mark.parametrize(
-    ("element", "shares"), [(Tet4, ["1/4"] * 4), (Tet10, ["1/36"] * 4 + ["4/27"] * 6)]
+    ("element", "fractions"), [(Tet4, ["1/4"] * 4), (Tet10, ["1/36"] * 4 + ["4/27"] * 6)]
 )
-def test_lumped_masses_are_positive_shares_of_the_whole(element, fractions):
+def test_lumped_masses_are_positive_fractions_of_the_whole(element, fractions):
     tet = element()
     expected = sp.diag(*(sp.Rational(fraction) * sp.eye(3) for fraction in fractions))
     assert tet.mass_matrix(RHO, lumped=True) == RHO * tet.volume * expected
 
 
 @pytest.mark.parametrize(
-    ("element", "shares"), [(Tet4, ["1/4"] * 4), (Tet10, ["-1/20"] * 4 + ["1/5"] * 6)]
+    ("element", "fractions"), [(Tet4, ["1/4"] * 4), (Tet10, ["-1/20"] * 4 + ["1/5"] * 6)]
 )
-def test_uniform_body_force_has_the_textbook_shares(element, fractions):
+def test_uniform_body_force_has_the_textbook_fractions(element, fractions):
     tet, load = element(), sp.symbols("f:3")
     expected = [sp.Rational(fraction) * tet.volume * f for fraction in fractions for f in load]
     assert tet.body_force(load) == sp.Matrix(expected)

@@ -26,7 +26,7 @@ def test_dragging_a_chain_takes_its_wet_weight_times_the_friction(kind):
 
 
 @KINDS
-@pytest.mark.parametrize(("share", "moves"), [(0.97, False), (1.03, True)])
+@pytest.mark.parametrize(("fraction", "moves"), [(0.97, False), (1.03, True)])
 def test_chain_stays_put_below_that_force(kind, fraction, moves):
     model, line = on_the_seabed(kind, fr.PointMass(0, (0, 0, -200)))
     pull = fr.Table([0, 2, 10], [(0, 0, 0), (0, 0, 0), (fraction * FRICTION, 0, 0)], smooth=False)

@@ -28,7 +28,7 @@ def test_heavy_top(within):
 
 
 @pytest.mark.parametrize("case", ["Distance", "TranSpring"])
-def test_rod_and_spring_follow_adams(case, shared, within):
+def test_distance_joint_and_spring_follow_adams(case, shared, within):
     if case == "Distance":
         body = fr.RigidBody(1, (0.04, 0.1, 0.1), position=(-1, 4, 3))
         strut = fr.DistanceJoint((1, 2, 3), body.point((2, 0, 0)))

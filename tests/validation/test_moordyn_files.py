@@ -35,6 +35,7 @@ def test_every_file_is_tried(expected):
 
 @pytest.mark.parametrize("motion", [None, (0,) * 6], ids=["held", "on a platform"])
 @pytest.mark.parametrize("name", LOADED)
+@pytest.mark.explicit_refuses("friction of Floor", name="chain_50m.txt")
 def test_lines_pull_as_in_moordyn_and_stay_at_rest(shared, expected, name, motion, method, within):
     entry = expected[name]
     model = fr.load_moordyn(shared / "moorings" / name, depth=entry["depth"], motion=motion)

@@ -46,6 +46,7 @@ def tank_chain_peak(ea, method):
     return top_force(result)[result.time > 5].max()
 
 
+@pytest.mark.explicit_refuses("friction of Floor")
 def test_tank_chain_matches_lindahls_experiment(method, within):
     """The undamped chain rings chaotically, so rounding alone moves one run's peak."""
     peaks = [tank_chain_peak(1e4 * (1 + 1e-12 * k), method) for k in range(5)]

@@ -35,6 +35,7 @@ def every_step(model, duration, method, interval):
     return result
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_bare_wire_pulls_with_the_weight_paid_out(kind, method, within):
     speed = 2 * (ramp(5) - ramp(5, start=20))
     model = fr.Model(gravity=(0, 0, -G))
@@ -47,12 +48,14 @@ def test_bare_wire_pulls_with_the_weight_paid_out(kind, method, within):
     within(abs(force / (0.2 * length * (G - gain)) - 1).max(), 0.01)
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_lowering_has_no_spike_when_a_segment_appears(kind, method, within):
     result = every_step(lowering(kind), 110, method, 0.01)
     within(force_error(result.time, -result["line"].start_force[:, 2]), 0.01)
     assert result["line"].stowed[[0, -1]].tolist() == [36, 0]
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_lowering_has_no_spike_in_long_steps_either(kind, method, within):
     """With one frame, the steps are as long as they may be; the peaks cover them all."""
     result = from_rest(lowering(kind), 110, save_every=110, method=method)
@@ -61,6 +64,7 @@ def test_lowering_has_no_spike_in_long_steps_either(kind, method, within):
     within(force_error(result.time, result["winch"].tension), 0.01)
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_reeled_pendulum_swings_wider(kind, method, within):
     down = np.array([np.sin(np.radians(5)), 0, -np.cos(np.radians(5))])
     model = fr.Model(gravity=(0, 0, -G))
@@ -81,6 +85,7 @@ def test_reeled_pendulum_swings_wider(kind, method, within):
     within(abs(force / tension[settled] - 1).max(), 0.01)
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_round_trips_return_length_and_mass(kind, method, within):
     winch = fr.Winch((0, 0, 0), capacity=40, speed=1.5 * sp.sin(sp.pi * fr.t / 10) ** 3)
     model = hung(kind, winch)
@@ -110,6 +115,7 @@ def heaving(kind, **control):
     return model
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_constant_tension_holds_under_heave(kind, method, within):
     result = every_step(heaving(kind, tension=500), 24, method, 0.005)
     force = np.linalg.norm(result["line"].start_force, axis=1)
@@ -119,6 +125,7 @@ def test_constant_tension_holds_under_heave(kind, method, within):
     within(abs(result["line"].length * stretch - gap).max(), 1e-3)
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_a_brake_slips_at_its_limit(kind, method, within):
     result = fr.simulate(
         heaving(kind, speed=0, max_tension=500), 16, save_every=0.005, method=method
@@ -129,6 +136,7 @@ def test_a_brake_slips_at_its_limit(kind, method, within):
     within(abs(length[-1] - 21), 0.02)
 
 
+@pytest.mark.explicit_refuses("constraints of LinkChain", kind=fr.LinkChain)
 def test_reeling_in_to_a_hundredth_keeps_the_step(kind, method, within):
     speed = -19.8 / 20 * (ramp(4) - ramp(4, start=20))
     model = hung(kind, fr.Winch((0, 0, 0), capacity=20, speed=speed), segments=20)

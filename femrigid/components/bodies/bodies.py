@@ -21,7 +21,29 @@ from femrigid.engine.system import UPRIGHT
 from femrigid.errors import MeshError, ModelError
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh, load_mesh
-from femrigid.spatial import exponential_map, quaternion_product, rigid_motion, rotation_matrix
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
+from femrigid.spatial import (
+    euler_angles,
+    exponential_map,
+    quaternion_product,
+    rigid_motion,
+    rotation_matrix,
+)
+
+BODY_FIELDS = {
+    "position": fields.POSITION,
+    "velocity": fields.VELOCITY,
+    "orientation": FieldInfo("", "wxyz", "quaternion", restart=True),
+    "angular_velocity": FieldInfo("rad/s", "xyz", restart=True),
+    "center_of_mass": fields.LOCATION,
+    "mass": FieldInfo("kg"),
+    "inertia": FieldInfo("kg m^2"),
+    "vertices": fields.LOCATION,
+    "triangles": FieldInfo(),
+    "first_position": fields.POSITION,
+    "first_angles": FieldInfo("rad", restart=True),
+}
 
 
 def mesh_or_path(value: Any, what: str) -> Mesh:
@@ -136,7 +158,7 @@ class Body(Component, Frame):
         context.declare(self, Collider(origin, mesh=self.mesh))
         if self.mesh is not None:
             constants["vertices"], constants["triangles"] = self.mesh.surface()
-        context.report(self, "body", read, **constants)
+        context.report(self, "body", read, BODY_FIELDS, **constants)
 
 
 @public
@@ -318,6 +340,10 @@ class DrivenBody(Body):
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         orientation, _ = _turn(first_value(context, self, "angles"), np.zeros(3))
         return first_value(context, self, "position"), rotation_matrix(orientation)
+
+    def _motions(self, record: Any) -> list[tuple[Any, float, bool]]:
+        values = *record.position, *euler_angles(record.orientation)
+        return [(x, values[k], k >= 3) for k, x in enumerate((*self.position, *self.angles))]
 
 
 def _turn(angles: np.ndarray, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

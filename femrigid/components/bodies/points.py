@@ -15,6 +15,15 @@ from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import Signal, is_input, vector_signal
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
+from femrigid.results import fields
+
+_FIELDS = {
+    "position": fields.POSITION,
+    "velocity": fields.VELOCITY,
+    "force": fields.FORCE,
+    "radius": fields.LENGTH,
+    "first_position": fields.POSITION,
+}
 
 
 @public
@@ -68,7 +77,9 @@ class PointMass(Component, Attachment):
         site = Site(node)
         volume = Volume(site, self.volume, self.radius, self.drag_area, self.added_mass_coefficient)
         context.declare(self, Mass(node, self.mass), volume, Collider(site, self.radius))
-        context.report(self, "point", lambda frames: _read(frames, node), radius=self.radius)
+        context.report(
+            self, "point", lambda frames: _read(frames, node), _FIELDS, radius=self.radius
+        )
         return site
 
     def _cannot_touch(self) -> str | None:
@@ -101,6 +112,7 @@ class DrivenPoint(Component, Attachment):
             self,
             "point",
             lambda frames: {**_read(frames, node), "force": frames.force[:, node, :3]},
+            _FIELDS,
             **first_inputs(context, self, "position"),
         )
         return Site(node)
@@ -110,6 +122,9 @@ class DrivenPoint(Component, Attachment):
 
     def _described(self, context: BuildContext) -> np.ndarray:
         return first_value(context, self, "position")
+
+    def _motions(self, record: Any) -> list[tuple[Signal, float, bool]]:
+        return [(*pair, False) for pair in zip(self.position, record.position, strict=True)]
 
 
 def first_value(context: BuildContext, driven: Any, name: str) -> np.ndarray:

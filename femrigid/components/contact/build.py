@@ -9,10 +9,10 @@ import numpy as np
 
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
-from femrigid.components.contact.broad_phase import GAP, OVERLAP, ContactBatch, bound
+from femrigid.components.contact.broad_phase import GAP, OVERLAP, STATE, A, B, ContactBatch, bound
 from femrigid.components.contact.colliders import LineCollider, RigidCollider
 from femrigid.components.contact.friction import MODES
-from femrigid.components.contact.kernels import CONTACT, GROUNDING
+from femrigid.components.contact.kernels import CONTACT, GROUNDING, HISTORY_WIDTH
 from femrigid.components.contact.penalty import penalty
 from femrigid.components.contact.primitives import Primitives
 from femrigid.components.contact.solids import Ball, plane, spikes
@@ -22,6 +22,7 @@ from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import GROUND, System
 from femrigid.errors import ModelError
+from femrigid.results.fields import HISTORY
 
 # Overlaps are judged by a thickness: a line's diameter, or this fraction of the smaller solid's
 # size.
@@ -33,10 +34,15 @@ _BOUNDLESS = 1e30  # m
 _NEIGHBOURS, _LEAD = 2.0 * (1 - 1e-9), 4.0
 # The deepest overlap at the start: of a line in diameters, and of a solid in its size.
 _DEEP_LINE, _DEEP_SOLID = 0.55, 0.03
+# Friction states that a frame holds: for a line, beyond one for each segment; and for a solid.
+_SPARE_ROWS, _SOLID_ROWS = 8, 16
 
 
 class ContactPair:
-    """The batches between two colliders. A floor is a `b` whose solid is None."""
+    """The batches between two colliders. A floor is a `b` whose solid is None.
+
+    The friction states go into results as the internal field `kept_in`: a component and a name.
+    """
 
     def __init__(
         self,
@@ -45,7 +51,9 @@ class ContactPair:
         a: LineCollider | RigidCollider,
         b: LineCollider | RigidCollider,
         friction: float,
+        kept_in: tuple[Component, str],
     ) -> None:
+        keeper, field = self._kept_in = kept_in
         self._context, self._owner, self._sign = context, owner, 1.0
         if isinstance(a, RigidCollider) and isinstance(b, LineCollider):
             a, b, self._sign = b, a, -1.0
@@ -60,7 +68,13 @@ class ContactPair:
         mutual = isinstance(a, RigidCollider) and not self._floor
         self._batches = [self._batch(friction) for _ in range(1 + mutual)]
         element = GROUNDING if self._floor else CONTACT
-        self._rows = [context.builder.add(element, [GROUND] * 4, batch=b) for b in self._batches]
+        rows = len(a.parts.rests) + _SPARE_ROWS if isinstance(a, LineCollider) else _SOLID_ROWS
+        size = HISTORY_WIDTH * rows * bool(self._batches[0].friction)
+        self._rows = [
+            context.builder.add(element, [GROUND] * 4, batch=batch, history=size)
+            for batch in self._batches
+        ]
+        self._friction = context.history(keeper, field, size * len(self._rows))
         context.afterwards.append(self._begin)
 
     def read(self, frames: Frames) -> dict[str, np.ndarray]:
@@ -109,7 +123,24 @@ class ContactPair:
         for batch in self._batches:
             overlaps = batch.values[: batch.pairs, OVERLAP]
             overlaps[:] = 0.0 if lifted else np.maximum(0.0, overlaps - loaded * (1 + 1e-6))
+        if self._friction.size:
+            self._keep_friction()
         assembled.build_pattern()
+
+    def _keep_friction(self) -> None:
+        """Take the friction states from the starting state, and put them in the results."""
+        tables = self._friction.reshape(len(self._batches), -1, HISTORY_WIDTH)
+        for batch, (others, *rows) in zip(self._batches, tables, strict=True):
+            keys, states = batch.keys[: batch.pairs], batch.vectors[: batch.pairs, STATE, :3]
+            stored = {row[0]: row[1:] for row in rows}
+            for p in np.flatnonzero(batch.values[: batch.pairs, GAP] < 0):
+                states[p] = stored.get(1 + keys[p, A] * batch.b.count + keys[p, B], others[1:])
+        keeper, field = self._kept_in
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            return {field: np.hstack([frames.history(rows) for rows in self._rows])}
+
+        self._context.add_fields(keeper, read, {field: HISTORY})
 
     def _refuse(self, amount: str) -> None:
         a, b = self.a.label, self.b.label

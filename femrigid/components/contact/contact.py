@@ -14,7 +14,10 @@ from femrigid.components.contact.obstacles import Obstacle
 from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
 from femrigid.errors import ModelError
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
 
+_FIELDS = {"force": fields.FORCE, "overlap": FieldInfo("m", restart=True)}
 _ONLY_LINES = "Only a line can touch itself."
 
 
@@ -76,5 +79,5 @@ class Contact(Component):
         a, b = collider_of(context, self.a), collider_of(context, self.b)
         if self.a is self.b and not isinstance(a, LineCollider):
             raise ModelError(f"{context.label(self)}: a and b are both {a.label}. {_ONLY_LINES}")
-        pair = ContactPair(context, self, a, b, self.friction)
-        context.report(self, "contact", pair.read)
+        pair = ContactPair(context, self, a, b, self.friction, (self, "friction_history"))
+        context.report(self, "contact", pair.read, _FIELDS)

@@ -36,6 +36,8 @@ from femrigid.engine.rigid import add_resultant, rigid_motion
 from femrigid.engine.system import OK, Element, System
 from femrigid.generated.penalty_forces import contact_push
 
+HISTORY_WIDTH = 4
+
 
 @inline
 def _depth(system: System, batch: ContactBatch, p: int) -> tuple[float, Nearest]:
@@ -255,7 +257,30 @@ def _own(slides: Mat, node: int) -> Mat:
 
 def _measure(system: System, batch: ContactBatch) -> int:
     system.potential += batch.energy
+    if len(batch.history):
+        _store_friction(batch)
     return OK
+
+
+@inline
+def _store_friction(batch: ContactBatch) -> None:
+    """Rows of a pair's code and its friction state. The first is for all that do not fit."""
+    history, used, others = batch.history, HISTORY_WIDTH, zero()
+    for k in range(len(history)):
+        history[k] = 0.0
+    for p in range(batch.pairs):
+        state = limited(batch.vectors[p, TRIAL if batch.mode == AT_REST else STATE])
+        if dot(state, state) == 0.0:
+            continue
+        if used == len(history):
+            history[0], others = history[0] + 1.0, others + state
+            continue
+        history[used] = 1 + batch.keys[p, A] * batch.b.count + batch.keys[p, B]
+        for k in range(3):
+            history[used + 1 + k] = state[k]
+        used += HISTORY_WIDTH
+    for k in range(3):
+        history[1 + k] = others[k] / max(1.0, history[0])
 
 
 def _commit(system: System, batch: ContactBatch) -> int:

@@ -17,6 +17,8 @@ from femrigid.engine.builder import Site
 from femrigid.engine.system import UPRIGHT
 from femrigid.errors import ModelError
 from femrigid.mesh import Mesh
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
 
 
 @public
@@ -84,7 +86,10 @@ class Obstacle(Component):
 
     def _build(self, context: BuildContext) -> Site:
         vertices, triangles = self._solid.surface()
-        context.report(self, "obstacle", vertices=vertices + self._center, triangles=triangles)
+        info = {"vertices": fields.LOCATION, "triangles": FieldInfo()}
+        context.report(
+            self, "obstacle", info=info, vertices=vertices + self._center, triangles=triangles
+        )
         (point,) = context.builder.points(context.local(np.array([self._center])), free=False)
         context.declare(self, Collider(site := Site(int(point), UPRIGHT), solid=self._solid))
         return site

@@ -1,6 +1,8 @@
 """A level floor: the seabed, or the ground."""
 
-from typing import Any
+from collections import Counter
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,17 +23,40 @@ from femrigid.components.contact.contact import Contact
 from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.penalty import penalty, pull
 from femrigid.components.context import BuildContext
-from femrigid.components.floor.kernels import CHECKED_FLOOR, FLOOR, PENALTY_FLOOR, FloorBatch
+from femrigid.components.floor.kernels import (
+    CHECKED_FLOOR,
+    FLOOR,
+    HISTORY_WIDTH,
+    PENALTY_FLOOR,
+    FloorBatch,
+)
 from femrigid.components.model import Model
-from femrigid.engine.builder import Site
+from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
 from femrigid.errors import ModelError
+from femrigid.results.fields import HISTORY, LENGTH, FieldInfo
 
 # By default, a line's own weight presses it in by this fraction of its size.
 _SINK = 1e-3
 _POINT_SIZE = 0.05  # m, for a point mass without a radius
 _POINT_THICKNESS = 0.005  # m
+
+
+_SLIGHT = 1e-6  # m: an overlap whose depenetration is not worth a field in every frame
+_FIELDS = {"overlap": FieldInfo("m", restart=True), "height": LENGTH}
+
+
+class _Points(NamedTuple):
+    """The rows of a `FloorBatch` for one part of a component."""
+
+    element: Element
+    item: Component
+    field: str
+    nodes: Any
+    parameters: np.ndarray
+    rests: Any
+    overlaps: np.ndarray
 
 
 @public
@@ -84,50 +109,70 @@ class Floor(Component):
     def _build(self, context: BuildContext) -> None:
         context.floor = self.height
         context.act_on_all()
-        rows, solids = [self._under_line(context, *line) for line in context.having(Segments)], []
+        counts: Counter[Component] = Counter()
+
+        def field(item: Component) -> str:
+            """The name under which an item's results keep the history of its next part."""
+            counts[item] += 1
+            return f"floor_history{counts[item]}"
+
+        rows, solids = [], []
+        for item, segments in context.having(Segments):
+            rows.append(self._under_line(context, item, segments, field(item)))
         for item, mass in context.having(Mass):
             for shape in context.at_mass(item, mass, Collider):
                 if is_solid(shape):
-                    solids.append((item, shape))
+                    solids.append((item, shape, field(item)))
                 elif mass.mass or shape.radius:  # a bare joint is carried by the ends of its lines
-                    rows.append(self._under_point(context, item, mass, shape.radius))
+                    rows.append(self._under_point(context, item, mass, shape.radius, field(item)))
         for element in FLOOR, PENALTY_FLOOR, CHECKED_FLOOR:
-            if group := [row[1:] for row in rows if row[0] is element]:
-                self._carry(context, element, *map(np.concatenate, zip(*group, strict=True)))
+            if group := [points for points in rows if points.element is element]:
+                self._carry(context, group)
         pairs = [self._under_body(context, *solid) for solid in solids]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             overlaps = [pair.read(frames)["overlap"] for pair in pairs]
             return {"overlap": np.max(overlaps, axis=0)} if overlaps else {}
 
-        context.report(self, "floor", read, height=self.height)
+        context.report(self, "floor", read, _FIELDS, height=self.height)
 
-    def _under_body(self, context: BuildContext, item: Component, shape: Collider) -> ContactPair:
+    def _under_body(
+        self, context: BuildContext, item: Component, shape: Collider, field: str
+    ) -> ContactPair:
         level = (0, 0, self.height - context.builder.reference[0, 2])
-        ground = RigidCollider(
-            context.label(self), None, int(context.builder.points([level], free=False)[0])
-        )
-        return ContactPair(
-            context, self, rigid_collider(context, item, shape), ground, self.friction
-        )
+        (point,) = context.builder.points([level], free=False)
+        ground = RigidCollider(context.label(self), None, int(point))
+        body = rigid_collider(context, item, shape)
+        return ContactPair(context, self, body, ground, self.friction, (item, field))
 
-    def _carry(
-        self,
-        context: BuildContext,
-        element: Element,
-        nodes: Any,
-        parameters: Any,
-        rests: Any,
-        overlaps: Any,
-    ) -> None:
-        mode = MODES[context.regime]
+    def _carry(self, context: BuildContext, group: list[_Points]) -> None:
+        """One batch for these points, which goes on from the history in the starting state."""
+        mode, sizes = MODES[context.regime], [HISTORY_WIDTH * len(x.nodes) for x in group]
+        nodes, parameters, rests, overlaps = map(np.concatenate, [*zip(*group, strict=True)][3:])
         batch = FloorBatch(friction=self.friction * bool(mode), mode=mode, began=context.time)
         batch.overlaps, batch.states = overlaps, aligned(len(nodes), 3, 4)
-        context.builder.add(element, nodes[:, None], parameters, rests, batch=batch)
+        if self in context.records:
+            stored = [
+                context.history(x.item, x.field, n) for x, n in zip(group, sizes, strict=True)
+            ]
+            history = np.concatenate(stored).reshape(-1, HISTORY_WIDTH)
+            batch.states[:, 0, :2], batch.overlaps = history[:, :2], overlaps + history[:, 2]
+        kept = bool(batch.friction or batch.overlaps.max() > _SLIGHT)
+        instances = context.builder.add(
+            group[0].element,
+            nodes[:, None],
+            parameters,
+            rests,
+            batch=batch,
+            history=kept * sum(sizes),
+        )
+        for points, end, size in zip(group * kept, np.cumsum(sizes), sizes, strict=False):
+            read = partial(_history, instances, points.field, slice(end - size, end))
+            context.add_fields(points.item, read, {points.field: HISTORY})
 
     def _under_line(
-        self, context: BuildContext, line: Component, parts: Segments
-    ) -> tuple[Any, ...]:
+        self, context: BuildContext, line: Component, parts: Segments, field: str
+    ) -> _Points:
         cable, nodes = parts.cable, parts.nodes
         if not cable.diameter and (self.stiffness or self.damping):
             raise ModelError(
@@ -151,17 +196,18 @@ class Floor(Component):
         overlaps = (
             np.zeros(len(nodes)) if self.stiffness else self._overlaps(context, line, heights, size)
         )
-        return element, nodes, np.tile((self.height, *law), (len(nodes), 1)), rests, overlaps
+        parameters = np.tile((self.height, *law), (len(nodes), 1))
+        return _Points(element, line, field, nodes, parameters, rests, overlaps)
 
     def _under_point(
-        self, context: BuildContext, item: Component, own: Mass, radius: float
-    ) -> tuple[Any, ...]:
+        self, context: BuildContext, item: Component, own: Mass, radius: float, field: str
+    ) -> _Points:
         node, mass = own.point, carried_mass(context, item, own) or 1.0
         parameters = np.array([(self.height + radius, *penalty(context, mass, _POINT_THICKNESS))])
         lowest = context.motion(context.builder.sites.get(node, Site(node)))[:1, 2] - radius
         overlaps = self._overlaps(context, item, lowest, max(2 * radius, _POINT_SIZE))
         rests = context.builder.signal_rows([1.0]).repeat(2)
-        return PENALTY_FLOOR, [node], parameters, [rests], overlaps
+        return _Points(PENALTY_FLOOR, item, field, [node], parameters, [rests], overlaps)
 
     def _overlaps(
         self, context: BuildContext, item: Component, heights: np.ndarray, size: float
@@ -180,3 +226,9 @@ class Floor(Component):
 
 def _in_contact(context: BuildContext, line: Component) -> bool:
     return any(isinstance(item, Contact) and line in (item.a, item.b) for item in context.model)
+
+
+def _history(
+    instances: Instances, field: str, part: slice, frames: Frames
+) -> dict[str, np.ndarray]:
+    return {field: frames.history(instances)[:, part]}

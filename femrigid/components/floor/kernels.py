@@ -8,6 +8,7 @@ from femrigid._numba.structs import Compiled, Floats, VecRows
 from femrigid.components.contact.broad_phase import PRESS
 from femrigid.components.contact.depenetration import ignored_fraction, recovery_rate
 from femrigid.components.contact.friction import (
+    AT_REST,
     limited,
     next_state,
     state_derivative,
@@ -16,6 +17,8 @@ from femrigid.components.contact.friction import (
 )
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.generated.penalty_forces import contact_push, floor_push
+
+HISTORY_WIDTH = 3  # for each point: its friction state in x and y, and the overlap still ignored
 
 
 class FloorBatch(Batch):
@@ -85,6 +88,11 @@ def _load(system: System, batch: FloorBatch) -> int:
 def _measure(system: System, batch: FloorBatch) -> int:
     for i in range(batch.skip, batch.count):
         system.potential += _push(system, batch, i)[3]
+    ignored = ignored_fraction(system.time - batch.began)
+    for i in range(len(batch.history) // HISTORY_WIDTH):
+        state = limited(batch.states[i, 1 if batch.mode == AT_REST else 0])
+        batch.history[HISTORY_WIDTH * i], batch.history[HISTORY_WIDTH * i + 1] = state[0], state[1]
+        batch.history[HISTORY_WIDTH * i + 2] = ignored * batch.overlaps[i]
     return OK
 
 

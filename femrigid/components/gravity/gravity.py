@@ -1,7 +1,6 @@
 """Gravity toward a centre, and the reference point that falls with a model in orbit."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,10 +17,12 @@ from femrigid.components.gravity.kernels import (
     CENTRAL_SEGMENT,
     FREE_FALL,
 )
+from femrigid.components.report import Reader
 from femrigid.engine.builder import POINT, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import GROUND
 from femrigid.errors import ModelError
+from femrigid.results.fields import POSITION
 
 # Half of a link's mass this far from each end has the moment of inertia of the whole link.
 _LINK_INSET = (1 - 3**-0.5) / 2
@@ -91,8 +92,9 @@ class CentralGravity(Field):
         builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
         for name, report in context.reports.items():
             if report.kind in _PLACES:
-                read = _with_relative(report.read, _PLACES[report.kind])
-                context.reports[name] = replace(report, read=read)
+                field = _PLACES[report.kind]
+                read = partial(_relative, report.read, field)
+                context.reports[name] = report.extended(read, {f"relative_{field}": POSITION})
 
     def _pull(self, builder: SystemBuilder, item: Mass | Segments) -> Any:
         """Add the elements that pull on it, and return the mass on each of its points."""
@@ -179,11 +181,6 @@ def _centre(context: BuildContext, masses: np.ndarray) -> None:
             node_range.v -= shift[1]
 
 
-def _with_relative(
-    read: Callable[[Frames], dict[str, np.ndarray]], field: str
-) -> Callable[[Frames], dict[str, np.ndarray]]:
-    def extended(frames: Frames) -> dict[str, np.ndarray]:
-        relative = read(frames._replace(reference=np.zeros_like(frames.reference)))
-        return {**read(frames), f"relative_{field}": relative[field]}
-
-    return extended
+def _relative(read: Reader, field: str, frames: Frames) -> dict[str, np.ndarray]:
+    unmoved = frames._replace(reference=np.zeros_like(frames.reference))
+    return {f"relative_{field}": read(unmoved)[field]}

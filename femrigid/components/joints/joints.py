@@ -19,9 +19,20 @@ from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
 from femrigid.errors import ModelError
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
 from femrigid.spatial import rotation_matrix
 
 _body = checks.instance(Frame, "a body, or WORLD")
+
+
+_FIELDS = {
+    "force": fields.FORCE,
+    "torque": fields.TORQUE,
+    "position": fields.LOCATION,
+    "angle": FieldInfo("rad", interpolation="angle"),
+    "offset": fields.LENGTH,
+}
 
 
 @dataclass(frozen=True)
@@ -115,7 +126,7 @@ class Joint(Component):
                 **self._coordinates(frames, a, b),
             }
 
-        context.report(self, "joint", read)
+        context.report(self, "joint", read, _FIELDS)
 
     def _where(self, context: BuildContext) -> np.ndarray:
         return self.position
@@ -177,6 +188,9 @@ class Hinge(Joint):
         x, y = (np.vecdot(a.turned(frames, mark), b.turned(frames, dial[0])) for mark in dial)
         return {"angle": np.arctan2(y, x)}
 
+    def _motions(self, record: Any) -> list[tuple[Signal, float, bool]]:
+        return [(self.angle, record.angle, True)]
+
 
 @public
 class Slider(Joint):
@@ -214,6 +228,9 @@ class Slider(Joint):
     def _coordinates(self, frames: Frames, a: _Side, b: _Side) -> dict[str, np.ndarray]:
         chord = (frames.q[:, b.point] - frames.q[:, a.point])[:, :3]
         return {"offset": np.vecdot(chord, a.turned(frames, self.axis))}
+
+    def _motions(self, record: Any) -> list[tuple[Signal, float, bool]]:
+        return [(self.offset, record.offset, False)]
 
 
 def _cross_axes(value: Any, what: str) -> np.ndarray:

@@ -17,7 +17,7 @@ from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.kernels import BEND, LINK, SEGMENT
-from femrigid.components.lines.parts import Feeder, LineParts, not_a_winch
+from femrigid.components.lines.parts import LINE_FIELDS, Feeder, LineParts, not_a_winch
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
@@ -139,7 +139,9 @@ class Line(Component):
 
         constants = {"segment_length": parts.rest} if parts.winch else {}
         peaks = {"peak_tension": parts.segments}
-        context.report(self, "line", read, peaks, diameter=self.cable.diameter, **constants)
+        context.report(
+            self, "line", read, LINE_FIELDS, peaks, diameter=self.cable.diameter, **constants
+        )
         if self.cable.ei and len(parts.rests) > 1:
             # The moment acts at each inner node, so the ends stay pinned.
             corners, rests = sliding_window_view(nodes, 3), sliding_window_view(parts.rests, 2)

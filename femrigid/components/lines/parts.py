@@ -11,6 +11,23 @@ from femrigid.components.capabilities import Stowage
 from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Instances, SystemBuilder
 from femrigid.engine.frames import Frames
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
+
+LINE_FIELDS = {
+    "nodes": fields.POSITION,
+    "velocities": fields.VELOCITY,
+    "tension": fields.TENSION,
+    "length": FieldInfo("m", restart=True),
+    "start_force": fields.FORCE,
+    "end_force": fields.FORCE,
+    "diameter": fields.LENGTH,
+    "peak_tension": fields.TENSION,
+    # On a winch.
+    "rest_lengths": FieldInfo("m", restart=True),
+    "stowed": FieldInfo(interpolation="step"),
+    "segment_length": FieldInfo("m", restart=True),
+}
 
 
 class FeederParts(Stowage, Protocol):

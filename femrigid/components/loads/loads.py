@@ -16,6 +16,19 @@ from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import UPRIGHT
 from femrigid.errors import ModelError
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
+
+_FIELDS = {
+    "tension": fields.TENSION,
+    "length": fields.LENGTH,
+    "force": fields.FORCE,
+    "torque": fields.TORQUE,
+    "nodes": fields.LOCATION,
+    "velocities": FieldInfo("m/s", "xyz"),
+    "rest_length": FieldInfo("m", restart=True),
+    "peak_tension": fields.TENSION,
+}
 
 
 class Strut(Component):
@@ -49,7 +62,7 @@ class Strut(Component):
                 "velocities": frames.velocity(ends),
             }
 
-        context.report(self, "strut", read, {"peak_tension": strut}, rest_length=length)
+        context.report(self, "strut", read, _FIELDS, {"peak_tension": strut}, rest_length=length)
 
     def _add(self, context: BuildContext, nodes: list[int], length: float, gap: float) -> Instances:
         raise NotImplementedError
@@ -111,7 +124,7 @@ class _Load(Component):
         load = context.builder.add(
             element, [node, axes], signals=context.signals(self.value, "value")
         )
-        context.report(self, "load", lambda frames: {field: frames.output(load)[:, 0]})
+        context.report(self, "load", lambda frames: {field: frames.output(load)[:, 0]}, _FIELDS)
 
 
 @public

@@ -1,5 +1,7 @@
 """Turn a model's signals into the program that the solver runs."""
 
+from typing import Any
+
 import numpy as np
 
 from femrigid import _checks as checks
@@ -18,6 +20,8 @@ class SignalCompiler:
         self._code: list[tuple[int, ...]] = []
         self._pieces = [np.zeros((0, 6))]
         self._results: list[tuple[int, ...]] = []
+        # Angles whose whole turns are unknown. Their next value is reached by the short way.
+        self.wrapped: set[Any] = set()
         self._inputs: list[tuple[Input, int, int, bool]] = []
 
     def add(self, signal: Signal, row: int, moves: bool = False) -> None:
@@ -66,9 +70,12 @@ class SignalCompiler:
         jumps, registers = False, self.program.registers
         for source, column, first, moves in self._inputs:
             value, (goal, rate) = _reading(source, column), registers[first : first + 2]
+            if (source, column) in self.wrapped:
+                goal += 2 * np.pi * round((value - goal) / (2 * np.pi))
             new_rate = (value - goal) / (end - start) if moves else 0.0
             jumps |= new_rate != rate if moves else value != goal
             registers[first : first + 3] = value, new_rate, -end
+        self.wrapped.clear()
         return jumps
 
     def _load(self) -> None:

@@ -16,11 +16,16 @@ from femrigid.components.signals.signals import Table
 from femrigid.components.water.build import Immersion
 from femrigid.components.water.waves import Waves, wave_numbers
 from femrigid.errors import ModelError
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
 from femrigid.results.geometry import wave_elevation
 
 _STANDARD_GRAVITY = 9.80665
 # Miche's limit: a wave breaks at a height of this many wavelengths, times tanh(k depth).
 _STEEPEST = 0.142
+
+
+_FIELDS = {"surface": fields.LENGTH, "ramp": FieldInfo("s"), "waves": FieldInfo()}
 
 
 def _current(value: Any, what: str) -> Any:
@@ -127,7 +132,9 @@ class Water(Component):
         else:
             self._note_breaking(context)
         ramp = self.waves.ramp if self.waves else 0.0
-        context.report(self, "water", surface=self.surface, ramp=ramp, waves=components)
+        context.report(
+            self, "water", info=_FIELDS, surface=self.surface, ramp=ramp, waves=components
+        )
         return Immersion(context, self, components)
 
     def _note_breaking(self, context: BuildContext) -> None:

@@ -14,19 +14,37 @@ from femrigid.components.context import BuildContext
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.kernels import LINK, SEGMENT
 from femrigid.components.lines.lines import Line, LinkChain, segment_count
-from femrigid.components.lines.parts import LineParts
+from femrigid.components.lines.parts import LINE_FIELDS, LineParts
 from femrigid.components.signals.compiler import SignalCompiler
 from femrigid.components.signals.kernels import Op, Program, drive
 from femrigid.components.signals.signals import Column, Input, is_symbolic
-from femrigid.components.winch.drum import DRIVEN, LOOSE, OUTPUTS, PULLED, Feed
+from femrigid.components.winch.drum import DRIVEN, HISTORY, LOOSE, OUTPUTS, PULLED, Feed
 from femrigid.components.winch.events import WinchEvents
-from femrigid.components.winch.initial import PaidOut, asked_speed, from_shape, from_state
+from femrigid.components.winch.initial import (
+    PaidOut,
+    asked_speed,
+    from_shape,
+    from_state,
+    restore_history,
+)
 from femrigid.components.winch.kernels import DRUM, FEED, RESTING_DRUM, ROOT_LINK, ROOT_SEGMENT
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances, Site, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import Batch, Element, System
 from femrigid.errors import ModelError
+from femrigid.results import fields
+from femrigid.results.fields import FieldInfo
+
+_FIELDS = {
+    **{name: FieldInfo("m", restart=True) for name in ("length", "shortfall", "loose")},
+    "speed": FieldInfo("m/s", restart=True),
+    "tension": fields.TENSION,
+    "work": FieldInfo("J", restart=True),
+    "stowed": LINE_FIELDS["stowed"],
+    "drum_history": fields.HISTORY,
+    "capacity": fields.LENGTH,
+}
 
 
 def is_law(tension: Any) -> bool:
@@ -200,7 +218,8 @@ def _add_drum(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: 
         batch=drum.root,
         monitored=None if drum.rigid else np.array([node]),
     )
-    outputs = builder.add(RESTING_DRUM if drum.at_rest else DRUM, [node], batch=drum)
+    element = RESTING_DRUM if drum.at_rest else DRUM
+    outputs = builder.add(element, [node], batch=drum, history=len(HISTORY))
 
     def begin(assembled: AssembledSystem) -> None:
         drum.tensions = feed.outputs[:, 0]
@@ -210,7 +229,11 @@ def _add_drum(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: 
     context.afterwards.insert(0, begin)
     if not drum.at_rest:
         context.afterwards.append(drum.start)
-    context.report(winch, "winch", lambda frames: _outputs(frames, outputs), capacity=drum.capacity)
+
+    def read(frames: Frames) -> dict[str, np.ndarray]:
+        return {**_outputs(frames, outputs), "drum_history": frames.history(outputs)}
+
+    context.report(winch, "winch", read, _FIELDS, capacity=drum.capacity)
     return outputs
 
 
@@ -257,7 +280,7 @@ def _control(context: BuildContext, winch: Any, drum: WinchEvents, paid: PaidOut
             drum.clock = System(signals=np.zeros((1, 4)))
     drum.fastest = abs(drum.speed)
     if not drum.at_rest:
-        _resume_blending(drum, paid)
+        restore_history(context, winch, drum, paid)
 
 
 def _law(function: Any, row: int) -> Program:
@@ -266,10 +289,3 @@ def _law(function: Any, row: int) -> Program:
     line = tension_law(function)
     code = np.reshape([(Op[op], *rest) for op, *rest in line.code], (-1, 5))
     return Program(registers=line.registers, code=code, results=[(row, *line.results)])
-
-
-def _resume_blending(drum: WinchEvents, paid: PaidOut) -> None:
-    cable = paid.length - (len(paid.positions) - 2) * drum.rest
-    if 0 < abs(paid.shortfall) < 0.9 * cable:
-        drum.offset = -paid.shortfall / cable
-        drum.offset_time = 1 / max(abs(paid.speed) / drum.rest, 0.1)

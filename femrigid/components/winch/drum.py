@@ -21,9 +21,16 @@ _GAUSS = math.sqrt(0.15)
 
 OUTPUTS = "length", "speed", "tension", "work", "stowed", "shortfall", "loose"
 
+# What a restart cannot tell from those. `since` says whether a state lies on a frame, and
+# `offset_time` is zero in an equilibrium.
+HISTORY = (
+    *("since", "mode", "side", "slack", "warned", "fastest", "strongest"),
+    *("offset", "offset_rate", "offset_since", "offset_time"),
+)
+
 
 class Drum(Batch):
-    """Nodes: the drum. Outputs: the columns of `OUTPUTS`."""
+    """Nodes: the drum. Outputs: the columns of `OUTPUTS`. History: the fields of `HISTORY`."""
 
     line: Ints  # all of its nodes
     mount: int

@@ -34,6 +34,7 @@ class WinchEvents(Drum):
     def __init__(self, label: str, links: np.ndarray | None, **fields: object) -> None:
         super().__init__(**fields)
         self.label, self.links = label, links
+        self.stopped_at = 0  # the `side` at which the starting state has it stopped, if any
 
     @property
     def node(self) -> int:
@@ -56,11 +57,18 @@ class WinchEvents(Drum):
 
     def start(self, assembled: AssembledSystem) -> None:
         """Once every winch has begun: the first frame must already obey the limits."""
-        system = assembled.system
+        system, margin = assembled.system, 1e-9 * self.capacity
+        end = int(self.paid >= self.capacity - margin) - int(self.paid <= self.least + margin)
+        if end and end == self.stopped_at:
+            self.side = end
+            self._set_mode(assembled, STOPPED)
+            if not self.slack:
+                self.speed = system.v[self.node, 0] = 0.0
+            assembled.build_pattern()
         if self.rigid:
             self._give_way(assembled)
             self._apply_impulse(assembled, np.zeros(3), own=True)
-        if self.slack or (self.mode == DRIVEN and self.limit_row < 0):
+        if self.slack or self.mode == STOPPED or (self.mode == DRIVEN and self.limit_row < 0):
             return
         force = assembled.assemble(mass=1.0, level=ACCELERATION)
         assembled.factor()

@@ -8,6 +8,8 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
+from femrigid.components.winch.drum import BLOCKED, HISTORY, STOPPED
+from femrigid.components.winch.events import WinchEvents
 from femrigid.components.winch.kernels import LONGEST
 from femrigid.errors import ModelError
 
@@ -66,7 +68,7 @@ def from_state(context: BuildContext, line: Any, rest: float) -> PaidOut:
     lengths = getattr(record, "rest_lengths", np.full(len(like) - 1, rest))
     count = int(np.count_nonzero(lengths))
     # Between two frames with different roots, some nodes are stowed in one of them.
-    mixed = len(lengths) - count != getattr(record, "stowed", 0)
+    mixed = (abs(lengths[len(lengths) - count + 1 :] - rest) > 1e-9 * rest).any()
     if mixed:
         count = max(1, math.ceil(length / rest - LONGEST) + 1)
     positions, velocities = positions[-count - 1 :].copy(), velocities[-count - 1 :].copy()
@@ -87,3 +89,20 @@ def from_state(context: BuildContext, line: Any, rest: float) -> PaidOut:
 def asked_speed(context: BuildContext, winch: Any) -> float:
     """The speed that the signal asks for at the start."""
     return float(context.sample([winch.speed], "speed")[0, 0]) * (context.regime == "motion")
+
+
+def restore_history(context: BuildContext, winch: Any, drum: WinchEvents, paid: PaidOut) -> None:
+    """Go on as the drum did. Between frames, or from rest, its mode follows from its motion."""
+    stored = dict(zip(HISTORY, context.history(winch, "drum_history", len(HISTORY)), strict=True))
+    drum.fastest, drum.strongest = max(drum.fastest, stored["fastest"]), stored["strongest"]
+    if getattr(context.records.get(winch), "capacity", None) == drum.capacity:
+        drum.warned = int(stored["warned"])
+    cable = paid.length - (len(paid.positions) - 2) * drum.rest
+    if stored["offset_time"] and abs(stored["since"] - context.time) <= 1e-9 * abs(context.time):
+        drum.set(**{name: stored[name] for name in HISTORY if name.startswith("offset")})
+        drum.stopped_at = int(stored["side"]) * (stored["mode"] == STOPPED)
+        if drum.slack and stored["slack"] == BLOCKED:
+            drum.slack, drum.speed = BLOCKED, 0.0
+    elif 0 < abs(paid.shortfall) < 0.9 * cable:
+        drum.offset = -paid.shortfall / cable
+        drum.offset_time = 1 / max(abs(paid.speed) / drum.rest, 0.1)

@@ -204,6 +204,11 @@ def _measure(system: System, drum: Drum) -> int:
     outputs[2], outputs[3], outputs[4] = passed_on(system, drum), drum.work, drum.index
     outputs[5] = (1.0 - system.signals[drum.ratio][0]) * (length - whole_length(drum))
     outputs[6] = max(0.0, paid - length)
+    history = drum.history
+    history[0], history[1], history[2], history[3] = system.time, drum.mode, drum.side, drum.slack
+    history[4], history[5], history[6] = drum.warned, drum.fastest, drum.strongest
+    history[7], history[8] = drum.offset, drum.offset_rate
+    history[9], history[10] = drum.offset_since, 0.0 if drum.at_rest else drum.offset_time
     system.kinetic += drum.root.outputs[0, 3]
     system.work += drum.work
     return OK

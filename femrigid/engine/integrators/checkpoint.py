@@ -1,13 +1,14 @@
 """Copy all that has changed during a run, and put it into a fresh engine for the same model."""
 
 import hashlib
-import linecache
+import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
+from femrigid._numba.cache import digest
 from femrigid._numba.structs import Compiled, Struct, aligned
 from femrigid._numba.threads import WorkerThread
 from femrigid.engine.frames import Frames
@@ -58,13 +59,17 @@ class Checkpoints:
         self.restore(before)
         return frames
 
-    def signature(self) -> str:
-        """A digest of the state's fields, and of the kernels that give them meaning."""
-        parts = [*self._start]
-        for element, _ in self._stepper.assembled.builder.batches.values():
-            for field in fields(element):
-                if isinstance(kernel := getattr(element, field.name), Compiled):
-                    parts += linecache.getlines(kernel._function.__code__.co_filename)
+    def signature(self, *files: str) -> str:
+        """A digest of the state's fields, and of the code that gives them meaning.
+
+        That is the stepper, each batch's class and kernels, further `files`, and all they import.
+        """
+        sources = {inspect.getfile(Stepper), *files}
+        for batch, (element, _) in self._stepper.assembled.builder.batches.items():
+            kernels = (getattr(element, field.name) for field in fields(element))
+            sources.update(kernel.file for kernel in kernels if isinstance(kernel, Compiled))
+            sources.add(inspect.getfile(type(batch)))
+        parts = [*self._start, digest(*sorted(sources))]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
     def _values(self) -> Iterator[tuple[str, np.ndarray]]:

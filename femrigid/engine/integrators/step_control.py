@@ -176,11 +176,15 @@ def arrive(system: System, control: StepControl, at_stop: bool) -> int:
     status = run(system, system.commits)
     if at_stop and system.resume > system.stop:
         system.time, control.uninitialized = system.resume, True
-    if len(system.events):
-        # At once, so that no frame shows a limit passed. After a jump the forces are out of date.
-        if status and not control.uninitialized and end_step(system, control.locator):
-            system.step = 0.0
-            return EVENT
+    # At once, so that no frame shows a limit passed. After a jump the forces are out of date.
+    if (
+        len(system.events)
+        and end_step(system, control.locator)
+        and status
+        and not control.uninitialized
+    ):
+        system.step = 0.0
+        return EVENT
     return AGAIN if status == OK else status
 
 

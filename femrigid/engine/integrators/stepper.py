@@ -115,6 +115,8 @@ class Stepper:
                 status = self._slice()
             yield self._frames(times[: control.frame])
             times = times[control.frame :]
+            if status == EVENT:
+                raise SolverError(endless_event(self.assembled))
             if status not in (ARRIVED, PAUSED):
                 raise SolverError(diagnose(self.assembled, control))
 
@@ -124,9 +126,11 @@ class Stepper:
         while (status := self._advance()) in (REBUILD, SWITCH, EVENT):
             if status == SWITCH:
                 switching.switch(control)
+            elif status == EVENT and self._is_endless():
+                return EVENT
             else:
                 if status == EVENT:
-                    self._handle_events()
+                    self.assembled.handle_events()
                 self.assembled.rebuild()
                 self._rebuilt()
             if time.perf_counter() - began > _SLICE:
@@ -149,13 +153,11 @@ class Stepper:
                 )
         return self._explicit[1].advance()
 
-    def _handle_events(self) -> None:
-        assembled, (last, count) = self.assembled, self._repeats
-        now = assembled.system.time
+    def _is_endless(self) -> bool:
+        """Count the events at this instant."""
+        now, (last, count) = self.assembled.system.time, self._repeats
         self._repeats = now, count * (now == last) + 1
-        if self._repeats[1] > _MOST_REPEATS:
-            raise SolverError(endless_event(assembled))
-        assembled.handle_events()
+        return self._repeats[1] > _MOST_REPEATS
 
     def _check_explicit_step(self) -> None:
         control = self.control

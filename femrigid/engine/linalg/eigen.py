@@ -26,12 +26,12 @@ _ROUNDING = 4e-15
 
 class Pencil:
     """The matrices of a vibration, in coordinates of like size. A square of a frequency below
-    `floor`, in 1/s², counts as zero."""
+    `threshold`, in 1/s², counts as zero."""
 
     def __init__(
-        self, stiffness: "csr_array", mass: "csr_array", constraints: "csr_array", floor: float
+        self, stiffness: "csr_array", mass: "csr_array", constraints: "csr_array", threshold: float
     ) -> None:
-        self.stiffness, self.mass, self.floor = stiffness, mass, floor
+        self.stiffness, self.mass, self.threshold = stiffness, mass, threshold
         self.constraints = (constraints / abs(constraints).sum(axis=1)[:, None]).tocsr()
         self.size = mass.shape[0]
 
@@ -64,7 +64,7 @@ class Pencil:
     def _low_motions(self, count: int) -> np.ndarray:
         """A basis that holds the lowest modes, and perhaps some free motions and higher modes."""
         rng, basis, found = np.random.default_rng(0), np.zeros((self.size, 0)), np.zeros(0)
-        least, top = self.floor, (abs(self.stiffness).sum(axis=1) / self.mass.diagonal()).max()
+        least, top = self.threshold, (abs(self.stiffness).sum(axis=1) / self.mass.diagonal()).max()
         for _ in range(count + 60):
             start = rng.normal(size=self.size)
             shift = max(least, self._estimate(least, basis, start) / 10)
@@ -168,7 +168,7 @@ class Pencil:
     def _noise(self, shapes: np.ndarray) -> np.ndarray:
         """The square that each shape could get from rounding and from what is out of balance."""
         terms = abs(shapes) * (abs(self.stiffness) @ abs(shapes))
-        return self.floor + _ROUNDING * terms.sum(axis=0)
+        return self.threshold + _ROUNDING * terms.sum(axis=0)
 
     def _norm(self, x: np.ndarray) -> float:
         return float(np.sqrt(x @ self.mass @ x)) or 1e-150

@@ -21,7 +21,7 @@ from femrigid.importers.moordyn import tables
 from femrigid.importers.moordyn.mounted import MountedBody, MountedPoint
 from femrigid.importers.moordyn.options import Options, read_options
 from femrigid.importers.moordyn.text import read_sections
-from femrigid.spatial import rotation_matrix
+from femrigid.spatial import euler_angles, rotation_matrix
 
 _GRAVITY = {1: 9.8, 2: 9.80665}  # m/s², by version
 # No mooring is drawn with this strain; a length or a position is most likely wrong.
@@ -130,7 +130,7 @@ def _body(body: tables.Body, name: str, platform: DrivenBody | None) -> Body:
     if body.role == "coupled" and platform:
         return MountedBody(platform, body.position, body.orientation, name)
     if body.role != "free":
-        return DrivenBody(body.position, angles=_angles(body.orientation), name=name)
+        return DrivenBody(body.position, angles=euler_angles(body.orientation), name=name)
     mass = body.mass or _NEXT_TO_NOTHING
     inertia = np.where(body.inertia > 0, body.inertia, _NEXT_TO_NOTHING * mass)
     if not (body.mass and body.inertia.all()):
@@ -151,14 +151,6 @@ def _body(body: tables.Body, name: str, platform: DrivenBody | None) -> Body:
             added_mass_coefficient=body.added_mass,
             name=name,
         )
-
-
-def _angles(orientation: np.ndarray) -> tuple[float, float, float]:
-    """A `DrivenBody`'s roll, pitch and yaw. Any yaw will do at a pitch of 90°: roll makes up."""
-    x, y, z = rotation_matrix(orientation).T
-    yaw = math.atan2(x[1], x[0])
-    sideways = np.array([-math.sin(yaw), math.cos(yaw), 0])
-    return math.atan2(-sideways @ z, sideways @ y), math.atan2(-x[2], math.hypot(*x[:2])), yaw
 
 
 def _point(

@@ -1,18 +1,18 @@
 """Points and bodies that are mounted on a body, and have names and results of their own."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
-from femrigid.components.bodies.bodies import Body, BodyPoint
+from femrigid.components.bodies.bodies import BODY_FIELDS, Body, BodyPoint
 from femrigid.components.bodies.points import PointMass
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.lines import Line
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
+from femrigid.results.fields import FORCE
 from femrigid.spatial import quaternion_product, rotation_matrix
 
 
@@ -29,17 +29,15 @@ class MountedPoint(PointMass):
     def _build(self, context: BuildContext) -> Site:
         own = super()._build(context)
         context.builder.attach(own.point, context.site(self.at))
-        name = context.model._names[self]
-        report = context.reports[name]
         lines = [part for part in context.model if isinstance(part, Line)]
         ends = [(line, 0) for line in lines if line.start is self]
         ends += [(line, -1) for line in lines if line.end is self]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             nodes = [context.parts(line).nodes[index] for line, index in ends]
-            return {**report.read(frames), "force": frames.force[:, nodes, :3].sum(axis=1)}
+            return {"force": frames.force[:, nodes, :3].sum(axis=1)}
 
-        context.reports[name] = replace(report, read=read)
+        context.add_fields(self, read, {"force": FORCE})
         return own
 
     def _described(self, context: BuildContext) -> np.ndarray:
@@ -76,7 +74,7 @@ class MountedBody(Body):
                 "center_of_mass": frames.position(node),
             }
 
-        context.report(self, "body", read)
+        context.report(self, "body", read, BODY_FIELDS)
         return origin
 
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:

@@ -80,7 +80,7 @@ def _mesh(record: Record, time: float, box: np.ndarray) -> meshio.Mesh | None:
             at_nodes["velocity"] = rigid_motion(record.velocity, record.angular_velocity, arms)
         return meshio.Mesh(shape.vertices, [("triangle", shape.triangles)], at_nodes)
     if np.shape(record.fields.get("position", ())) == (3,):
-        values = {key: np.array([x]) for key, x in record.fields.items() if np.ndim(x) <= 1}
+        values = {key: np.array([x]) for key, x in record._exported().items() if np.ndim(x) <= 1}
         if "radius" in record.constants:
             values["radius"] = np.array([record.radius])
         return meshio.Mesh(values.pop("position"), [("vertex", np.array([[0]]))], values)

@@ -11,7 +11,6 @@ from femrigid import _checks as checks
 from femrigid.results import series
 from femrigid.results.files import replacing
 from femrigid.results.history import History
-from femrigid.results.state import Record
 
 # A spreadsheet runs a cell that starts with one of these; after an apostrophe it is text.
 _FORMULA = tuple("=+-@'＝＋－＠")
@@ -30,7 +29,9 @@ def write_csv(
     header = ["time", *(f"energy.{name}" for name in energies)]
     for name, record in result.records.items():
         for field, values in record.fields.items():
-            header += [_text(f"{name}.{field}{end}") for end in _endings(field, values)]
+            header += [
+                _text(f"{name}.{field}{end}") for end in _endings(record.info(field).axes, values)
+            ]
     with (
         replacing(path) as draft,
         draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
@@ -49,6 +50,7 @@ def _narrowed(result: History, components: Any, fields: Any) -> History:
     records = dict(result.records)
     if components is not None:
         records = {result._name(key): result[key] for key in _several(components)}
+    records = {name: record._with(record._exported()) for name, record in records.items()}
     if fields is not None:
         known = dict.fromkeys(field for record in records.values() for field in record.fields)
         wanted = _several(fields)
@@ -56,7 +58,7 @@ def _narrowed(result: History, components: Any, fields: Any) -> History:
             if field not in known:
                 raise checks.refuse("to_csv: a field", field, f"Choose from: {', '.join(known)}.")
         records = {
-            name: Record(r.kind, {key: r.fields[key] for key in wanted if key in r.fields}, {})
+            name: r._with({key: r.fields[key] for key in wanted if key in r.fields})
             for name, r in records.items()
         }
     return History(result.time, records, result.energy, result.stats, {})
@@ -66,14 +68,12 @@ def _several(value: Any) -> list[Any]:
     return list(value) if np.iterable(value) and not isinstance(value, str) else [value]
 
 
-def _endings(field: str, values: Any) -> Iterator[str]:
+def _endings(axes: str, values: Any) -> Iterator[str]:
     """What tells a field's columns apart, such as "[3].x"."""
-    shape, axes = values.shape[1:], [""]
-    if field == "orientation" and shape == (4,):
-        shape, axes = (), [".w", ".x", ".y", ".z"]
-    elif shape[-1:] == (3,) and field != "tension":
-        shape, axes = shape[:-1], [".x", ".y", ".z"]
-    return ("".join(f"[{i}]" for i in index) + axis for index in np.ndindex(shape) for axis in axes)
+    shape, ends = (
+        (values.shape[1:-1], [f".{x}" for x in axes]) if axes else (values.shape[1:], [""])
+    )
+    return ("".join(f"[{i}]" for i in index) + end for index in np.ndindex(shape) for end in ends)
 
 
 def _text(cell: str) -> str:

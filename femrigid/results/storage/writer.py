@@ -35,6 +35,7 @@ class Writer:
         self.close = weakref.finalize(self, os.close, self._descriptor)
         self.close.atexit = False  # a run's last frames are written at exit
         self._constants: dict[str, Any] = {}
+        self._present: dict[str, bool] = {}
         if not try_lock(self._descriptor, shared=False):
             self.close()
             raise _busy(path)
@@ -46,24 +47,36 @@ class Writer:
         *,
         keep_later: bool = False,
         checkpoint: bytes | None = None,
+        setup: str | None = None,
         complete: bool = False,
     ) -> None:
         """Store `part` as frames `first` onward: all of it, or none.
 
-        The file ends with those frames, unless `keep_later`.
+        The file ends with those frames, unless `keep_later`. A file from an earlier version gets
+        only the fields that it has. `setup` replaces that of its checkpoint.
         """
         constants = dict(schema.constants(part))
         with self._changing("r+") as file:
             length = max(first + len(part.time), len(file["time"]) * keep_later)
             for key, values in schema.series(part):
-                _put(file, key, values, first, length)
+                if self._has(file, key):
+                    _put(file, key, values, first, length)
             for key, value in constants.items():
-                if value is not self._constants.get(key) and not isinstance(value, str):
+                new = value is not self._constants.get(key) and not isinstance(value, str)
+                if new and self._has(file, key):
                     file[key][...] = value
             if checkpoint is not None:
                 _put(file, "restart/state", np.frombuffer(checkpoint, np.uint8), 0, len(checkpoint))
+            if setup is not None:
+                file["restart/setup"][()] = setup
+            schema.write_events(file, part.events, keep_later)
             _note(file, part, complete)
         self._constants = constants
+
+    def _has(self, file: h5py.File, key: str) -> bool:
+        if key not in self._present:
+            self._present[key] = key in file
+        return self._present[key]
 
     @contextmanager
     def _changing(self, mode: str) -> Iterator[h5py.File]:
@@ -113,17 +126,14 @@ def _lay_out(file: h5py.File, result: History, frames: int, setup: str | None) -
     for key, values in series.items():
         shape = values.shape[1:]
         chunks, most = (rows, *(n or 1 for n in shape)), (None, *(n or None for n in shape))
-        _add_unit(file.create_dataset(key, (0, *shape), values.dtype, chunks=chunks, maxshape=most))
+        file.create_dataset(key, (0, *shape), values.dtype, chunks=chunks, maxshape=most)
     for key, value in schema.constants(result):
-        _add_unit(file.create_dataset(key, data=value))
+        file.create_dataset(key, data=value)
+    for key, info in schema.infos(result):
+        schema.write_info(file[key], info)
     if setup is not None:
         file["restart/setup"] = setup
         file.create_dataset("restart/state", (0,), np.uint8, chunks=(2**14,), maxshape=(None,))
-
-
-def _add_unit(dataset: h5py.Dataset) -> None:
-    if unit := schema.UNITS.get(dataset.name.rpartition("/")[2]):
-        dataset.attrs["units"] = unit
 
 
 def _put(file: h5py.File, key: str, values: np.ndarray, first: int, length: int) -> None:

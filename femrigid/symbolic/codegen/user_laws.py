@@ -169,24 +169,21 @@ def _jump(potential: sp.Expr, positions: set[sp.Symbol]) -> Any:
     return None
 
 
-def content(inputs: Inputs, law: FullLaw) -> str:
+def terms(inputs: Inputs, law: FullLaw, *timed: sp.Expr) -> str:
     """All that a law says, as text that is the same in any process."""
     places: dict[Any, int] = {node: k for k, node in enumerate(inputs.nodes)}
     loads = [
         [(places.get(port.point or port.turn), x) for port, x in (given or {}).items()]
         for given in (law.forces, law.torques)
     ]
-    terms = law.energy, law.dissipation, law.constraints, law.kinetic, law.stored, law.outputs
-    nodes = [node.kind for node in inputs.nodes]
-    return sp.srepr([*terms, loads, nodes, [*inputs.code.items()]])
+    parts = law.energy, law.dissipation, law.constraints, law.kinetic, law.stored, law.outputs
+    return sp.srepr([*parts, loads, [node.kind for node in inputs.nodes], timed])
 
 
 def generated(inputs: Inputs, law: FullLaw) -> ModuleType:
     """The module with a law's kernels. Equal laws give the same module, in any process."""
-    name = (
-        "femrigid_law_"
-        + hashlib.sha256(_printer() + content(inputs, law).encode()).hexdigest()[:24]
-    )
+    content = terms(inputs, law) + sp.srepr([*inputs.code.items()])
+    name = "femrigid_law_" + hashlib.sha256(_printer() + content.encode()).hexdigest()[:24]
     if name not in sys.modules:
         path = _folder() / f"{name}.py"
         if not _is_whole(path):

@@ -124,7 +124,7 @@ def test_ball_rests_in_the_corner_of_a_concave_mesh():
     assert result[contact].force[-1] == approx((-6, 0, -8), abs=1e-3)
 
 
-def test_crate_slides_over_a_flat_mesh_without_tripping_on_its_seams():
+def test_crate_slides_over_a_flat_mesh_without_tripping_on_its_triangles():
     road = blocks(*(((1, 1, 1), (x, 0, -0.5)) for x in range(5)))
     model = fr.Model()
     body = crate((0, 0, 0.2), velocity=(2, 0, 0))
@@ -176,7 +176,7 @@ def test_segments_shorter_than_the_diameter_do_not_touch_their_neighbours():
 
 
 @pytest.mark.parametrize("overlap", [1e-4, 2e-3, 1.2e-2])
-def test_slight_overlap_of_bodies_is_eased_out_without_a_kick(overlap):
+def test_slight_overlap_of_bodies_is_pushed_out_without_a_kick(overlap):
     model = fr.Model()
     body = crate((0, 0, 0.2 - overlap))
     model.add(fr.Contact(body, TOPS["box"](), friction=0.5))
@@ -187,7 +187,7 @@ def test_slight_overlap_of_bodies_is_eased_out_without_a_kick(overlap):
 
 @KINDS
 @pytest.mark.parametrize("height", [0.004, 0.0])
-def test_slight_overlap_of_a_rope_is_eased_out_without_a_kick(kind, height):
+def test_slight_overlap_of_a_rope_is_pushed_out_without_a_kick(kind, height):
     model, path = fr.Model(), [(-0.2, 0, height), (0.2, 0, height)]
     line = kind(ROPE, fr.PointMass(0, path[0]), path=path)
     model.add(fr.Contact(line, TOPS["box"]()))
@@ -196,7 +196,7 @@ def test_slight_overlap_of_a_rope_is_eased_out_without_a_kick(kind, height):
     assert record.nodes[-1, :, 2] == approx(0.005, abs=2e-4)
 
 
-def test_run_goes_on_from_the_middle_of_an_easing_without_a_kick():
+def test_run_goes_on_from_the_middle_of_depenetration_without_a_kick():
     model = fr.Model()
     body = crate((0, 0, 0.198))
     model.add(fr.Contact(body, TOPS["box"]()))
@@ -271,9 +271,9 @@ def test_second_contact_of_one_pair_is_refused():
         model.add(fr.Contact(box, line))
 
 
-@pytest.mark.parametrize("grip", [None, 0, (0.3, 0.5, 0.2), (2, -1, 1)])
+@pytest.mark.parametrize("state", [None, 0, (0.3, 0.5, 0.2), (2, -1, 1)])
 @pytest.mark.parametrize("pair", ["ropes", "rope on crate", "crates", "rim", "crate on cylinder"])
-def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
+def test_tangent_matches_in_sticking_and_sliding(pair, state, monkeypatch):
     tilt = exponential_map(np.array([np.pi / 4, 0, 0]))
     roof = crate((0, 0, -0.2 * 2**0.5), orientation=tilt)
     path = np.array([(-0.1, -0.3, 0.005), (0.13, 0.4, 0.005)])
@@ -293,11 +293,11 @@ def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
         "crate on cylinder": (keel, fr.Obstacle.cylinder(0.1, (-1, 0.2, -0.1), (1, -0.2, -0.1))),
     }[pair]
     model = fr.Model()
-    model.add(fr.Contact(a, b, friction=0 if grip is None else 0.4))
+    model.add(fr.Contact(a, b, friction=0 if state is None else 0.4))
     context = BuildContext(model)
     assembled = context.assembled
     shift = np.zeros_like(assembled.system.q)
-    for run in context.builder.runs:
+    for run in context.builder.ranges:
         if run.kind == POINT and run.owner in map(context.label, [a, *a._needs()]):
             shift[run.nodes, 2] = -2e-5
     while context.reports["contact1"].read(Frames.now(assembled))["overlap"] < 1e-5:
@@ -307,11 +307,11 @@ def test_tangent_matches_in_sticking_and_sliding(pair, grip, monkeypatch):
             assembled.rebuild()
     for batch in assembled.batches:
         if isinstance(batch, ContactBatch):
-            batch.vectors[:, STATE, :3] = grip or 0
-    if grip is None:
+            batch.vectors[:, STATE, :3] = state or 0
+    if state is None:
         points = assembled.system.points
         assembled.system.v[points, :3] = np.random.default_rng(0).normal(0, 2e-3, (len(points), 3))
-    monkeypatch.setattr("tests.tangents.Scene", lambda _: context)
+    monkeypatch.setattr("tests.tangents.BuildContext", lambda _: context)
     assert_tangents_match(model, step=1e-8, rtol=1e-4)
 
 

@@ -54,7 +54,7 @@ def test_sliding_mass_stops_after_its_braking_distance_and_stays():
     assert position[1:, :2] == approx(np.tile((0.6, 0.8), (10, 1)) * 25 / (2 * 4), rel=1e-3)
 
 
-def test_slight_overlap_is_eased_out_without_a_kick():
+def test_slight_overlap_is_pushed_out_without_a_kick():
     model = fr.Model()
     model.add(fr.Floor(0))
     ball = model.add(fr.PointMass(3, (0, 0, 0.09), radius=0.1))

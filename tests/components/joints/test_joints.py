@@ -19,7 +19,7 @@ JOINTS = {
     "ram": (lambda a, b: fr.Slider(a, b, PLACE, AXIS, offset=t**2), 6),
     "universal": (lambda a, b: fr.UniversalJoint(a, b, PLACE, (AXIS, ACROSS)), 4),
     "weld": (fr.Weld, 6),
-    "rod": (lambda a, b: fr.DistanceJoint(a.point(PLACE), b.point(AXIS)), 1),
+    "distance_joint": (lambda a, b: fr.DistanceJoint(a.point(PLACE), b.point(AXIS)), 1),
 }
 EACH = pytest.mark.parametrize("kind", JOINTS)
 
@@ -61,7 +61,9 @@ def test_the_reaction_is_the_rate_of_the_second_bodys_momentum(kind):
     twist = fr.Torque(a, (9, -6, 3)), fr.Force(a.point((1, 0, 0)), (0, 5, 0))
     result = fr.simulate(model_of(joint, *twist, gravity=0), 1, save_every=0.002, tolerance=1e-9)
     held = result[joint]
-    place, torque = (held.nodes[:, 1], 0) if kind == "rod" else (held.position, held.torque)
+    place, torque = (
+        (held.nodes[:, 1], 0) if kind == "distance_joint" else (held.position, held.torque)
+    )
     reaction = np.hstack([held.force, torque + np.cross(place, held.force)])
     rate = np.gradient(momenta(b, result[b]), 0.002, axis=0)
     assert_allclose(reaction[1:-1], rate[1:-1], atol=1e-3 * abs(rate).max())
@@ -218,7 +220,7 @@ def test_a_chain_that_is_pulled_beyond_its_length_stops_the_run_there():
     assert len(caught.value.result.time) == 4
 
 
-def rods_that_cannot_meet():
+def distance_joints_that_cannot_meet():
     bob = fr.PointMass(1, (0, 0, -1))
     return [fr.DistanceJoint((x, 0, 0), bob, 0.5, name=n) for x, n in ((-1, "one"), (1, "two"))]
 
@@ -232,7 +234,7 @@ def drives_that_disagree(kind, key, first, second):
 @pytest.mark.parametrize(
     "parts",
     [
-        rods_that_cannot_meet,
+        distance_joints_that_cannot_meet,
         lambda: drives_that_disagree(fr.Hinge, "angle", 0, 0.1),
         lambda: drives_that_disagree(fr.Slider, "offset", 0, 1e-3),
         lambda: drives_that_disagree(fr.Hinge, "angle", t, 2 * t),

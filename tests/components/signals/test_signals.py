@@ -100,7 +100,7 @@ def test_a_table_with_three_columns_is_a_vector():
     assert_allclose(fr.simulate(model, 2)[puck].velocity[-1], (3, 6, -9), rtol=1e-6)
 
 
-def test_a_rod_on_a_point_that_turns_a_corner_takes_its_mass_round_at_once():
+def test_a_distance_joint_on_a_point_that_turns_a_corner_takes_its_mass_round_at_once():
     model, bob = fr.Model(gravity=(0, 0, 0)), fr.PointMass(1, (1, 0, 0))
     hand = fr.DrivenPoint((fr.Table((1, 2, 3), (0, 2, -1), smooth=False), 0, 0))
     model.add(fr.DistanceJoint(hand, bob))
@@ -150,14 +150,17 @@ def test_a_driven_body_turns_by_roll_then_pitch_then_yaw():
         return np.array(matrix.subs(t, time), float).squeeze()
 
     start, speed = at(path, 0), at(path.diff(t), 0)
-    ship, rider = fr.DrivenBody(place, angles=angles), fr.RigidBody(2, (1, 1, 1), position=start)
-    rider.velocity, model = speed, fr.Model(gravity=(0, 0, 0))
-    joint = model.add(fr.BallJoint(ship, rider, start))
+    ship, passenger = (
+        fr.DrivenBody(place, angles=angles),
+        fr.RigidBody(2, (1, 1, 1), position=start),
+    )
+    passenger.velocity, model = speed, fr.Model(gravity=(0, 0, 0))
+    joint = model.add(fr.BallJoint(ship, passenger, start))
     state = fr.simulate(model, 1.5).at(1.5)
     assert_allclose(rotation_matrix(state[ship].orientation), at(turn, 1.5), atol=1e-12)
     spin = at(turn.diff(t) @ turn.T, 1.5)[(2, 0, 1), (1, 2, 0)]
     assert_allclose(state[ship].angular_velocity, spin)
-    assert_allclose(state[rider].velocity, at(path.diff(t), 1.5), atol=1e-8)
+    assert_allclose(state[passenger].velocity, at(path.diff(t), 1.5), atol=1e-8)
     assert_allclose(state[joint].force, 2 * at(path.diff(t, 2), 1.5), atol=1e-7)
 
 

@@ -79,7 +79,7 @@ def test_curved_mesh_of_the_waters_density_is_weightless(depth):
     assert_allclose(fr.assemble(afloat(body)[0]).force, 0, atol=1e-8)
 
 
-def test_drag_and_added_mass_act_on_the_wet_share_at_its_centre():
+def test_drag_and_added_mass_act_on_the_wet_fraction_at_its_centre():
     body = fr.RigidBody.from_mesh(
         BOX, RHO / 5, position=(0, 0, 0.15), drag_area=3, added_mass_coefficient=0.7
     )

@@ -148,6 +148,7 @@ def airy(waves, depth, position, time):
 
 @pytest.mark.parametrize("waves", [fr.RegularWave(1.5, 8, heading=2), fr.Jonswap(2, 7, heading=-1)])
 @pytest.mark.parametrize("position", [(3, -4, -3), (4e5, -6e6, -24)])
+@pytest.mark.explicit_refuses("constraints of Weld")
 def test_held_float_feels_airy_waves_at_finite_depth(waves, position, method):
     ball = fr.RigidBody(
         RHO, (1, 1, 1), position=position, volume=1, drag_area=2, added_mass_coefficient=0.5
@@ -258,7 +259,7 @@ def test_waves_need_gravity():
         fr.simulate(model, 1)
 
 
-def test_swapped_height_and_period_get_a_notice():
+def test_swapped_height_and_period_get_a_warning():
     model, _ = in_water(fr.PointMass(1, (0, 0, 0)), waves=fr.RegularWave(10, 2))
     with pytest.warns(UserWarning, match="break at a height of 0.887 m"):
         fr.simulate(model, 0.1)

@@ -160,7 +160,7 @@ def test_a_brake_spreads_a_jerk(kind, jerk):
 @pytest.mark.parametrize(
     ("speed", "end", "words"), [(0.5, 22, "22 m are paid out"), (-2, 0.1, "reeled in")]
 )
-def test_it_stops_at_either_end_with_one_notice(kind, speed, end, words):
+def test_it_stops_at_either_end_with_one_warning(kind, speed, end, words):
     command = speed * (ramp(1) - 2 * ramp(2, start=12) + 2 * ramp(2, start=15))
     with pytest.warns(UserWarning, match=f"Winch 'winch' stopped at t = .*{words}") as warned:
         result = from_rest(hung(kind, capacity=22, speed=command), 22)

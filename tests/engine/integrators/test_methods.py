@@ -97,7 +97,7 @@ def whip(segments):
     return model
 
 
-def test_a_line_that_keeps_snapping_does_not_heat_up():
+def test_a_line_that_keeps_snapping_gains_little_energy():
     """The motion is chaotic, so the bound has room for any path. Unwatched, it gains a quarter."""
     energy = fr.simulate(whip(40), 100, method="explicit").energy.total
     assert abs(energy - energy[0]).max() < 0.06 * 4.4 * 9.81 * 8

@@ -136,7 +136,7 @@ def test_a_point_on_a_free_body_adds_its_lift(tmp_path):
     assert state["point2"].force == approx(state["line1"].end_force)
 
 
-def test_a_free_body_without_inertia_runs_with_a_notice(tmp_path):
+def test_a_free_body_without_inertia_runs_with_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="body1 is free, but its Mass or its I is 0"):
         model = load(tmp_path, FLOAT.format(inertia=0))
     result = fr.simulate(model, 40)
@@ -186,6 +186,6 @@ def test_motion_with_nothing_to_move_is_refused(tmp_path):
         load(tmp_path, V2.replace("Vessel", "Fixed"), motion=(0, 0, 0))
 
 
-def test_the_example_file_loads_without_a_notice():
+def test_the_example_file_loads_without_a_warning():
     model = fr.load_moordyn(Path(__file__).parents[3] / "examples/two_legs.txt")
     assert [model[f"line{k}"].length for k in (1, 2, 3)] == [320, 85, 410]

@@ -182,7 +182,7 @@ def test_a_path_that_is_no_file_is_named(folder):
     ],
     ids=lambda value: value if len(value) < 60 else "",
 )
-def test_what_is_ignored_gets_a_notice(folder, text, said):
+def test_what_is_ignored_gets_a_warning(folder, text, said):
     (warning,) = load_noting(folder, text)[1]
     assert re.search(said, warning)
 

@@ -7,7 +7,7 @@ import pytest
 
 import femrigid as fr
 from femrigid.results.storage import journal
-from femrigid.results.storage.writer import Writer
+from femrigid.results.storage.writer import Writer, save
 from tests.results import made
 
 
@@ -22,7 +22,8 @@ def test_a_commit_cut_off_in_any_write_leaves_the_old_frames_or_the_new(
     whole = made.harbour(9)
     whole.records.pop("new"), whole.records.pop("rock")
     old, new, put = whole._excerpt(slice(3)), whole._excerpt(slice(3, 9)), journal.Overlay._put
-    start, outcomes = old.save(tmp_path / "start.h5").read_bytes(), set()
+    save(old, tmp_path / "start.h5", overwrite=False)
+    start, outcomes = (tmp_path / "start.h5").read_bytes(), set()
     for fatal in count():
         writes = count()
 

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import femrigid as fr
-from femrigid.results.storage import reader as storage
+from femrigid.results.storage import reader
 from tests.results import made
 
 VERSION_1 = Path(__file__).with_name("version1.h5")
@@ -90,9 +90,9 @@ def test_a_stored_field_is_indexed_like_an_array(path, index):
 
 
 def test_a_result_outlives_its_file_or_says_that_it_is_gone(path, monkeypatch):
-    monkeypatch.setattr(storage, "_MOST_HELD", 10**6)
+    monkeypatch.setattr(reader, "_MOST_HELD", 10**6)
     held = fr.load_result(path)
-    monkeypatch.setattr(storage, "_MOST_HELD", 0)
+    monkeypatch.setattr(reader, "_MOST_HELD", 0)
     loose = fr.load_result(path)
     made.harbour(9).save(path, overwrite=True)
     made.assert_same(held, made.harbour())

@@ -1,4 +1,4 @@
-"""Derivatives taken step by step, and the code printed for them, against SymPy's own."""
+"""Derivatives taken step by step, and the code generated for them, against SymPy's own."""
 
 import math
 
@@ -39,7 +39,7 @@ def test_values_and_two_derivatives_are_sympys(expression):
             assert evaluate(trace, ours, {"x": a, "y": b}) == pytest.approx(expected, rel=1e-12)
 
 
-def test_a_quadratic_drag_has_no_slope_at_rest():
+def test_a_quadratic_drag_has_no_derivative_at_rest():
     trace = Trace()
-    slope = Derivative(trace, {x: 1})(trace.value(sp.sqrt(x**2 + y**2) * x))
-    assert evaluate(trace, slope, {"x": 0.0, "y": 0.0}) == pytest.approx(0, abs=1e-20)
+    derivative = Derivative(trace, {x: 1})(trace.value(sp.sqrt(x**2 + y**2) * x))
+    assert evaluate(trace, derivative, {"x": 0.0, "y": 0.0}) == pytest.approx(0, abs=1e-20)

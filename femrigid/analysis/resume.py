@@ -1,0 +1,114 @@
+"""Whether the run in a file is this one, and what it takes to go on from one of its frames."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from femrigid.components.context import Description
+from femrigid.components.signals.signals import Column, is_input
+from femrigid.results.history import History
+from femrigid.results.state import Record, State
+from femrigid.results.storage.reader import Source
+
+# Two starts are the same within these: absolute in SI units, and relative. Another machine, or
+# another version, finds an equilibrium only so closely.
+_SAME_VALUES = 1e-6, 1e-9
+_SAME_FORCES = 1e-6, 1e-4
+_MOST_LISTED = 6
+
+
+def stored_setup(path: Path) -> dict[str, Any]:
+    """What the run in a file was started with."""
+    source = Source(path)
+    setup = source.read(lambda file: "restart" in file and json.loads(file["restart/setup"][()]))
+    if not setup:
+        raise source.refuse(
+            "was written by Result.save, and holds no checkpoint to resume from. "
+            "Go on from its last frame with start=result.at(result.time[-1])."
+        )
+    return setup
+
+
+def require_same(
+    source: Source, old: dict[str, Any], new: dict[str, Any], stored: History, start: State
+) -> None:
+    """Refuse a file whose setup is not the `new` one, or whose first frame is not `start`."""
+    changes = _model_changes(old["model"], new["model"])
+    for name, value in new["settings"].items():
+        if (before := old["settings"].get(name)) != value:
+            changes.append(f"{name} was {before!r} and is now {value!r}")
+    first = stored.at(stored.time[0]) if len(stored.time) and not changes else start
+    if not _same_start(first, start):
+        changes.append("the starting state has changed")
+    for name, law in new["laws"].items() if not changes else ():
+        # A file that has no record of the laws still has their forces at the start.
+        if "laws" in old:
+            same = old["laws"].get(name) == law
+        else:
+            same = _close(first[name].forces, start[name].forces, *_SAME_FORCES)
+        changes += [f"the law of an element, {name!r}, has changed"] * (not same)
+    if changes:
+        more = len(changes) - _MOST_LISTED
+        listed = "; ".join(changes[:_MOST_LISTED]) + f"; and {more} more" * (more > 0)
+        raise source.refuse(
+            f"holds a run of a different model, and cannot be resumed: {listed}. "
+            "Undo the change, or start again in another file."
+        )
+
+
+def _model_changes(old: dict[str, str], new: dict[str, str]) -> list[str]:
+    # Early files have a digest of the starting state here too.
+    known = {*new, "the starting state"}
+    changes = [f"{part} is missing" for part in old if part not in known]
+    changes += [f"{part} is new" for part in new if part not in old]
+    differ = [part for part in new if old.get(part, new[part]) != new[part]]
+    # Components that come or go change the order too, which need not be said.
+    return changes + [
+        f"{part} has changed" for part in differ if not (changes and part.startswith("the order"))
+    ]
+
+
+def _same_start(first: State, second: State) -> bool:
+    shared = (name for name in first if name in second)
+    return abs(first.time - second.time) <= 1e-12 * abs(first.time) and all(
+        _same_values(first[name], second[name]) for name in shared
+    )
+
+
+def _same_values(first: Record, second: Record) -> bool:
+    old, new = ({**record._exported(), **record.constants} for record in (first, second))
+    needed = (name for name in new if name in old and second.info(name).restart)
+    return all(_close(old[name], new[name], *_SAME_VALUES) for name in needed)
+
+
+def _close(old: Any, new: Any, absolute: float, relative: float) -> bool:
+    allowed = absolute + relative * np.abs(new).max(initial=0)
+    return np.shape(old) == np.shape(new) and bool((abs(np.subtract(old, new)) <= allowed).all())
+
+
+@contextmanager
+def inputs_as_in(state: State, model: Description) -> Iterator[set[Column]]:
+    """Within the block, each `Input` that moves something is where the state has it.
+
+    It gives those that are angles, of which a state lacks the whole turns.
+    """
+    motions = [
+        motion
+        for part, name in model._names.items()
+        for motion in (part._motions(state[name]) if name in state else ())
+        if is_input(motion[0])
+    ]
+    before = {column.source: column.source.value for column, _, _ in motions}
+    try:
+        for (source, index), value, _ in motions:
+            if np.ndim(source.value):
+                value = np.where(np.arange(3) == index, value, source.value)
+            source.value = value
+        yield {column for column, _, is_angle in motions if is_angle}
+    finally:
+        for source, value in before.items():
+            source.value = value
