@@ -137,17 +137,29 @@ def _unit(values: np.ndarray, what: str, remedy: str) -> np.ndarray:
 
 
 class Checked:
-    """An attribute that is checked whenever it is set. Its owner's `label` goes into messages."""
+    """An attribute that is checked whenever it is set. Its owner's `label` goes into messages.
 
-    def __init__(self, check: Check) -> None:
-        self._check = check
+    One with a `default` enters `vars()` only where it differs. So older pickles, which lack it,
+    get that value, and their fingerprints still hold.
+    """
+
+    def __init__(self, check: Check, *default: Any) -> None:
+        self._check, self._default = check, default
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, owner: Any, kind: type | None = None) -> Any:
-        return self if owner is None else owner.__dict__[self._name]
+        if owner is None:
+            return self
+        return (
+            vars(owner).get(self._name, *self._default)
+            if self._default
+            else vars(owner)[self._name]
+        )
 
     def __set__(self, owner: Any, value: Any) -> None:
         label = getattr(owner, "label", type(owner).__name__)
-        owner.__dict__[self._name] = self._check(value, f"{label}: {self._name}")
+        vars(owner)[self._name] = value = self._check(value, f"{label}: {self._name}")
+        if self._default and self._default[0] == value:
+            del vars(owner)[self._name]
