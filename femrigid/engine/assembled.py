@@ -8,7 +8,7 @@ import numpy as np
 from femrigid._numba.structs import Compiled, Struct, Vecs
 from femrigid.engine.allocation import fill_batches, new_system
 from femrigid.engine.assembly import assemble, decompose, measure, run, update_dependents
-from femrigid.engine.builder import MULTIPLIER, STATES, Instances, SystemBuilder
+from femrigid.engine.builder import MULTIPLIER, ROTATION, STATES, Instances, SystemBuilder
 from femrigid.engine.linalg.block_lu import solve
 from femrigid.engine.partition import find_partition, places
 from femrigid.engine.sparsity import build_pattern
@@ -73,6 +73,8 @@ class AssembledSystem:
         self.builder, self.batches = builder, list(builder.batches)
         self.kinds, self.free = self.by_node("kind"), self.by_node("free")
         self.free[list(builder.sites)] = False
+        self._moving = self.kinds != MULTIPLIER
+        self._additive = self._moving & (self.kinds != ROTATION)
         self.system = new_system(builder, self.kinds)
         self.stored, self.outputs = fill_batches(builder, self.system)
         self.events: list[tuple[float, str, str]] = []  # the time, the owner and the name of each
@@ -210,8 +212,7 @@ class AssembledSystem:
         """Turn the free rotations, and shift all other free nodes, by rows of `shift` `(nodes,
         4)`."""
         q, rotations = self.system.q, self.system.rotations
-        for nodes in self.system.points, self.system.states:
-            q[nodes] += shift[nodes]
+        np.add(q, shift, out=q, where=(self.free & self._additive)[:, None])
         if len(rotations):
             turned = quaternion_product(exponential_map(shift[rotations, :3]), q[rotations])
             q[rotations] = turned / np.linalg.norm(turned, axis=1, keepdims=True)
@@ -233,7 +234,7 @@ class AssembledSystem:
         """The diagonal `(nodes, 3)` of the matrix; after `factor`, one over each pivot."""
         order = self.system.matrix.order
         diagonal = np.zeros((len(self.kinds), 3))
-        diagonal[order] = self.system.matrix.blocks[1 : 1 + len(order), range(3), range(3)]
+        diagonal[order] = self.system.matrix.blocks[1 : 1 + len(order)].diagonal(0, 1, 2)
         return diagonal
 
     def by_node(self, attribute: str) -> np.ndarray:
@@ -244,7 +245,7 @@ class AssembledSystem:
     def sizes(self) -> np.ndarray:
         """By node: the length in m, the 1 rad or the scale that its errors are judged by."""
         # Nothing gives a lone mass a length. Its motion then sets the scale, up to a metre.
-        return np.nan_to_num(self.by_node("size"), posinf=1.0)
+        return np.where(np.isinf(sizes := self.by_node("size")), 1.0, sizes)
 
     def owner(self, node: int) -> str:
         """The component that a node belongs to."""
@@ -280,7 +281,7 @@ class AssembledSystem:
     @property
     def coordinates(self) -> np.ndarray:
         """A mask of the free nodes that are no multipliers."""
-        return self.free & (self.kinds != MULTIPLIER)
+        return self.free & self._moving
 
     @property
     def dofs(self) -> np.ndarray:

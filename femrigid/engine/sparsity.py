@@ -14,14 +14,16 @@ def build_pattern(
     system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.ndarray
 ) -> None:
     """Give the system a new matrix and its lists of free nodes, and each batch its slots."""
-    system.points = np.flatnonzero(free & ((kinds == POINT) | (kinds == COORDINATES)))
+    nodes = np.flatnonzero(free)
+    own = kinds[nodes]
+    system.points = nodes[(own == POINT) | (own == COORDINATES)]
     system.states, system.rotations, system.multipliers = (
-        np.flatnonzero(free & (kinds == kind)) for kind in (STATES, ROTATION, MULTIPLIER)
+        nodes[own == kind] for kind in (STATES, ROTATION, MULTIPLIER)
     )
     tables = [batch.nodes[: batch.count] for batch in batches]
     none = np.zeros(0, np.int64)
-    rows = np.concatenate([none, *(np.repeat(table, table.shape[1]) for table in tables)])
-    columns = np.concatenate([none, *(np.tile(table, table.shape[1]).ravel() for table in tables)])
+    rows = np.concatenate([none, *(table.repeat(table.shape[1]) for table in tables)])
+    columns = np.concatenate([none, *(x.repeat(x.shape[1], axis=0).ravel() for x in tables)])
 
     # What each node hands its loads to: a point or itself, and a rotation. GROUND is nothing.
     node, point, turn = system.dependents.T
@@ -40,12 +42,11 @@ def build_pattern(
     twists = carriers[node, 1]
     all_rows = np.concatenate([carriers[rows, 0], carriers[rows[folded]].repeat(2), twists])
     all_columns = np.concatenate(
-        [carriers[columns, 0], np.tile(carriers[columns[folded]], 2).ravel(), twists]
+        [carriers[columns, 0], carriers[columns[folded]].repeat(2, axis=0).ravel(), twists]
     )
     matrix, all_slots = plan(free * (1 + (kinds == MULTIPLIER)), all_rows, all_columns)
-    slots, targets, system.twists = np.split(
-        all_slots.copy(), [len(rows), len(all_rows) - len(node)]
-    )
+    slots, end = all_slots[: len(rows)].copy(), len(all_rows) - len(node)
+    targets, system.twists = all_slots[len(rows) : end], all_slots[end:]
     slots[folded] = matrix.used + np.arange(len(folded))
     system.folds = np.column_stack(
         [slots[folded], lever[rows[folded]], lever[columns[folded]], targets.reshape(-1, 4)]

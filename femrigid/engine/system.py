@@ -25,6 +25,9 @@ FAILED, OK, REBUILD = 0, 1, 2
 POSITION, VELOCITY, ACCELERATION = 0, 1, 2
 
 
+# When an `event` kernel runs, in a step. WITHIN it the state is less exact; AFTER, it is accepted.
+BEFORE, WITHIN, END, AFTER = range(4)
+
 # Node 0 is a point fixed at the world's origin, and node 1 a rotation fixed at the identity.
 GROUND, UPRIGHT = 0, 1
 
@@ -76,8 +79,7 @@ class System(Struct):
     energy_drift: float  # the energy that the errors of this macro step have made
     reference_energy: float  # all the energy of what took it
 
-    # An `event` kernel also runs at points inside a step, where the state is less exact.
-    interior: int
+    moment: int  # at which an `event` kernel runs
 
     nonsmooth: int  # whether any element is
     worker: WorkerThread  # for a kernel's own long loops

@@ -29,7 +29,7 @@ from femrigid.components.winch.drum import (
     turn,
     whole_length,
 )
-from femrigid.engine.system import OK, REBUILD, Element, System
+from femrigid.engine.system import BEFORE, OK, REBUILD, WITHIN, Element, System
 from femrigid.generated import root_link, root_segment
 
 # Events. JUMP is one in the speed that drives the drum, JERK one in the velocity of a chain.
@@ -146,13 +146,13 @@ def _check(system: System, drum: Drum) -> int:
 @Compiled
 def _event(system: System, drum: Drum) -> int:
     """Inside a step a chain's force is mostly noise, so only the ends count."""
-    if system.interior:
+    if system.moment == WITHIN:
         drum.events[0, 0] = -1.0
         return OK
-    if system.step > 0.0:
+    if system.moment != BEFORE:
         look_again(system, drum)
     margin = _margin(system, drum)
-    if system.step == 0.0:
+    if system.moment == BEFORE:
         if margin <= 0.0:
             drum.event = NOTHING
         _find_jumps(system, drum)

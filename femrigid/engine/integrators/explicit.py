@@ -17,7 +17,7 @@ from femrigid._numba.simd import Vec, dot, mat, put, zero
 from femrigid._numba.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import load, pass_on, run, update_dependents
-from femrigid.engine.integrators.events import OVERSHOT, overshoots
+from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.step_control import (
     AGAIN,
     STALLED,
@@ -33,7 +33,7 @@ from femrigid.engine.integrators.step_control import (
 )
 from femrigid.engine.linalg.block_lu import factor, solve
 from femrigid.engine.rigid import add_resultant, rigid_motion, turned
-from femrigid.engine.system import FAILED, System
+from femrigid.engine.system import END, FAILED, WITHIN, System
 
 _MACRO_STEP = 32
 _LIMIT_PERIOD = 16
@@ -166,7 +166,7 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
         if system.nonsmooth and not _correct(system, macro, False):
             return math.inf
         raise_peaks(halves(system.worker, len(control.outputs)), control)
-        if len(system.events) and k < count and overshoots(system, control.locator, start, True):
+        if k < count and meets_event(system, control.locator, WITHIN):
             return OVERSHOT
     if not control.fixed_step:
         system.error = step * step * math.sqrt(worst) * control.strictness
@@ -181,7 +181,7 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
         total += system.a[i]
     if not (math.isfinite(dot(total, total)) and run(system, system.checks)):
         return math.inf
-    if len(system.events) and overshoots(system, control.locator, start, False):
+    if meets_event(system, control.locator, END):
         return OVERSHOT
     return system.error
 

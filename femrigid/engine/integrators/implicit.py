@@ -9,7 +9,7 @@ from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import run, update_dependents
-from femrigid.engine.integrators.events import OVERSHOT, overshoots
+from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.newton import NEGLIGIBLE, Stages, initialize, solve_stage
 from femrigid.engine.integrators.step_control import (
     AGAIN,
@@ -24,7 +24,7 @@ from femrigid.engine.integrators.step_control import (
     track,
 )
 from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
-from femrigid.engine.system import FAILED, System
+from femrigid.engine.system import END, FAILED, WITHIN, System
 
 # The error estimate of a steady spin is zero, but a point on the body still goes round.
 _LARGEST_TURN = 0.7
@@ -177,9 +177,8 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
             run(system, system.drives)
             if not solve_stage(system, stages, weight, stages.rates[stage]):
                 return math.inf
-            if len(system.events) and stage < last:  # noqa: SIM102
-                if overshoots(system, stages.locator, start, True):
-                    return OVERSHOT
+            if stage < last and meets_event(system, stages.locator, WITHIN):
+                return OVERSHOT
         copy(system, system.a, stages.accelerations[stage])
         for i in range(len(stages.outputs)):
             stages.stage_outputs[stage, i] = stages.outputs[i]
@@ -187,7 +186,7 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     system.error = 0.0 if stages.fixed_step else _estimate(system, stages, step)
     if not run(system, system.checks):
         return math.inf
-    if len(system.events) and overshoots(system, stages.locator, start, False):
+    if meets_event(system, stages.locator, END):
         return OVERSHOT
     # Backward Euler needs no projection, which would throw light links into what they lie on.
     drifts = len(system.multipliers) > 0 and last > 1

@@ -254,7 +254,7 @@ def initialize(system: System, stages: Stages, regularization: float) -> bool:
     return assemble(system) != 0
 
 
-@routine
+@part
 def _project(system: System, stages: Stages, level: int) -> bool:
     system.level = level
     update_dependents(system)

@@ -8,9 +8,9 @@ from femrigid._numba.structs import FloatRows, Floats, IntRows, Ints, Struct, Ve
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, measure, run
 from femrigid.engine.builder import ROTATION, STATES
-from femrigid.engine.integrators.events import Locator, begin_step, end_step
+from femrigid.engine.integrators.events import Locator, meets_event
 from femrigid.engine.rigid import turned
-from femrigid.engine.system import FAILED, OK, System
+from femrigid.engine.system import AFTER, BEFORE, FAILED, OK, System
 
 # Why a stepper returned, besides FAILED and REBUILD.
 ARRIVED, PAUSED, STALLED, SWITCH, EVENT = 1, 3, 4, 5, 8
@@ -153,7 +153,7 @@ def prepare(system: System, control: StepControl, reach: float) -> int:
 
     system.reach, system.stop, system.resume = reach, target, target
     status = run(system, system.bounds)
-    if len(system.events) and status and begin_step(system, control.locator):
+    if status and meets_event(system, control.locator, BEFORE):
         return EVENT
     if status != OK:
         return status
@@ -177,12 +177,7 @@ def arrive(system: System, control: StepControl, at_stop: bool) -> int:
     if at_stop and system.resume > system.stop:
         system.time, control.uninitialized = system.resume, True
     # At once, so that no frame shows a limit passed. After a jump the forces are out of date.
-    if (
-        len(system.events)
-        and end_step(system, control.locator)
-        and status
-        and not control.uninitialized
-    ):
+    if status and meets_event(system, control.locator, AFTER) and not control.uninitialized:
         system.step = 0.0
         return EVENT
     return AGAIN if status == OK else status

@@ -67,7 +67,7 @@ class Stepper:
             tableaus=np.vstack([smooth, rough]),
             outputs=assembled.outputs,
             stored=assembled.stored,
-            locator=Locator(),
+            locator=Locator.of(assembled.system),
             uncontrolled=np.flatnonzero(~assembled.by_node("controlled")),
             peaks=np.full(outputs, -np.inf),
             q_initial=assembled.system.q.copy(),
@@ -77,9 +77,6 @@ class Stepper:
         )
         control.rates, control.accelerations = aligned(2, smooth.shape[1], count, 4)
         control.stage_outputs = np.zeros((smooth.shape[1], outputs))
-        locator, events = control.locator, len(assembled.system.event_values)
-        locator.start_values, locator.aims = np.full((2, events), -np.inf)
-        locator.misses = np.full(events, np.inf)
         self._set_groups()
         self._rebuilt()
         self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored)))
@@ -176,23 +173,22 @@ class Stepper:
         # Prescribed nodes would dilute a group's error, so it starts at its first free node.
         free = np.append(np.flatnonzero(assembled.free), len(assembled.free))
         firsts = free[np.searchsorted(free, self._ranges[:, 0])]
-        self._add_groups((firsts < self._ranges[:, 1]) & (self._ranges[:, 2] != MULTIPLIER))
+        if (freed := (firsts < self._ranges[:, 1])[self._prescribed]).any():
+            self._add_groups(self._prescribed[freed])
         ends = control.groups[:, 1]
         control.groups[:, 0] = np.minimum(
             firsts[np.searchsorted(self._ranges[:, 1], ends)], ends - 1
         )
         self.restart()
 
-    def _add_groups(self, wanted: np.ndarray) -> None:
+    def _add_groups(self, ranges: np.ndarray) -> None:
         """Put these ranges of nodes under error control, if they are not yet."""
-        control, wanted = self.control, wanted.copy()
+        control, new = self.control, self._ranges[ranges]
         if len(control.groups):
-            wanted[np.searchsorted(self._ranges[:, 1], control.groups[:, 1])] = False
-        if wanted.any() or not len(control.groups):
-            new = self._ranges[wanted]
-            control.groups = np.vstack([control.groups.reshape(-1, 3), new])
-            control.sizes = np.append(control.sizes, self.assembled.sizes()[new[:, 0]])
-            control.extents = np.append(control.extents, np.zeros(len(new)))
+            new = new[~np.isin(new[:, 1], control.groups[:, 1])]
+        control.groups = np.vstack([control.groups, new])
+        control.sizes = np.append(control.sizes, self._sizes[new[:, 0]])
+        control.extents = np.append(control.extents, np.zeros(len(new)))
 
     def _reserve(self, frames: int) -> None:
         control = self.control
@@ -211,10 +207,12 @@ class Stepper:
 
     def _set_groups(self) -> None:
         assembled, control = self.assembled, self.control
-        ranges = assembled.builder.ranges
+        ranges, self._sizes = assembled.builder.ranges, assembled.sizes()
         self._ranges = np.array([(r.nodes[0], r.nodes[-1] + 1, r.kind) for r in ranges])
-        self._add_groups(np.array([r.free and r.kind != MULTIPLIER for r in ranges]))
-        assembled.system.precision[:] = (control.tolerance * assembled.sizes()) ** -2
+        self._prescribed = np.flatnonzero([not r.free for r in ranges])
+        control.groups = np.zeros((0, 3))
+        self._add_groups(np.flatnonzero([r.free and r.kind != MULTIPLIER for r in ranges]))
+        assembled.system.precision[:] = (control.tolerance * self._sizes) ** -2
         monitors = []
         for part in assembled.instances():
             if part.monitored is not None:
