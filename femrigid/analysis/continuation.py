@@ -12,6 +12,7 @@ from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.lines import Line, LinkChain
+from femrigid.components.lines.parts import FeederParts
 from femrigid.components.lines.regularization import AXIAL_STIFFNESS, RELATIVE_INERTIA
 from femrigid.engine.builder import Instances
 from femrigid.engine.statics import Escape, StaticSolver
@@ -40,6 +41,7 @@ class _Line:
 class Continuation:
     def __init__(self) -> None:
         self._lines: list[_Line] = []
+        self.winches: list[FeederParts] = []
         self._drums: list[int] = []  # locked until the lines have their own stiffness
 
     def install(self, context: BuildContext) -> None:
@@ -50,9 +52,10 @@ class Continuation:
             springs, links, pairs = parts.segments, None, context.of(line, Segments)[0].pairs
             if winch := parts.winch:
                 springs, links = winch.springs(builder)
+                self.winches.append(winch)
                 self._drums.append(winch.drum_node)
             elif isinstance(line, LinkChain):
-                springs = builder.add(SEGMENT, pairs, (parts.rest, 0, 0, 0))
+                springs = builder.add(SEGMENT, pairs, (parts.rest, 0, 0, 0, 0))
                 links = parts.segments.nodes[:, 2]
                 builder.add(AXIAL_STIFFNESS, parts.segments.nodes)
             # A slack line then moves as a whole, rather than one more node at each iteration.

@@ -1,41 +1,58 @@
 """The state in which a model stays still."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
 from femrigid.analysis.continuation import Continuation
 from femrigid.analysis.setup import prepare, state_of
+from femrigid.analysis.vibration import has_follower_loads, lowest_modes
 from femrigid.components.context import BuildContext, Regime
 from femrigid.components.model import Model
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT
 from femrigid.engine.statics import Escape, StaticSolver
 from femrigid.errors import SolverError
 from femrigid.results.state import State
 
+_MODES_CHECKED = 10  # for flutter
 
-def equilibrium(model: Model) -> State:
+
+def equilibrium(model: Model, *, friction: bool = True) -> State:
     """A stable equilibrium at t = 0, found from the model's start, which may be a poor guess.
 
-    Signals are held at their first values, speed-driven winches are locked, a current acts and
-    waves do not. Friction is left out wherever an equilibrium exists without it. The state's
-    `residual` is the largest unbalanced force, as a fraction of the largest force in the model.
+    Signals are held at their first values, speed-driven winches are locked up to their
+    `max_tension`, a current acts and waves do not. The state's `residual` is the largest
+    unbalanced force, as a fraction of the largest force in the model.
+
+    Parameters
+    ----------
+    friction : lay the model in its starting shape and load it slowly, so that what friction can
+        hold stays. If False, friction is left out wherever an equilibrium exists without it.
 
     Raises
     ------
     SolverError : if there is none. It names the component that will not stay.
     """
-    context, residual = at_equilibrium(model)
-    return state_of(context, residual=residual)
+    context, residual = at_equilibrium(model, friction, "equilibrium")
+    state = state_of(context, residual=residual)
+    if has_follower_loads(model) and context.assembled.dofs.any():
+        with suppress(SolverError):
+            lowest_modes(context, _MODES_CHECKED)
+    return state
 
 
-def at_equilibrium(model: Model) -> tuple[BuildContext, float]:
+def at_equilibrium(model: Model, friction: bool, caller: str) -> tuple[BuildContext, float]:
     """The model's context at equilibrium, and the residual."""
-    try:
+    checks.instance(Model, "a Model")(model, "model")
+    checks.instance(bool | np.bool_, "True or False")(friction, f"{caller}: friction")
+    if not any(component._has_friction for component in model):
         return _solve(model, "rest")
-    except SolverError:
-        if not any(component._has_friction for component in model):
-            raise
+    if not friction:
+        with suppress(SolverError):
+            return _solve(model, "rest")
     return _solve(model, "rest with friction")
 
 
@@ -49,6 +66,8 @@ def _solve(model: Model, regime: Regime) -> tuple[BuildContext, float]:
         solver = StaticSolver(assembled)
         try:
             found = _find(solver, continuation)
+            while found and _slip_brakes(assembled, continuation):
+                found = _find(solver, continuation, approach=False)
         except Escape:
             node = int(abs(assembled.system.q - solver.start).max(axis=1).argmax())
             raise SolverError(
@@ -86,12 +105,17 @@ def _note_locking(solver: StaticSolver) -> None:
         )
 
 
-def _find(solver: StaticSolver, continuation: Continuation) -> bool:
+def _slip_brakes(assembled: AssembledSystem, continuation: Continuation) -> bool:
+    assembled.assemble()
+    return sum(winch.slip_at_rest(assembled) for winch in continuation.winches) > 0
+
+
+def _find(solver: StaticSolver, continuation: Continuation, approach: bool = True) -> bool:
     if solver.assembled.system.nonsmooth:
         # Only motion in time is sure to stop at an obstacle.
         continuation.relax(solver, 400)
         solver.stride = 1e-3
-    else:
+    elif approach:
         continuation.approach(solver)
     rng = np.random.default_rng(0)
     for _ in range(6):

@@ -86,6 +86,8 @@ class Recorder:
                 f"The run cannot go on at t = {frames.time[good]:.9g} s: {fault[1]} of "
                 f"{culprit} is not finite. Look for a load that grows without limit."
             )
+        for watch in tuple(self._context.watchers):
+            watch(frames, self._stepper.control.peaks)
 
     def skip_to(self, count: int) -> None:
         """Forget the frames held, and go on as if `count` had been stored."""

@@ -14,6 +14,7 @@ from femrigid._pickles import public
 from femrigid.analysis import fingerprint
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
+from femrigid.analysis.restart import stepped_to
 from femrigid.analysis.setup import prepare, state_of, stepper_for
 from femrigid.components.model import Model
 from femrigid.engine.frames import Frames
@@ -192,7 +193,7 @@ class Simulation:
 
     def _begin(self, model: Any, start: State | None) -> None:
         """Build the engine, and record its first frame."""
-        self._context = prepare(model, start)
+        self._context = prepare(model, stepped_to(model, start))
         self._began = self.time
         self._stepper = stepper_for(self._context, **self._settings)
         self._recorder = Recorder(self._context, self._stepper)

@@ -13,12 +13,13 @@ from femrigid.components.signals.compiler import SignalCompiler, sample
 from femrigid.components.signals.signals import Signal
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT, Instances, Site, SystemBuilder
+from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
 from femrigid.results.fields import FieldInfo
 from femrigid.results.state import Event
 from femrigid.spatial import rigid_motion, rotation_matrix
 
-# At rest, signals are held, winches locked and waves left out; friction acts only when asked for.
+# At rest, signals are held, winches locked and waves left out; friction may be too.
 Regime = Literal["motion", "rest", "rest with friction"]
 
 # A model farther than this from the origin, in m, gets a reference point of its own.
@@ -78,6 +79,8 @@ class BuildContext:
         self.reports: dict[str, Report] = {}
         # These are called once the system exists.
         self.afterwards: list[Callable[[AssembledSystem], None]] = []
+        # These see each slice of frames of a run, with the peaks of all outputs so far.
+        self.watchers: list[Callable[[Frames, np.ndarray], None]] = []
         self.floor: float | None = None  # m: slack lines start above this height
         self._parts: dict[Part, Any] = {}
         self._building: set[Part] = set()
@@ -87,6 +90,7 @@ class BuildContext:
         self._massive = [part for part in model if part._stage == 1 and not part._massless]
         self._massive.sort(key=lambda part: part._load_order)
         self._anchored = False
+        self._shared: dict[Any, Any] = {}
 
         self.uniform = isinstance(model.gravity, np.ndarray)  # whether gravity is
 
@@ -150,6 +154,12 @@ class BuildContext:
         return sum(item.mass for item in declared if isinstance(item, Mass)) + sum(
             line.cable.mass_per_length * line.rest * len(line.rests) for line in lines
         )
+
+    def shared(self, key: Any, make: Callable[[], Any]) -> Any:
+        """What several components need is made once in a build, under a key of their own."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        return self._shared[key]
 
     def act_on_all(self) -> None:
         """Note that the present owner is a load, which must not miss any free point."""

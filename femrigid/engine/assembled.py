@@ -20,7 +20,7 @@ from femrigid.spatial import exponential_map, quaternion_product, rigid_map
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_PLACE, _ASSEMBLE, _MEASURE, _FACTOR, _SOLVE, _BOUND = 1, 2, 4, 8, 16, 32
+_PLACE, _ASSEMBLE, _MEASURE, _FACTOR, _SOLVE, _BOUND, _COMMIT = 1, 2, 4, 8, 16, 32, 64
 
 
 class Rebuilds(Protocol):
@@ -62,6 +62,8 @@ def _serve(system: System, request: _Request) -> int:
         solve(system.matrix, request.x)
     if request.tasks & _BOUND:
         status = run(system, system.bounds)
+    if request.tasks & _COMMIT:
+        status = run(system, system.commits)
     return status
 
 
@@ -76,6 +78,7 @@ class AssembledSystem:
         self._moving = self.kinds != MULTIPLIER
         self._additive = self._moving & (self.kinds != ROTATION)
         self.system = new_system(builder, self.kinds)
+        self.system.impulses = np.zeros(len(self.kinds))
         self.stored, self.outputs = fill_batches(builder, self.system)
         self.events: list[tuple[float, str, str]] = []  # the time, the owner and the name of each
         self._request = _Request()
@@ -166,6 +169,7 @@ class AssembledSystem:
         # A model that lacks a mass is refused later, by name.
         if np.isfinite(change := self.solve(given)).all():
             system.v[self.coordinates] += change[self.coordinates]
+            np.maximum(system.impulses, np.linalg.norm(change, axis=1), out=system.impulses)
             self.place()
 
     def place(self) -> None:
@@ -198,6 +202,11 @@ class AssembledSystem:
     def bound(self) -> int:
         """Run the kernels that precede a step, and return their status."""
         return self._do(_BOUND)
+
+    def commit(self) -> None:
+        """Let the elements take the state of the last tangent into their history."""
+        self._do(_COMMIT)
+        self.system.q_start[:] = self.system.q
 
     def factor(self) -> None:
         self._do(_FACTOR)

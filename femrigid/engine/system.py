@@ -102,6 +102,7 @@ class System(Struct):
     regularization_weights: Floats  # by node
     regularization: float  # as a fraction of the mobility of what a constraint holds
     precision: Floats  # by node: 1 / (allowed error)²
+    impulses: Floats  # by multiplier: the largest that a jump in a velocity has put on it
     event_values: Floats  # of all batches
     armed: Ints  # whether each of those counts
     drives: IntRows  # for each phase: the address of a kernel and of its batch

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from femrigid.errors import ModelError
-from femrigid.results.fields import FieldInfo
+from femrigid.results.interpolation import interpolated
 from femrigid.results.state import Energy, Event, Record, Records, State
 
 
@@ -41,7 +41,11 @@ class History(Records):
         self.time, self.energy, self.stats = time, energy, stats
 
     def at(self, t: float) -> State:
-        """The state at time `t` in s: between frames, each field is interpolated as it declares."""
+        """The state at time `t` in s.
+
+        Between frames, positions follow a cubic through the velocities. A run that starts from such
+        a state steps there from the frame before.
+        """
         times = self.time
         margin = 1e-9 * max(abs(times[0]), abs(times[-1])) if len(times) else 0
         if not (len(times) and times[0] - margin <= t <= times[-1] + margin):
@@ -49,18 +53,20 @@ class History(Records):
             raise ModelError(f"Result.at: t is {t} s, but the frames cover {span}.")
         after = min(int(np.searchsorted(times, t - margin)), len(times) - 1)
         before = after if times[after] <= t + margin else after - 1
-        fraction = 0.0 if before == after else (t - times[before]) / (times[after] - times[before])
-
         pair = self._excerpt(slice(before, after + 1))
+        if before == after:
+            return pair._frame(0, float(t), margin)
+        first, last = (pair._frame(k, float(pair.time[k]), margin) for k in (0, 1))
+        return interpolated(first, last, float(t))
+
+    def _frame(self, k: int, time: float, margin: float) -> State:
         records = {
-            name: r._with(
-                {k: r.info(k).between(x[0], x[-1], fraction) for k, x in r.fields.items()}
-            )
-            for name, r in pair.records.items()
+            name: r._with({key: x[k] + 0 for key, x in r.fields.items()})
+            for name, r in self.records.items()
         }
-        energy = Energy(*(FieldInfo().between(x[0], x[-1], fraction) for x in pair.energy))
-        past = (event for event in self.events if event.time <= t + margin)
-        return State(float(t), records, energy, self._names, events=past)
+        energy = Energy(*(x[k] for x in self.energy))
+        past = (event for event in self.events if event.time <= time + margin)
+        return State(time, records, energy, self._names, events=past)
 
     def _excerpt(self, frames: slice) -> "History":
         """Some frames, in memory."""

@@ -129,6 +129,8 @@ class State(Records):
     largest unbalanced force on a node, as a fraction of the largest force that acts in the model.
     """
 
+    _neighbours: "tuple[State, State] | None" = None  # the frames that it lies between
+
     def __init__(
         self,
         time: float,

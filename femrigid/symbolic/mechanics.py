@@ -6,6 +6,9 @@ import sympy as sp
 
 from femrigid.symbolic.law import Inputs, Port
 
+# A line's tension is at most this many times its spring's, so it has no jump as it comes taut.
+_MOST_DAMPING = 100
+
 
 def kinetic_energy(port: Port, mass: Any) -> sp.Expr:
     return mass * port.velocity.dot(port.velocity) / 2
@@ -33,10 +36,20 @@ def span(a: Port, b: Port) -> tuple[sp.Expr, sp.Expr, sp.Matrix]:
     return length, chord.dot(b.velocity - a.velocity) / length, chord / length
 
 
-def line_tension(ea: Any, ba: Any, strain: Any, strain_rate: Any) -> sp.Expr:
-    """Clamped after the damping is added, or a segment that shortens fast would push."""
-    return sp.Max(0, ea * strain + ba * strain_rate)
+def line_tension(ea: Any, ba: Any, buckling: Any, strain: Any, strain_rate: Any) -> sp.Expr:
+    """A spring beside a damper, which together push with at most the load `buckling`.
+
+    Where the spring has reached that load, as when a rope is slack, the damper does nothing.
+    """
+    elastic, trial = tension_trials(ea, ba, buckling, strain, strain_rate)
+    return sp.Max(0, sp.Min(trial, _MOST_DAMPING * elastic)) - buckling
 
 
-def strain_energy(ea: Any, rest: Any, strain: Any) -> sp.Expr:
-    return ea * rest * sp.Max(0, strain) ** 2 / 2
+def tension_trials(ea: Any, ba: Any, buckling: Any, strain: Any, strain_rate: Any) -> Any:
+    """How far the spring is from buckling, in N: by itself, and with the damper."""
+    return ea * strain + buckling, ea * strain + buckling + ba * strain_rate
+
+
+def strain_energy(ea: Any, buckling: Any, rest: Any, strain: Any) -> sp.Expr:
+    force = sp.Max(-buckling, ea * strain)
+    return rest * force * (strain - force / (2 * sp.Max(ea, 1e-300)))

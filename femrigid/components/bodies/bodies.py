@@ -225,7 +225,16 @@ class RigidBody(Body):
         self.mesh, self.volume, self.center_of_buoyancy = mesh, volume, center_of_buoyancy
         self.drag_area, self.angular_drag = drag_area, angular_drag
         self.added_mass_coefficient = added_mass_coefficient
-        self._solid = False  # whether the mesh displaces water
+        self._solid = False  # whether the mesh displaces water, and gave the inertia
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        follows = vars(self).get("_solid") and "_own_inertia" not in vars(self)
+        before = vars(self).get("mass")
+        super().__setattr__(name, value)
+        if follows and name == "mass":
+            super().__setattr__("inertia", self.inertia * (self.mass / before))
+        elif follows and name == "inertia":
+            self._own_inertia = True
 
     @classmethod
     def from_mesh(
@@ -237,6 +246,8 @@ class RigidBody(Body):
         **options: Any,
     ) -> Self:
         """A body with the mass properties of a mesh. The body's frame is the mesh's.
+
+        Its inertia follows a later change of `mass`, until `inertia` is set itself.
 
         Parameters
         ----------

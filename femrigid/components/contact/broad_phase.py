@@ -13,6 +13,7 @@ import numpy as np
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Vec, dot, norm, splat, zero
 from femrigid._numba.structs import Compiled, FloatRows, IntRows, Ints, Mats, VecRows, aligned
+from femrigid.components.contact.impacts import PRESS
 from femrigid.components.contact.narrow_phase import nearest
 from femrigid.components.contact.primitives import (
     SEGMENTS,
@@ -32,16 +33,12 @@ if TYPE_CHECKING:
 # The columns of a pair: its primitives, and the row of `nodes` that joins their holders, if any.
 A, B, ROW = range(3)
 _LOOSE = -1
-# The least that its gap was before the step; the fraction s; and the overlap under depenetration
-# since a time.
-GAP, FRACTION, OVERLAP, SINCE = range(4)
+# The least that its gap was before the step; the fraction s; the overlap under depenetration
+# since a time; whether it has touched in this step; and its highest closing speed since it met.
+GAP, FRACTION, OVERLAP, SINCE, TOUCHED, IMPACT, _VALUES = range(7)
 # Its normal when last looked at; its friction state; and the trial and the guess of the last
 # tangent.
 NORMAL, STATE, TRIAL, GUESS = range(4)
-
-# A step may press a stiffening spring in by this many stages. The force alone does not see to that:
-# a step can end deep inside, but on the way out, where the damper cancels the spring.
-PRESS = 2.5
 
 # Gaps, as fractions of the thickness.
 _KEPT = 0.05  # within this a pair is joined in the matrix, whenever that is planned anyway
@@ -64,6 +61,9 @@ class ContactBatch(Batch):
     damping: float
     stage_depth: float
     ratio: float
+    least: float
+    most: float
+    impacts: int  # whether step control follows each impact
     friction: float
     mode: int
     apart: float  # m along one line within which segments do not touch; 0 for two things
@@ -81,7 +81,7 @@ class ContactBatch(Batch):
     scratch: Mats
 
     def reserve(self, room: int) -> None:
-        keys, values = np.zeros((2 * room, 3), np.int64), np.zeros((2 * room, 4))
+        keys, values = np.zeros((2 * room, 3), np.int64), np.zeros((2 * room, _VALUES))
         vectors, kept = aligned(2 * room, 4, 4), slice(self.pairs)
         if self.pairs:
             keys[kept], values[kept] = self.keys[kept], self.values[kept]
@@ -162,8 +162,8 @@ def bound(system: System, batch: ContactBatch) -> int:
     return status
 
 
-@Compiled
-def check(system: System, batch: ContactBatch) -> int:
+@inline
+def check_passage(system: System, batch: ContactBatch) -> None:
     """Refuse a step in which something may have passed through, or gone beyond its margin."""
     a, b, dive = batch.a, batch.b, _DIVE * batch.thickness
     excess = max(_overrun(system, a), _overrun(system, b))
@@ -182,7 +182,6 @@ def check(system: System, batch: ContactBatch) -> int:
             excess = max(excess, 1.5)
     if excess > 1.0:
         system.error = max(system.error, excess**3)
-    return OK
 
 
 @routine
@@ -356,6 +355,7 @@ def _enter(batch: ContactBatch, new: int, old: int, i: int, j: int) -> int:
     else:
         keys[new, A], keys[new, B], keys[new, ROW] = i, j, _LOOSE
         batch.values[new, GAP], batch.values[new, FRACTION] = math.inf, 0.5
+        batch.values[new, TOUCHED] = batch.values[new, IMPACT] = 0.0
         for k in range(4):
             batch.vectors[new, k] = zero()
     return old
@@ -365,6 +365,7 @@ def _enter(batch: ContactBatch, new: int, old: int, i: int, j: int) -> int:
 def _copy(batch: ContactBatch, source: int, target: int) -> None:
     for k in range(3):
         batch.keys[target, k] = batch.keys[source, k]
-    for k in range(4):
+    for k in range(_VALUES):
         batch.values[target, k] = batch.values[source, k]
+    for k in range(4):
         batch.vectors[target, k] = batch.vectors[source, k]

@@ -4,6 +4,7 @@ start."""
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -38,6 +39,13 @@ _DEEP_LINE, _DEEP_SOLID = 0.55, 0.03
 _SPARE_ROWS, _SOLID_ROWS = 8, 16
 
 
+class Surfaces(Protocol):
+    """What a `Contact` and a `Floor` say about them."""
+
+    friction: Any
+    restitution: Any
+
+
 class ContactPair:
     """The batches between two colliders. A floor is a `b` whose solid is None.
 
@@ -50,7 +58,7 @@ class ContactPair:
         owner: Component,
         a: LineCollider | RigidCollider,
         b: LineCollider | RigidCollider,
-        friction: float,
+        surfaces: Surfaces,
         kept_in: tuple[Component, str],
     ) -> None:
         keeper, field = self._kept_in = kept_in
@@ -66,7 +74,7 @@ class ContactPair:
             self._thickness = _THICKNESS * self._size
         # Two solids meet both ways: the edges of each against the faces of the other.
         mutual = isinstance(a, RigidCollider) and not self._floor
-        self._batches = [self._batch(friction) for _ in range(1 + mutual)]
+        self._batches = [self._batch(surfaces) for _ in range(1 + mutual)]
         element = GROUNDING if self._floor else CONTACT
         rows = len(a.parts.rests) + _SPARE_ROWS if isinstance(a, LineCollider) else _SOLID_ROWS
         size = HISTORY_WIDTH * rows * bool(self._batches[0].friction)
@@ -75,21 +83,30 @@ class ContactPair:
             for batch in self._batches
         ]
         self._friction = context.history(keeper, field, size * len(self._rows))
-        context.afterwards.append(self._begin)
+        if not (pairs := context.shared(ContactPair, list)):
+            context.afterwards.append(partial(_begin_all, pairs))
+        pairs.append(self)
 
     def read(self, frames: Frames) -> dict[str, np.ndarray]:
         first, *others = (frames.output(rows)[:, 0] for rows in self._rows)
         force = first[:, :3] - sum(other[:, :3] for other in others)
         return {"force": self._sign * force, "overlap": np.max([first, *others], axis=0)[:, 3]}
 
-    def _batch(self, friction: float) -> ContactBatch:
+    def _batch(self, surfaces: Surfaces) -> ContactBatch:
         context, mode = self._context, MODES[self._context.regime]
+        moves = context.regime == "motion"
+        mass, restitution = min(self.a.mass, self.b.mass), surfaces.restitution * moves
+        # A line's nodes land all the time, and each holds little of the energy.
+        solid = any(
+            isinstance(x, RigidCollider) and math.isfinite(x.mass) for x in (self.a, self.b)
+        )
         return ContactBatch(
-            **penalty(context, min(self.a.mass, self.b.mass), self._thickness)._asdict(),
+            **penalty(context, mass, self._thickness, restitution)._asdict(),
+            impacts=moves and (solid or restitution > 0),
             a=Primitives(),
             b=Primitives(),
             thickness=self._thickness,
-            friction=friction * bool(mode),
+            friction=surfaces.friction * bool(mode),
             mode=mode,
             coupled=math.isfinite(max(self.a.mass, self.b.mass)),
             time=context.time,
@@ -99,7 +116,6 @@ class ContactPair:
     def _begin(self, assembled: AssembledSystem) -> None:
         """List the first pairs. An overlap that reaches the cores calls for smaller cores."""
         a, b, system = self.a, self.b, assembled.system
-        assembled.place()
         if isinstance(a, LineCollider) and isinstance(b, LineCollider):
             self._exclude_neighbours(assembled, a, b)
         elif isinstance(a, LineCollider) and isinstance(b, RigidCollider):
@@ -125,7 +141,6 @@ class ContactPair:
             overlaps[:] = 0.0 if lifted else np.maximum(0.0, overlaps - loaded * (1 + 1e-6))
         if self._friction.size:
             self._keep_friction()
-        assembled.build_pattern()
 
     def _keep_friction(self) -> None:
         """Take the friction states from the starting state, and put them in the results."""
@@ -248,6 +263,13 @@ class ContactPair:
         ):
             buried *= 1.2
         return lead + 1.5 * buried if buried < arcs[-1] else 0.0
+
+
+def _begin_all(pairs: list[ContactPair], assembled: AssembledSystem) -> None:
+    assembled.place()
+    for pair in pairs:
+        pair._begin(assembled)
+    assembled.build_pattern()
 
 
 _DIAGONALS = (np.indices((2, 2, 2)).reshape(3, 8).T - 0.5) * 1.2

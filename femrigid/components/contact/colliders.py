@@ -135,8 +135,15 @@ def rigid_collider(context: BuildContext, item: Component, shape: Collider) -> R
 
 def carried_mass(context: BuildContext, item: Component, own: Mass) -> float:
     """Its own, and that of the half segments that end on it."""
-    lines = [line for _, line in context.having(Segments) if item in line.ends]
-    return own.mass + sum(line.cable.mass_per_length * line.rest / 2 for line in lines)
+
+    def line_ends() -> dict[Any, float]:
+        masses: dict[Any, float] = {}
+        for _, line in context.having(Segments):
+            for end in set(line.ends):
+                masses[end] = masses.get(end, 0.0) + line.cable.mass_per_length * line.rest / 2
+        return masses
+
+    return own.mass + context.shared(carried_mass, line_ends).get(item, 0.0)
 
 
 def _with_holders(primitives: Primitives) -> Primitives:

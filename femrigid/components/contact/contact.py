@@ -1,6 +1,8 @@
 """Two things that cannot pass through each other."""
 
+from collections.abc import MutableMapping
 from typing import Any
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
@@ -11,13 +13,16 @@ from femrigid.components.bodies.points import PointMass
 from femrigid.components.contact.build import ContactPair
 from femrigid.components.contact.colliders import LineCollider, collider_of
 from femrigid.components.contact.obstacles import Obstacle
-from femrigid.components.context import BuildContext
+from femrigid.components.contact.penalty import zero_to_one
+from femrigid.components.context import BuildContext, Description
 from femrigid.components.model import Model
 from femrigid.errors import ModelError
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
 
 _FIELDS = {"force": fields.FORCE, "overlap": FieldInfo("m", restart=True)}
+# By model: the contact of each pair when it was added. The build looks again.
+_ADDED: WeakKeyDictionary[Model, WeakValueDictionary] = WeakKeyDictionary()
 _ONLY_LINES = "Only a line can touch itself."
 
 
@@ -40,16 +45,26 @@ class Contact(Component):
     a, b : a line, a body with a mesh, a `PointMass` with a radius, or an `Obstacle`. Give one line
         twice to let it touch itself.
     friction : Coulomb's coefficient, for sticking and sliding alike.
+    restitution : Newton's coefficient, from 0 to 1: the speed of a rebound over that of its impact.
     """
 
     _stage = 2
     a = Checked(_shaped)
     b = Checked(_shaped)
     friction = Checked(checks.non_negative)
+    restitution = Checked(zero_to_one, 0.0)
 
-    def __init__(self, a: Any, b: Any, *, friction: float = 0, name: str | None = None) -> None:
+    def __init__(
+        self,
+        a: Any,
+        b: Any,
+        *,
+        friction: float = 0,
+        restitution: float = 0,
+        name: str | None = None,
+    ) -> None:
         super().__init__(name)
-        self.a, self.b, self.friction = a, b, friction
+        self.a, self.b, self.friction, self.restitution = a, b, friction, restitution
         self._check_pair(self.label)
 
     @property
@@ -67,17 +82,23 @@ class Contact(Component):
             )
 
     def _join(self, model: Model) -> None:
-        for other in model:
-            if isinstance(other, Contact) and {other.a, other.b} == {self.a, self.b}:
-                raise ModelError(
-                    f"{self.label}: {other.label} already keeps {self.a.label} and {self.b.label} "
-                    "apart. Change that one."
-                )
+        self._claim(_ADDED.setdefault(model, WeakValueDictionary()), self.label, model)
+
+    def _claim(self, taken: MutableMapping[Any, Any], label: str, model: Description) -> None:
+        """Enter its pair among those that have a contact, which must not hold it yet."""
+        other = taken.get(key := frozenset((id(self.a), id(self.b))))
+        if other is not None and other in model and {other.a, other.b} == {self.a, self.b}:
+            raise ModelError(
+                f"{label}: {other.label} already keeps {self.a.label} and {self.b.label} "
+                "apart. Change that one."
+            )
+        taken[key] = self
 
     def _build(self, context: BuildContext) -> None:
         self._check_pair(context.label(self))
+        self._claim(context.shared(Contact, dict), context.label(self), context.model)
         a, b = collider_of(context, self.a), collider_of(context, self.b)
         if self.a is self.b and not isinstance(a, LineCollider):
             raise ModelError(f"{context.label(self)}: a and b are both {a.label}. {_ONLY_LINES}")
-        pair = ContactPair(context, self, a, b, self.friction, (self, "friction_history"))
+        pair = ContactPair(context, self, a, b, self, (self, "friction_history"))
         context.report(self, "contact", pair.read, _FIELDS)

@@ -55,8 +55,10 @@ def limited(trial: Vec) -> Vec:
 
 
 @inline
-def next_state(system: System, state: Vec, velocity: Vec) -> Vec:
-    """The spring's part of the friction state after an accepted step."""
+def next_state(system: System, state: Vec, last_trial: Vec, velocity: Vec) -> Vec:
+    """The spring's part of the friction state after an accepted step, or a static solution."""
+    if system.step == 0.0:
+        return (1.0 - 1e-9) * limited(last_trial)
     return limited(state + (lag(system) / _STICK) * velocity)
 
 

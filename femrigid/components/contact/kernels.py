@@ -4,21 +4,23 @@ from dataclasses import replace
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Mat, Vec, cross, dot, eye, mat, norm, outer, skew, vec, zero
-from femrigid._numba.structs import Compiled
+from femrigid._numba.structs import Compiled, Vecs
 from femrigid.components.contact.broad_phase import (
     FRACTION,
     GAP,
     GUESS,
+    IMPACT,
     OVERLAP,
     ROW,
     SINCE,
     STATE,
+    TOUCHED,
     TRIAL,
     A,
     B,
     ContactBatch,
     bound,
-    check,
+    check_passage,
     travelled,
 )
 from femrigid.components.contact.depenetration import ignored_fraction, recovery_rate
@@ -30,6 +32,7 @@ from femrigid.components.contact.friction import (
     trial_state,
     with_friction,
 )
+from femrigid.components.contact.impacts import impact_error, press_error, tighten
 from femrigid.components.contact.narrow_phase import Nearest, nearest
 from femrigid.components.contact.primitives import SEGMENTS, Primitives, holder, measure_travel
 from femrigid.engine.rigid import add_resultant, rigid_motion
@@ -51,19 +54,21 @@ def _depth(system: System, batch: ContactBatch, p: int) -> tuple[float, Nearest]
 
 
 @inline
-def _velocity(system: System, primitives: Primitives, i: int, fraction: float, point: Vec) -> Vec:
-    first, second = system.v[primitives.nodes[i, 0]], system.v[primitives.nodes[i, 1]]
+def _velocity(
+    system: System, v: Vecs, primitives: Primitives, i: int, fraction: float, point: Vec
+) -> Vec:
+    first, second = v[primitives.nodes[i, 0]], v[primitives.nodes[i, 1]]
     if primitives.kind == SEGMENTS:
         return first + fraction * (second - first)
     return rigid_motion(first, second, point - system.q[primitives.nodes[i, 0]])
 
 
 @inline
-def _closing(system: System, batch: ContactBatch, p: int, found: Nearest) -> Vec:
-    """The velocity of a's point, seen from b's."""
+def _closing(system: System, v: Vecs, batch: ContactBatch, p: int, found: Nearest) -> Vec:
+    """The velocity of a's point, seen from b's, when the nodes have the velocities `v`."""
     a, b, (_, s, t, point, apart, _, _) = batch.a, batch.b, found
-    velocity = _velocity(system, a, holder(a, batch.keys[p, A]), s, point)
-    return velocity - _velocity(system, b, holder(b, batch.keys[p, B]), t, point - apart)
+    velocity = _velocity(system, v, a, holder(a, batch.keys[p, A]), s, point)
+    return velocity - _velocity(system, v, b, holder(b, batch.keys[p, B]), t, point - apart)
 
 
 @routine
@@ -104,15 +109,22 @@ def _load(system: System, batch: ContactBatch) -> int:
             continue
         distance, s, t, point, apart, _, _ = found
         i, j = holder(a, batch.keys[p, A]), holder(b, batch.keys[p, B])
-        gradient, velocity = apart * (1.0 / distance), _closing(system, batch, p, found)
+        gradient, velocity = apart * (1.0 / distance), _closing(system, system.v, batch, p, found)
         values = batch.values[p]
         rate = values[OVERLAP] * recovery_rate(system.time - values[SINCE]) - dot(
             gradient, velocity
         )
         push, by_depth, by_rate, stored = contact_push(
-            batch.stiffness, batch.damping, batch.stage_depth, batch.ratio, depth, rate
+            batch.stiffness,
+            batch.damping,
+            batch.stage_depth,
+            batch.ratio,
+            batch.least,
+            batch.most,
+            depth,
+            rate,
         )
-        deepest, energy = max(deepest, depth), energy + stored
+        deepest, energy, values[TOUCHED] = max(deepest, depth), energy + stored, 1.0
         if push == 0.0:
             continue
 
@@ -153,10 +165,20 @@ def _load(system: System, batch: ContactBatch) -> int:
             shear = _shear(system, a, i, found, 0) + _shear(system, b, j, found, 2)
             by_slide = by_turn @ found[5] + outer(damper, shear.T @ gradient)
             _linearize(system, batch, p, found, force, by_motion + by_turn, by_slide)
+    if batch.impacts and deepest > 0.0:
+        _tighten(system, a, batch.stage_depth)
+        _tighten(system, b, batch.stage_depth)
     for k in range(3):
         batch.outputs[0, k] = total[k]
     batch.outputs[0, 3], batch.energy = deepest, energy
     return OK
+
+
+@routine
+def _tighten(system: System, primitives: Primitives, stage_depth: float) -> None:
+    if primitives.kind != SEGMENTS:
+        tighten(system, primitives.nodes[0, 0], stage_depth)
+        tighten(system, primitives.nodes[0, 1], stage_depth / max(primitives.size, stage_depth))
 
 
 @inline
@@ -283,6 +305,35 @@ def _store_friction(batch: ContactBatch) -> None:
         history[1 + k] = others[k] / max(1.0, history[0])
 
 
+@routine
+def _judge_impacts(system: System, batch: ContactBatch) -> None:
+    for p in range(batch.pairs):
+        values = batch.values[p]
+        if not (values[TOUCHED] or values[GAP] < 0.0):
+            values[IMPACT] = 0.0
+            continue
+        depth, found = _depth(system, batch, p)
+        normal = found[4] * (-1.0 / found[0])
+        before = dot(normal, _closing(system, system.v_start, batch, p, found))
+        after = dot(normal, _closing(system, system.v, batch, p, found))
+        values[TOUCHED], values[IMPACT] = 0.0, max(values[IMPACT], before)
+        rebound = impact_error(batch.damping, batch.least, before, after, values[IMPACT])
+        pressed = press_error(depth + min(0.0, values[GAP]), batch.stage_depth)
+        system.error = max(system.error, rebound, pressed)
+
+
+def _check_impacts(system: System, batch: ContactBatch) -> int:
+    _judge_impacts(system, batch)
+    return OK
+
+
+def _check(system: System, batch: ContactBatch) -> int:
+    check_passage(system, batch)
+    if batch.impacts:
+        _judge_impacts(system, batch)
+    return OK
+
+
 def _commit(system: System, batch: ContactBatch) -> int:
     """The last `load` has measured the travel."""
     for p in range(batch.pairs):
@@ -290,9 +341,14 @@ def _commit(system: System, batch: ContactBatch) -> int:
         if values[GAP] <= travelled(batch, p) and batch.friction + values[OVERLAP] > 0.0:
             depth, found = _depth(system, batch, p)
             if depth > 0.0 and batch.friction > 0.0:
-                normal, velocity = found[4] / norm(found[4]), _closing(system, batch, p, found)
+                normal, velocity = (
+                    found[4] / norm(found[4]),
+                    _closing(system, system.v, batch, p, found),
+                )
                 flat = eye(1.0) - outer(normal, normal)
-                history[STATE] = next_state(system, flat @ history[STATE], flat @ velocity)
+                history[STATE] = next_state(
+                    system, flat @ history[STATE], history[TRIAL], flat @ velocity
+                )
         if depth <= 0.0:
             history[STATE] = history[TRIAL] = zero()
             if values[OVERLAP] > 0.0:
@@ -308,7 +364,7 @@ CONTACT = Element(
     load=Compiled(_load, System, ContactBatch),
     measure=Compiled(_measure, System, ContactBatch),
     bound=bound,
-    check=check,
+    check=Compiled(_check, System, ContactBatch),
     commit=Compiled(_commit, System, ContactBatch),
     outputs=4,
     batch=ContactBatch,
@@ -317,5 +373,9 @@ CONTACT = Element(
 )
 # Against a plane. Nothing can pass through that, if its pairs are all listed from the start.
 GROUNDING = replace(
-    CONTACT, name="grounding", check=None, nonsmooth=False, implicit_only=with_friction
+    CONTACT,
+    name="grounding",
+    check=Compiled(_check_impacts, System, ContactBatch),
+    nonsmooth=False,
+    implicit_only=with_friction,
 )

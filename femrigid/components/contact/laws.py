@@ -4,11 +4,10 @@ from typing import Any
 
 import sympy as sp
 
+from femrigid.components.contact.penalty import MOST_DAMPING
 from femrigid.symbolic.codegen.autodiff import Derivative, Trace
 from femrigid.symbolic.codegen.printer import function, module
 
-# The damper's push is at most this many times the spring's, so the force starts from zero.
-MOST_DAMPING = 10
 # A contact's spring stiffens this many times.
 STAGES = 4
 
@@ -31,15 +30,17 @@ def overlap_energy(stiffness: Any, depth: Any) -> sp.Expr:
 
 
 def contact_force(
-    stiffness: Any, damping: Any, stage_depth: Any, ratio: Any, depth: Any, rate: Any
+    stiffness: Any, damping: Any, stage_depth: Any, ratio: Any, bounds: Any, depth: Any, rate: Any
 ) -> Any:
     """The force of a spring that grows `ratio` times stiffer after each `stage_depth` of depth.
 
     So a light touch is soft, which allows long steps, and no load presses in far. The damper
-    is Hunt and Crossley's, in proportion to the spring's push: `damping` is in s/m.
+    is Hunt and Crossley's, in proportion to the spring's push: `damping` is in s/m. It scales that
+    push by a factor within two `bounds`. An impact goes in at the upper one and comes out at the
+    lower, so their ratio is the square of the restitution, whatever the speed and the masses.
     """
     elastic = sum(k * sp.Max(0, d) for k, d in _stages(stiffness, stage_depth, ratio, depth))
-    return normal_force(elastic, damping * elastic * rate)
+    return elastic * sp.Max(bounds[0], sp.Min(bounds[1], 1 + damping * rate))
 
 
 def contact_energy(stiffness: Any, stage_depth: Any, ratio: Any, depth: Any) -> Any:
@@ -54,16 +55,16 @@ def penalty_forces() -> str:
     """The normal forces of floors and contacts: value, derivatives by depth and by rate, and
     energy."""
     stiffness, damping, depth, rate = sp.symbols("stiffness damping depth rate", real=True)
-    stage_depth, ratio = sp.symbols("stage_depth ratio", real=True)
+    stage_depth, ratio, *bounds = sp.symbols("stage_depth ratio least most", real=True)
     floor, contact = (
         [stiffness, damping, depth, rate],
-        [stiffness, damping, stage_depth, ratio, depth, rate],
+        [stiffness, damping, stage_depth, ratio, *bounds, depth, rate],
     )
     laws = {
         "floor_push": (floor, floor_force(*floor), overlap_energy(stiffness, depth)),
         "contact_push": (
             contact,
-            contact_force(*contact),
+            contact_force(stiffness, damping, stage_depth, ratio, bounds, depth, rate),
             contact_energy(stiffness, stage_depth, ratio, depth),
         ),
     }

@@ -21,7 +21,7 @@ from femrigid.components.contact.colliders import (
 )
 from femrigid.components.contact.contact import Contact
 from femrigid.components.contact.friction import MODES
-from femrigid.components.contact.penalty import penalty, pull
+from femrigid.components.contact.penalty import penalty, pull, zero_to_one
 from femrigid.components.context import BuildContext
 from femrigid.components.floor.kernels import (
     CHECKED_FLOOR,
@@ -71,6 +71,8 @@ class Floor(Component):
     ----------
     height : m, along the world's z.
     friction : Coulomb's coefficient, for sticking and sliding alike.
+    restitution : Newton's coefficient for point masses and bodies, from 0 to 1: the speed of a
+        rebound over that of its impact.
     stiffness : Pa/m, on a line's diameter × length. By default, each line's own weight presses it
         in by a thousandth of its diameter, or of a tenth of a segment if that is more.
     damping : Pa·s/m, on the same area; critical by default.
@@ -79,6 +81,7 @@ class Floor(Component):
     _stage = 0
     height = Checked(checks.number)
     friction = Checked(checks.non_negative)
+    restitution = Checked(zero_to_one, 0.0)
     stiffness = Checked(checks.optional(checks.positive))
     damping = Checked(checks.optional(checks.non_negative))
 
@@ -87,12 +90,13 @@ class Floor(Component):
         height: float,
         *,
         friction: float = 0,
+        restitution: float = 0,
         stiffness: float | None = None,
         damping: float | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(name)
-        self.height, self.friction = height, friction
+        self.height, self.friction, self.restitution = height, friction, restitution
         self.stiffness, self.damping = stiffness, damping
 
     @property
@@ -143,7 +147,7 @@ class Floor(Component):
         (point,) = context.builder.points([level], free=False)
         ground = RigidCollider(context.label(self), None, int(point))
         body = rigid_collider(context, item, shape)
-        return ContactPair(context, self, body, ground, self.friction, (item, field))
+        return ContactPair(context, self, body, ground, self, (item, field))
 
     def _carry(self, context: BuildContext, group: list[_Points]) -> None:
         """One batch for these points, which goes on from the history in the starting state."""
@@ -151,6 +155,7 @@ class Floor(Component):
         nodes, parameters, rests, overlaps = map(np.concatenate, [*zip(*group, strict=True)][3:])
         batch = FloorBatch(friction=self.friction * bool(mode), mode=mode, began=context.time)
         batch.overlaps, batch.states = overlaps, aligned(len(nodes), 3, 4)
+        batch.impacts = np.zeros((len(nodes) * (group[0].element is PENALTY_FLOOR), 2))
         if self in context.records:
             stored = [
                 context.history(x.item, x.field, n) for x, n in zip(group, sizes, strict=True)
@@ -203,7 +208,10 @@ class Floor(Component):
         self, context: BuildContext, item: Component, own: Mass, radius: float, field: str
     ) -> _Points:
         node, mass = own.point, carried_mass(context, item, own) or 1.0
-        parameters = np.array([(self.height + radius, *penalty(context, mass, _POINT_THICKNESS))])
+        law = penalty(
+            context, mass, _POINT_THICKNESS, self.restitution * (context.regime == "motion")
+        )
+        parameters = np.array([(self.height + radius, *law)])
         lowest = context.motion(context.builder.sites.get(node, Site(node)))[:1, 2] - radius
         overlaps = self._overlaps(context, item, lowest, max(2 * radius, _POINT_SIZE))
         rests = context.builder.signal_rows([1.0]).repeat(2)
@@ -225,7 +233,8 @@ class Floor(Component):
 
 
 def _in_contact(context: BuildContext, line: Component) -> bool:
-    return any(isinstance(item, Contact) and line in (item.a, item.b) for item in context.model)
+    contacts = (item for item in context.model if isinstance(item, Contact))
+    return line in context.shared(Floor, lambda: {x for c in contacts for x in (c.a, c.b)})
 
 
 def _history(

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from femrigid._numba.jit import inline
 from femrigid._numba.simd import eye, mat, outer, put, vec, zero
-from femrigid._numba.structs import Compiled, Floats, VecRows
-from femrigid.components.contact.broad_phase import PRESS
+from femrigid._numba.structs import Compiled, FloatRows, Floats, VecRows
 from femrigid.components.contact.depenetration import ignored_fraction, recovery_rate
 from femrigid.components.contact.friction import (
     AT_REST,
@@ -15,6 +14,7 @@ from femrigid.components.contact.friction import (
     trial_state,
     with_friction,
 )
+from femrigid.components.contact.impacts import PRESS, impact_error, press_error, tighten
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.generated.penalty_forces import contact_push, floor_push
 
@@ -25,7 +25,7 @@ class FloorBatch(Batch):
     """Nodes: a point. Signals: the unstretched lengths of the two segments that meet at it.
 
     Parameters: the world height under which it is pushed, and stiffness and damping per length.
-    With `PENALTY_FLOOR`, they are the height and the four of `contact_push`.
+    With `PENALTY_FLOOR`, they are the height and a `Penalty`.
     """
 
     friction: float
@@ -33,6 +33,7 @@ class FloorBatch(Batch):
     began: float  # s
     overlaps: Floats  # m, under depenetration
     states: VecRows  # the friction state; then the trial and the guess of the last tangent
+    impacts: FloatRows  # of point masses: whether it touched in this step; its speed of impact
 
 
 @inline
@@ -54,8 +55,8 @@ def _push(system: System, batch: FloorBatch, i: int) -> tuple[float, float, floa
     rate = -system.v[batch.nodes[i, 0]][2] - system.reference[1][2]
     rate += batch.overlaps[i] * recovery_rate(system.time - batch.began)
     if len(parameters) > 3:
-        stiffness, stage_depth, ratio = length * parameters[1], parameters[3], parameters[4]
-        return contact_push(stiffness, parameters[2], stage_depth, ratio, depth, rate)
+        spring = length * parameters[1], parameters[2], parameters[3], parameters[4]
+        return contact_push(*spring, parameters[5], parameters[6], depth, rate)
     return floor_push(length * parameters[1], length * parameters[2], depth, rate)
 
 
@@ -66,6 +67,9 @@ def _load(system: System, batch: FloorBatch) -> int:
             continue
         node = batch.nodes[i, 0]
         push, by_depth, by_rate, _ = _push(system, batch, i)
+        if len(batch.impacts):
+            batch.impacts[i, 0] = 1.0
+            tighten(system, node, batch.parameters[i, 3])
         direction, derivative = up, eye(0.0)
         if batch.friction > 0.0:
             states, velocity = batch.states[i], put(system.v[node] + system.reference[1], 2, 0.0)
@@ -105,6 +109,21 @@ def _check(system: System, batch: FloorBatch) -> int:
     return OK
 
 
+def _check_impacts(system: System, batch: FloorBatch) -> int:
+    for i in range(batch.count):
+        node, depth = batch.nodes[i, 0], _depth(system, batch, i)
+        law, impact = batch.parameters[i], batch.impacts[i]
+        sunk = system.q_start[node][2] - system.q[node][2]
+        if not (impact[0] or depth > sunk):
+            impact[1] = 0.0
+            continue
+        before, after = -system.v_start[node][2], -system.v[node][2]
+        impact[0], impact[1] = 0.0, max(impact[1], before)
+        rebound = impact_error(law[2], law[5], before, after, impact[1])
+        system.error = max(system.error, rebound, press_error(min(depth, sunk), law[3]))
+    return OK
+
+
 def _commit(system: System, batch: FloorBatch) -> int:
     fraction = ignored_fraction(system.time - batch.began)
     if fraction == 0.0 and batch.friction == 0.0:
@@ -112,7 +131,7 @@ def _commit(system: System, batch: FloorBatch) -> int:
     for i in range(batch.count):
         states, depth = batch.states[i], _depth(system, batch, i)
         velocity = put(system.v[batch.nodes[i, 0]] + system.reference[1], 2, 0.0)
-        states[0] = next_state(system, states[0], velocity) if depth > 0.0 else zero()
+        states[0] = next_state(system, states[0], states[1], velocity) if depth > 0.0 else zero()
         if depth < fraction * batch.overlaps[i]:
             batch.overlaps[i] = max(depth, 0.0) / fraction if fraction > 0.0 else 0.0
     return OK
@@ -127,8 +146,10 @@ FLOOR = Element(
     divisible=True,
     implicit_only=with_friction,
 )
-# For what may be pressed in by much more than its own weight.
-PENALTY_FLOOR = replace(FLOOR, name="penalty floor")
+# For point masses, which may be pressed in by much more than their own weight.
+PENALTY_FLOOR = replace(
+    FLOOR, name="penalty floor", check=Compiled(_check_impacts, System, FloorBatch)
+)
 # The same for lines in a contact, whose overlaps are held to a fraction of their diameter.
 CHECKED_FLOOR = replace(
     PENALTY_FLOOR,

@@ -66,11 +66,11 @@ def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTe
     for top, bottom in zip((0, *breaks), (*breaks, batch.count), strict=True):
         if count := int(bottom - top):
             first = int(starts[top:bottom].min())
-            rest, mass, ea, ba = batch.parameters[top]
+            rest, mass, ea, ba, buckling = batch.parameters[top]
             tether = FusedTether(
                 count=2, nodes=[[first], [first + count]], first=first, segments=count
             )
-            tether.set(rest=rest, density=mass / rest, ea=ea, ba=ba)
+            tether.set(rest=rest, density=mass / rest, ea=ea, ba=ba, buckling=buckling)
             tether.set(outputs=batch.outputs[top:bottom], backwards=bool(starts[top] > first))
             tether.allocate()
             yield tether

@@ -29,8 +29,9 @@ BY_BEHIND, BY_AHEAD = (
 # `axial`: those and `changes`, along the node's OWN segment and the NEXT
 OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
 # The rows of `rows`, for the tridiagonal system in the changes of tension.
-TENSION, TRIAL, TAUT, PIVOT, COUPLING, SOLUTION, GAINED = range(7)
-ENERGY_DRIFT = 7  # of a `watched` fused tether: see `forces.load_segments`
+# TRIAL is measured from buckling, and only a STRETCHED segment can be TAUT.
+TENSION, TRIAL, STRETCHED, TAUT, PIVOT, COUPLING, SOLUTION, GAINED = range(8)
+ENERGY_DRIFT = 8  # of a `watched` fused tether: see `forces.load_segments`
 PAD = 4  # lanes before the first node
 
 
@@ -58,6 +59,7 @@ class FusedTether(FusedBatch):
     density: float  # kg/m
     ea: float
     ba: float
+    buckling: float
     # In water, the diameter is not zero. The rest is a `water.laws.Section`.
     diameter: float
     displaced: float

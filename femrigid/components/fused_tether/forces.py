@@ -35,6 +35,7 @@ from femrigid.components.fused_tether.data import (
     ON_OWN,
     OWN_CHANGE,
     OWN_MOBILITY,
+    STRETCHED,
     TENSION,
     TRIAL,
     WET_BEHIND,
@@ -70,7 +71,7 @@ _TILE = 32  # groups
 def load(system: System, s: FusedTether) -> int:
     take(system, s, 0)
     take(system, s, s.segments)
-    by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba)[5]
+    by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[6]
     s.gain = system.damping_weight * by_rate
     split = groups(system, s)
     if split[1]:
@@ -92,11 +93,11 @@ def _load_tiles(first: int, end: int, system: System, s: FusedTether) -> None:
 
 @routine
 def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
-    law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba)
+    law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba), splat(s.buckling)
     for k in range(first + 1, end + 1):
         chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
         slip = minus(get(s.motion, k, V), all_behind(s.motion, k, V))
-        x, y, z, tension, trial, _ = pull(*(chord + slip + law))
+        x, y, z, tension, elastic, trial, _ = pull(*(chord + slip + law))
         live = mask(s, k, LIVE)
         store(s.directions, k, 0, (x, y, z))
         if s.watched:
@@ -105,6 +106,7 @@ def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
             miss = live * min(zero(), s.rows[TRIAL, k] * trial)
             s.rows[ENERGY_DRIFT, k] += select(trial, miss, -miss)
         s.rows[TENSION, k], s.rows[TRIAL, k] = live * tension, live * trial
+        s.rows[STRETCHED, k] = select(elastic, live, zero())
     if s.diameter > 0.0:
         _load_water(first, end, system, s)
     if len(s.inner):

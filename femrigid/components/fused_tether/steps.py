@@ -9,7 +9,7 @@ import math
 from femrigid._numba.jit import inline, routine, select
 from femrigid._numba.lanes import inner, minus, plus, times
 from femrigid._numba.simd import Vec, dot, norm, splat, zero
-from femrigid._numba.structs import Compiled
+from femrigid._numba.structs import Compiled, VecRows
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
     BY_AHEAD,
@@ -26,6 +26,7 @@ from femrigid.components.fused_tether.data import (
     PAD,
     PIVOT,
     SOLUTION,
+    STRETCHED,
     TAUT,
     TENSION,
     TRIAL,
@@ -150,14 +151,20 @@ def _undamped(s: FusedTether, k: int) -> tuple[Vec, Vec]:
     return stretch, s.axial[k, OWN_MOBILITY] + behind(s.axial, k, NEXT_MOBILITY)
 
 
+@inline
+def _over_buckling(s: FusedTether, k: int) -> Vec:
+    return s.rows[TENSION, k] + s.buckling * mask(s, k, LIVE)
+
+
 @shared
 def _pose(first: int, end: int, s: FusedTether, fresh: bool) -> None:
-    """The system for one guess of which segments are taut. The others lose all tension."""
+    """The system for one guess of which segments are taut. The others go slack, or buckle."""
     rows, compliance = s.rows, 1.0 / s.gain
     for k in range(first + 1, end + 1):
         if fresh:
-            rows[TAUT, k] = select(rows[TRIAL, k], mask(s, k, LIVE), zero())
-        taut, tension, (stretch, mobility) = rows[TAUT, k] - 0.5, rows[TENSION, k], _undamped(s, k)
+            rows[TAUT, k] = select(rows[TRIAL, k], rows[STRETCHED, k], zero())
+        taut, (stretch, mobility) = rows[TAUT, k] - 0.5, _undamped(s, k)
+        tension = _over_buckling(s, k)
         rows[PIVOT, k] = select(taut, compliance + mobility, 1e100)
         wanted = stretch + compliance * (rows[TRIAL, k] - tension)
         rows[SOLUTION, k] = select(taut, wanted, -1e100 * tension)
@@ -174,9 +181,9 @@ def _judge(first: int, end: int, s: FusedTether) -> None:
             rows[COUPLING, k - 1], coupling
         )
         trial = rows[TRIAL, k] + s.gain * stretch
-        taut = select(trial, mask(s, k, LIVE), zero())
+        taut = select(trial, rows[STRETCHED, k], zero())
         wrong = max(wrong, abs((taut - rows[TAUT, k]) * trial))
-        rows[TAUT, k], rows[GAINED, k] = taut, max(more, -rows[TENSION, k])
+        rows[TAUT, k], rows[GAINED, k] = taut, max(more, -_over_buckling(s, k))
     if max(wrong[0], wrong[1], wrong[2], wrong[3]) > s.slight:
         s.misjudged = True
 
@@ -234,4 +241,27 @@ def _report_drift(system: System, s: FusedTether) -> None:
     system.reference_energy += compliance * (stored[0] + stored[1] + stored[2] + stored[3])
 
 
-FUSED_TETHER = Kernels(_gather, _drift, load, _correct, _scatter)
+@routine
+def _zero(table: VecRows) -> None:
+    for i in range(len(table)):
+        for j in range(len(table[i])):
+            table[i, j] = zero()
+
+
+@Compiled
+def _clear(system: System, s: FusedTether) -> int:
+    """Masks multiply the spare lanes by zero, which does not rid them of NaN."""
+    _zero(s.motion)
+    _zero(s.directions)
+    _zero(s.water)
+    _zero(s.extras)
+    _zero(s.changes)
+    _zero(s.mobility_axes)
+    _zero(s.axial)
+    _zero(s.rows)
+    for k in range(len(s.motion)):
+        s.motion[k, Q + 2] = splat(s.surface - 2 * s.diameter)
+    return OK
+
+
+FUSED_TETHER = Kernels(_gather, _drift, load, _correct, _scatter, _clear)

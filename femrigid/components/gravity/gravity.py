@@ -9,12 +9,14 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Component, Field
+from femrigid.components.bodies.kernels import DRIVEN_POINT
 from femrigid.components.capabilities import Mass, Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.gravity.kernels import (
     CENTRAL_GRADIENT,
     CENTRAL_MASS,
     CENTRAL_SEGMENT,
+    FOLLOWING,
     FREE_FALL,
 )
 from femrigid.components.report import Reader
@@ -43,9 +45,9 @@ class CentralGravity(Field):
     The potential energy is zero at infinity.
 
     A model that nothing holds is computed relative to a point that falls freely from its centre
-    of mass. Results then also give places from that point, in m and world axes, with all their
-    digits: `relative_position` of a point mass, `relative_center_of_mass` of a body and
-    `relative_nodes` of a line.
+    of mass, and one that only driven things hold, relative to the first of those. Results then also
+    give places from that point, in m and world axes, with all their digits: `relative_position` of
+    a point mass, `relative_center_of_mass` of a body and `relative_nodes` of a line.
 
     Parameters
     ----------
@@ -77,19 +79,23 @@ class CentralGravity(Field):
                     f"{self!r}. Measure its position from the centre of the planet."
                 )
             masses[nodes] += self._pull(builder, item)
-        if _is_anchored(context) or not masses.any():
+        anchors, driven = _anchors(context), _driven(builder)
+        if anchors - set(driven) or not masses.any() or (anchors and context.regime != "motion"):
             return
         if context.regime != "motion":
             raise ModelError(
                 f"Nothing holds the model against {self!r}, so it has no state of rest. "
                 "Simulate its orbit, or attach it to a fixed point."
             )
-        _restore_digits(context)
-        _centre(context, masses)
+        if anchors:
+            _follow(context, *next(iter(driven.items())))
+        else:
+            _restore_digits(context)
+            _centre(context, masses)
+            orbit = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
+            builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
         for _, line in context.having(Segments):
             builder.range_of(line.nodes[0]).size *= 1.0 if line.rigid else _FINER
-        orbit = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
-        builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
         for name, report in context.reports.items():
             if report.kind in _PLACES:
                 field = _PLACES[report.kind]
@@ -128,24 +134,27 @@ def _starts(builder: SystemBuilder, nodes: np.ndarray) -> np.ndarray:
     return np.array([node_range.q, node_range.v])[:, nodes - node_range.nodes[0], :3]
 
 
-def _is_anchored(context: BuildContext) -> bool:
-    """Whether anything is fixed in the world, or driven through it."""
+def _anchors(context: BuildContext) -> set[int]:
+    """The points that are fixed in the world, or driven through it."""
     builder = context.builder
-    held = (
-        node_range.nodes
-        for node_range in builder.ranges
-        if node_range.kind == POINT and not node_range.free
-    )
-    anchors = {node for nodes in held for node in nodes.tolist()} - {GROUND, *builder.sites}
-    return bool(anchors) or any(component._stage == 0 for component in context.model)
+    held = (r.nodes.tolist() for r in builder.ranges if r.kind == POINT and not r.free)
+    anchors = {node for nodes in held for node in nodes} - {GROUND, *builder.sites}
+    return anchors | {GROUND for component in context.model if component._stage == 0}
 
 
-def _restore_digits(context: BuildContext) -> None:
+def _driven(builder: SystemBuilder) -> dict[int, np.ndarray]:
+    """The rows of `System.signals` that move each driven point."""
+    batches = (parts for element, parts in builder.batches.values() if element is DRIVEN_POINT)
+    return {int(part.nodes[0, 0]): part.signals[0] for parts in batches for part in parts}
+
+
+def _restore_digits(context: BuildContext, shift: np.ndarray | None = None) -> None:
     """Give back what a starting state lost in rounding to world coordinates.
 
-    At 7000 km that is a nanometre, which is more than a short tether stretches.
+    At 7000 km that is a nanometre, which is more than a short tether stretches. `shift` is the
+    local place that the state's relative positions are from, if that is known.
     """
-    builder, shift = context.builder, None
+    builder = context.builder
     rounding = 8 * np.spacing(np.linalg.norm(builder.reference[0]))
     for component, item in _massive(context):
         nodes = _points(item)
@@ -172,8 +181,23 @@ def _centre(context: BuildContext, masses: np.ndarray) -> None:
     first = q[next(nodes[0] for nodes in groups if masses[nodes[0]] or len(nodes) > 1)]
     reach = _TOGETHER * np.linalg.norm(first + builder.reference[0])
     weights = masses * (np.linalg.norm(q - first, axis=1) <= reach)
+    _move_reference(builder, np.array([weights @ q, weights @ v]) / weights.sum())
+
+
+def _follow(context: BuildContext, node: int, signals: np.ndarray) -> None:
+    """Let the reference move with a driven point, whose own rounding then strains nothing."""
+    builder = context.builder
+    _restore_digits(context, builder.start(node)[0, :3])
+    _move_reference(builder, builder.start(node))
+    points = np.concatenate([_points(item) for _, item in _massive(context)])
+    batch = builder.add(FOLLOWING, points[:, None], [-np.inf], signals).batch
+    builder.batches = {batch: builder.batches[batch], **builder.batches}
+
+
+def _move_reference(builder: SystemBuilder, motion: np.ndarray) -> None:
+    """Add a position and a velocity `(2, 4)` to the reference, and take them from every point."""
     before = builder.reference.copy()
-    builder.reference[:2] += [weights @ q / weights.sum(), weights @ v / weights.sum()]
+    builder.reference[:2] += motion
     shift = builder.reference - before
     for node_range in builder.ranges:
         if node_range.kind == POINT:

@@ -3,7 +3,7 @@
 import math
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import dot, norm, vec
+from femrigid._numba.simd import dot, mat, norm, vec
 from femrigid._numba.structs import Compiled
 from femrigid.engine.system import GROUND, OK, Batch, Element, System
 from femrigid.generated import central_gradient, central_mass, central_segment
@@ -11,6 +11,7 @@ from femrigid.generated import central_gradient, central_mass, central_segment
 # The longest step, as a fraction of the time in which the field changes. Error control alone could
 # step from far out over a whole close pass, and see no tide at either end.
 _LONGEST_STEP = 0.25
+_INSTANT = 1e-4  # s: longer than any gap that the stepper crosses without a step
 
 
 @routine
@@ -80,8 +81,30 @@ def _limit_step(system: System, batch: Batch) -> int:
     return OK
 
 
+@Compiled
+def _follow(system: System, batch: Batch) -> int:
+    rows, signals, reference = batch.signals[0], system.signals, system.reference
+    motion = mat(signals[rows[0]], signals[rows[1]], signals[rows[2]]).T
+    elapsed, batch.parameters[0, 0] = system.time - batch.parameters[0, 0], system.time
+    if system.step == 0.0 and abs(elapsed) < _INSTANT:
+        # Where the signal jumps, the free points must not go along.
+        shift = motion[0] - reference[0] - elapsed * reference[1]
+        kick = motion[1] - reference[1] - elapsed * reference[2]
+        shift *= norm(shift) > 1e-13 * norm(reference[0])
+        kick *= norm(kick) > 1e-13 * norm(reference[1])
+        for i in range(batch.count):
+            system.q[batch.nodes[i, 0]] -= shift
+            system.v[batch.nodes[i, 0]] -= kick
+    reference[0], reference[1], reference[2] = motion[0], motion[1], motion[2]
+    system.q[GROUND], system.v[GROUND], system.a[GROUND] = -motion[0], -motion[1], -motion[2]
+    return OK
+
+
 # No nodes. Parameters: μ, a time, and the reference's position and velocity at that time.
 FREE_FALL = Element("free fall", drive=_fall, bound=_limit_step)
+# The reference moves with a driven point. Nodes: each point with mass. Parameters: the time of the
+# last call. Signals: x, y, z.
+FOLLOWING = Element("driven reference", drive=_follow)
 # Nodes: a point. Parameters: μ, and the mass of one unit of its signal.
 CENTRAL_MASS = Element.generated(central_mass)
 # Nodes: two points. Parameters: μ, mass per length, and how far from its end each half of the

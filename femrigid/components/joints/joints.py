@@ -13,6 +13,7 @@ from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import WORLD, Frame
 from femrigid.components.context import BuildContext
 from femrigid.components.joints.kernels import COINCIDENCE, DISTANCE, GUIDE, MOTOR, RIGHT_ANGLES
+from femrigid.components.lines.impulses import ImpulseWatch
 from femrigid.components.loads.loads import Strut
 from femrigid.components.signals.signals import Signal, signal
 from femrigid.engine.builder import Instances
@@ -306,7 +307,9 @@ class DistanceJoint(Strut):
             raise ModelError(f"{builder.owner}: both ends are on one body. Join two bodies.")
         _check_holds(context, nodes)
         multiplier = builder.multipliers(redundant=builder.closes_loop(*nodes))
-        return builder.add(DISTANCE, [*nodes, *multiplier], [length])
+        rod = builder.add(DISTANCE, [*nodes, *multiplier], [length])
+        ImpulseWatch(context, rod, multiplier, length)
+        return rod
 
 
 def _check_holds(context: BuildContext, dependents: list[int]) -> None:

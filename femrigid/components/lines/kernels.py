@@ -1,5 +1,6 @@
 """The segments of a line, each with its own mass and weight, and the bending between them."""
 
+import math
 from typing import Any
 
 from femrigid._numba.jit import inline
@@ -9,7 +10,7 @@ from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.generated import link, segment
 from femrigid.generated.bend import derivatives, energy, second_derivatives
 
-# Nodes: two points. Parameters: rest length, mass, EA, BA. Outputs: tension.
+# Nodes: two points. Parameters: rest length, mass, EA, BA, buckling load. Outputs: tension.
 SEGMENT = Element.generated(segment)
 # Nodes: two points and a multiplier. Parameters: length, mass, diameter. Outputs: tension.
 LINK = Element.generated(link, holds_distance=True)
@@ -68,3 +69,8 @@ def _measure(system: System, batch: Batch) -> int:
 # Nodes: three points in a row. Parameters: EI, the length of a whole segment.
 # Signals: the unstretched lengths of the two segments.
 BEND = Element("bend", load=_load, measure=_measure, divisible=True)
+
+
+def axial_law(cable: Any, rest: float) -> tuple[float, float, float]:
+    """The last parameters of `SEGMENT`. The buckling load is Euler's, for pinned ends."""
+    return cable.ea, cable.axial_damping, math.pi**2 * cable.ei / rest**2

@@ -16,16 +16,16 @@ from femrigid.symbolic.mechanics import (
 
 
 def segment() -> str:
-    """A piece of a tether: a spring that only pulls, with half of its mass at each end."""
+    """A piece of a tether: a spring that buckles, with half of its mass at each end."""
     inputs = Inputs()
     a, b = inputs.point(), inputs.point()
-    rest, mass, ea, ba = inputs.parameters("rest mass ea ba")
+    rest, mass, ea, ba, buckling = inputs.parameters("rest mass ea ba buckling")
     length, rate, direction = span(a, b)
     strain = (length - rest) / rest
-    tension = line_tension(ea, ba, strain, rate / rest)
+    tension = line_tension(ea, ba, buckling, strain, rate / rest)
     law = FullLaw(
         forces={a: tension * direction, b: -tension * direction},
-        stored=strain_energy(ea, rest, strain),
+        stored=strain_energy(ea, buckling, rest, strain),
         kinetic=sum(kinetic_energy(end, mass / 2) for end in (a, b)),
         energy=sum(weight_energy(inputs, end, mass / 2) for end in (a, b)),
         outputs=[tension],

@@ -16,7 +16,8 @@ from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
-from femrigid.components.lines.kernels import BEND, LINK, SEGMENT
+from femrigid.components.lines.impulses import ImpulseWatch
+from femrigid.components.lines.kernels import BEND, LINK, SEGMENT, axial_law
 from femrigid.components.lines.parts import LINE_FIELDS, Feeder, LineParts, not_a_winch
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
@@ -231,7 +232,7 @@ class Line(Component):
 
 @public
 class Tether(Line):
-    __doc__ = f"Lumped masses on springs that pull and never push. {Line.__doc__}"
+    __doc__ = f"Lumped masses on springs that push only if the cable has `ei`. {Line.__doc__}"
 
     def _fit(
         self, label: str, points: np.ndarray, length: float, drawn: float
@@ -245,7 +246,7 @@ class Tether(Line):
 
     def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
         cable = self.cable
-        parameters = rest, cable.mass_per_length * rest, cable.ea, cable.axial_damping
+        parameters = rest, cable.mass_per_length * rest, *axial_law(cable, rest)
         pairs = np.column_stack([nodes[:-1], nodes[1:]])
         return context.builder.add(SEGMENT, pairs, parameters, monitored=nodes)
 
@@ -291,7 +292,9 @@ class LinkChain(Line):
         multipliers = builder.multipliers(len(nodes) - 1, redundant=closes)
         builder.join(nodes[1 : len(nodes) - (self.end is not None)], nodes[0])
         parameters = rest, cable.mass_per_length * rest, cable.diameter or rest / 100
-        return builder.add(LINK, np.column_stack([nodes[:-1], nodes[1:], multipliers]), parameters)
+        links = builder.add(LINK, np.column_stack([nodes[:-1], nodes[1:], multipliers]), parameters)
+        ImpulseWatch(context, links, multipliers, rest * len(multipliers))
+        return links
 
 
 class LineNode(Attachment):

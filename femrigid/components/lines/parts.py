@@ -9,6 +9,7 @@ from femrigid import _checks as checks
 from femrigid.components.base import Attachment, attachment
 from femrigid.components.capabilities import Stowage
 from femrigid.components.context import BuildContext
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.results import fields
@@ -37,6 +38,9 @@ class FeederParts(Stowage, Protocol):
 
     def springs(self, builder: SystemBuilder) -> tuple[Instances, np.ndarray | None]:
         """For statics: springs whose EA may be changed, and the multipliers they stand in for."""
+
+    def slip_at_rest(self, assembled: AssembledSystem) -> bool:
+        """For statics: free the drum if its brake is overloaded, and say so."""
 
     def keep_out(self, index: int, label: str) -> None:
         """Something holds on to the line's node `index`, so the winch must stop short of it."""

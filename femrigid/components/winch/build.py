@@ -12,7 +12,8 @@ import numpy as np
 from femrigid._numba.structs import Compiled
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.cable import Cable
-from femrigid.components.lines.kernels import LINK, SEGMENT
+from femrigid.components.lines.impulses import ImpulseWatch
+from femrigid.components.lines.kernels import LINK, SEGMENT, axial_law
 from femrigid.components.lines.lines import Line, LinkChain, segment_count
 from femrigid.components.lines.parts import LINE_FIELDS, LineParts
 from femrigid.components.signals.compiler import SignalCompiler
@@ -70,7 +71,7 @@ class WinchParts:
         if self.holds is None:
             return self.pieces, None
         drum, nodes = self.drum, self.drum.line[self.first :]
-        parameters = np.zeros((len(nodes) - 1, 4))
+        parameters = np.zeros((len(nodes) - 1, 5))
         parameters[:, 0] = drum.rest
         parameters[0, 0] = drum.length - (len(nodes) - 2) * drum.rest
         pairs = np.column_stack([nodes[:-1], nodes[1:]])
@@ -86,6 +87,9 @@ class WinchParts:
         if index - 1 < drum.last:
             drum.least += (drum.last - index + 1) * drum.rest
             drum.last = index - 1
+
+    def slip_at_rest(self, assembled: AssembledSystem) -> bool:
+        return self.drum.slip_at_rest(assembled)
 
     def read(self, frames: Frames) -> dict[str, np.ndarray]:
         values, line = _outputs(frames, self.outputs), self.drum.line
@@ -132,12 +136,15 @@ def build_line(context: BuildContext, winch: Any, line: Line) -> LineParts:
     mount, feed = builder.dependent(site), Feed()
     monitored = None if rigid else nodes
     tensions = builder.add(FEED, np.zeros((count, 0)), batch=feed, monitored=monitored)
-    kind = _chain(builder, line, nodes, index, mount, rest) if rigid else _tether(cable)
+    kind = _chain(builder, line, nodes, index, mount, rest) if rigid else _tether(cable, rest)
     links = None if kind.multipliers is None else kind.multipliers[1:]
     rows = np.column_stack([nodes[:-1], nodes[1:], *([] if links is None else [links])])
     parameters = rest, cable.mass_per_length * rest, *kind.parameters
     # From the far end, so that a count says which are paid out.
     whole = builder.add(kind.segment, rows[::-1], parameters, batch=Batch())
+
+    if kind.multipliers is not None:
+        ImpulseWatch(context, tensions, kind.multipliers, described)
 
     with builder.owned_by(context.label(winch)):
         feed.drum = drum = WinchEvents(builder.owner, links, line=nodes, mount=mount)
@@ -188,8 +195,8 @@ def _add_nodes(
     return nodes
 
 
-def _tether(cable: Cable) -> _Kind:
-    return _Kind(SEGMENT, ROOT_SEGMENT, (cable.ea, cable.axial_damping), None)
+def _tether(cable: Cable, rest: float) -> _Kind:
+    return _Kind(SEGMENT, ROOT_SEGMENT, axial_law(cable, rest), None)
 
 
 def _chain(

@@ -84,6 +84,15 @@ class WinchEvents(Drum):
             self._stop(assembled)
         assembled.build_pattern()
 
+    def slip_at_rest(self, assembled: AssembledSystem) -> bool:
+        """If a locked drum is overloaded, let it hold `max_tension`, and never reel in."""
+        if self.mode != DRIVEN or not self.pull > self._limit(assembled) * (1 + 1e-9):
+            return False
+        self.speed_row, self.least = -1, self.length
+        self._set_mode(assembled, PULLED)
+        assembled.build_pattern()
+        return True
+
     def on_event(self, assembled: AssembledSystem, row: int, column: int) -> str | None:
         name, slipped = _NAMES.get(self.event), self.mode == PULLED
         self.rebuild(assembled)

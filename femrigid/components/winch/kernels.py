@@ -232,7 +232,7 @@ DRUM = Element(
 RESTING_DRUM = replace(DRUM, check=None, nonsmooth=False)
 FEED = Element("winch feed", load=feed_root, outputs=1, batch=Feed)
 # Nodes: mount, outlet, the root's far end, the drum, and for a link a multiplier. Parameters: the
-# length of the whole segments paid out, capacity, mass per length; then EA and BA, or the diameter.
-# Signals: the root's length over its cable's.
+# length of the whole segments paid out, capacity, mass per length; then a tether's `axial_law`, or
+# the diameter. Signals: the root's length over its cable's.
 ROOT_SEGMENT = Element.generated(root_segment)
 ROOT_LINK = Element.generated(root_link)

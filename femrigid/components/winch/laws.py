@@ -134,12 +134,12 @@ def tension_law(function: Callable[..., Any]) -> Bytecode:
 def root_segment() -> str:
     """The segment of a tether that a winch feeds."""
     root = Root()
-    ea, ba = root.inputs.parameters("ea ba")
+    ea, ba, buckling = root.inputs.parameters("ea ba buckling")
     strain = (root.length - root.rest) / root.rest
     # Cable arrives with the strain that the root has, so steady paying out meets no damping.
     strain_rate = (root.rate - root.length * root.rest_rate / root.rest) / root.rest
-    tension = line_tension(ea, ba, strain, strain_rate)
-    law = root.law(tension, 0, stored=strain_energy(ea, root.rest, strain))
+    tension = line_tension(ea, ba, buckling, strain, strain_rate)
+    law = root.law(tension, 0, stored=strain_energy(ea, buckling, root.rest, strain))
     return kernels("root segment", root.inputs, law)
 
 

@@ -52,6 +52,7 @@ class MacroSteps(Struct):
     loads: IntRows
     corrections: IntRows
     scatters: IntRows
+    clears: IntRows
     middle: int  # the fused batches from this one on may go to a second thread
     # By tip of a fused batch: its node, its diagonal block, and its row of `ends` or -1.
     tips: IntRows
@@ -368,6 +369,7 @@ def _undo(system: System, macro: MacroSteps, start: float) -> None:
     for i in range(len(macro.outputs)):
         macro.control.peaks[i], macro.control.outputs[i] = macro.peaks[i], macro.outputs[i]
     for i in range(len(macro.kick)):
-        macro.kick[i] = zero()
+        macro.kick[i] = macro.change[i] = zero()
+    run(system, macro.clears)
     run(system, system.drives)
     update_dependents(system)

@@ -37,6 +37,7 @@ class Kernels(NamedTuple):
     load: Compiled
     correct: Compiled
     scatter: Compiled  # give the state back; raise `system.error` if it is unstable
+    clear: Compiled  # forget a rejected macro step, which may have left NaN in any work array
 
 
 @dataclass
@@ -94,6 +95,7 @@ class ExplicitSetup:
             loads=table("load"),
             corrections=table("correct"),
             scatters=table("scatter"),
+            clears=table("clear"),
             middle=_middle(fused_batches),
             touched=np.flatnonzero(~inner | (blocks > 0)),
             stiff=np.column_stack([stiff, blocks[stiff]]),

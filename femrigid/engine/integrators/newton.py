@@ -9,7 +9,7 @@ base_shift + w a.
 import math
 
 from femrigid._numba.jit import inline, part, routine
-from femrigid._numba.simd import dot, zero
+from femrigid._numba.simd import dot, norm, zero
 from femrigid._numba.structs import FloatRows, VecRows, Vecs
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, decompose, update_dependents
@@ -236,6 +236,9 @@ def initialize(system: System, stages: Stages, regularization: float) -> bool:
             return False
         for i in range(len(stages.moving)):
             system.v[stages.moving[i]] += stages.correction[stages.moving[i]]
+        for i in range(len(system.multipliers) if system.step == 0.0 else 0):
+            node = system.multipliers[i]
+            system.impulses[node] = max(system.impulses[node], norm(stages.correction[node]))
     if not _project(system, stages, ACCELERATION):
         return False
     _add(system, stages.correction, 1.0)

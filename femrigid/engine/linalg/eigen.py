@@ -22,6 +22,7 @@ _SMALL = 150  # coordinates, up to which dense matrices are quicker
 _LARGE = 6000  # and beyond which they take too much memory
 _SPREAD = 1e-6  # the least ratio of two squares that one eigenvalue problem is trusted with
 _ROUNDING = 4e-15
+_GROWTH = 1e-4  # in a radian of a vibration: the least that counts as flutter
 
 
 class Pencil:
@@ -33,25 +34,45 @@ class Pencil:
     ) -> None:
         self.stiffness, self.mass, self.threshold = stiffness, mass, threshold
         self.constraints = (constraints / abs(constraints).sum(axis=1)[:, None]).tocsr()
-        self.size = mass.shape[0]
+        self.size, self._skew = mass.shape[0], stiffness - stiffness.T
 
-    def lowest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Up to `count` squares in 1/s², ascending, and their shapes as rows of unit modal mass."""
+    def low_basis(self, count: int) -> np.ndarray:
+        """Columns of unit modal mass that span the `count` lowest modes, and perhaps others."""
         if not self.stiffness.count_nonzero():
-            basis = np.zeros((self.size, 0))
-        elif self.size <= max(_SMALL, min(4 * count, _LARGE)):
-            basis = self._all_motions()
-        elif 4 * count > self.size:
+            return np.zeros((self.size, 0))
+        if self.size <= max(_SMALL, min(4 * count, _LARGE)):
+            return self._all_motions()
+        if 4 * count > self.size:
             raise SolverError(
                 f"modes: count is {count}, too many for a model of {self.size} coordinates. "
                 f"Ask for {self.size // 4} or fewer."
             )
-        else:
-            basis = self._low_motions(count)
+        return self._low_motions(count)
+
+    def lowest(self, basis: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Up to `count` squares in 1/s², ascending, and their shapes as rows of unit modal mass."""
         squares, shapes = self._resolve(basis)
         kept = np.flatnonzero(squares > self._noise(shapes))
         kept = kept[np.argsort(squares[kept])][:count]
         return squares[kept], shapes[:, kept].T
+
+    def flutter(self, basis: np.ndarray, damping: Callable[[], "csr_array"]) -> complex | None:
+        """The root s, in 1/s, of the motion exp(s t) that grows fastest where two modes coalesce.
+
+        `damping` gives the matrix that may yet hold them.
+        """
+        reduced = basis.T @ (self.stiffness @ basis)
+        if self._is_symmetric(reduced, basis):
+            return None
+        values, mixes = np.linalg.eig(reduced)
+        noise = self._noise(basis @ mixes.real) + self._noise(basis @ mixes.imag)
+        if not (coalesced := abs(values.imag) > 10 * noise + _GROWTH * abs(values)).any():
+            return None
+        unit, viscous = np.eye(len(values)), basis.T @ (damping() @ basis)
+        roots = np.linalg.eigvals(np.block([[0 * unit, unit], [-reduced, -viscous]]))
+        roots = roots[abs(roots) ** 2 > abs(values[coalesced]).min() / 4]
+        growing = roots[roots.real > _GROWTH * abs(roots)]
+        return complex(growing[growing.real.argmax()]) if len(growing) else None
 
     def _all_motions(self) -> np.ndarray:
         from scipy.linalg import null_space
@@ -152,8 +173,7 @@ class Pencil:
     def _resolve(self, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The squares and the shapes, as columns, within an orthonormal basis."""
         reduced = basis.T @ (self.stiffness @ basis)
-        skew = abs(reduced - reduced.T).max(initial=0)
-        if skew <= 1e-12 * abs(reduced).max(initial=0) + self._noise(basis).max(initial=0):
+        if self._is_symmetric(reduced, basis):
             squares, mixes = np.linalg.eigh((reduced + reduced.T) / 2)
         else:
             # Drag and thrust follow the motion, and have no potential.
@@ -165,10 +185,26 @@ class Pencil:
             squares[low], shapes[:, low] = self._resolve(finer)
         return squares, shapes
 
-    def _noise(self, shapes: np.ndarray) -> np.ndarray:
-        """The square that each shape could get from rounding and from what is out of balance."""
+    def _is_symmetric(self, reduced: np.ndarray, basis: np.ndarray) -> bool:
+        allowed = 1e-12 * abs(reduced).max(initial=0) + self._rounding(basis).max(initial=0)
+        return bool(abs(reduced - reduced.T).max(initial=0) <= allowed)
+
+    def _rounding(self, shapes: np.ndarray) -> np.ndarray:
+        """The stiffness that each shape could get from rounding and from what is out of balance."""
         terms = abs(shapes) * (abs(self.stiffness) @ abs(shapes))
         return self.threshold + _ROUNDING * terms.sum(axis=0)
+
+    def _noise(self, shapes: np.ndarray) -> np.ndarray:
+        """The square that this could give to a free motion.
+
+        Where one free motion drives another, as a tilt drives a hovering craft sideways, the zero
+        eigenvalue is defective, and it moves by the root of the error.
+        """
+        rounding = self._rounding(shapes)
+        coupling = np.linalg.norm(
+            self._skew @ shapes / np.sqrt(self.mass.diagonal())[:, None], axis=0
+        )
+        return rounding + np.sqrt(rounding * coupling)
 
     def _norm(self, x: np.ndarray) -> float:
         return float(np.sqrt(x @ self.mass @ x)) or 1e-150

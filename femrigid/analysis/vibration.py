@@ -1,0 +1,71 @@
+"""Small motions about an equilibrium: the lowest modes, and whether one of them grows."""
+
+from typing import Any
+
+import numpy as np
+
+from femrigid import _checks as checks
+from femrigid.analysis.assembly import constraint_rows
+from femrigid.components.context import BuildContext
+from femrigid.components.custom import CustomElement
+from femrigid.components.lines.kernels import SEGMENT
+from femrigid.components.loads.loads import Force, Torque
+from femrigid.components.model import Model
+from femrigid.engine.linalg.eigen import Pencil
+from femrigid.engine.statics import StaticSolver, fastest
+
+
+def has_follower_loads(model: Model) -> bool:
+    """Whether a load other than drag may have no potential."""
+    return any(
+        isinstance(part, Torque | CustomElement)
+        or (isinstance(part, Force) and part.frame == "body")
+        for part in model
+    )
+
+
+def lowest_modes(context: BuildContext, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Squares of angular frequencies in 1/s², and shapes as rows. It warns of flutter."""
+    from scipy.sparse import diags_array
+
+    assembled = context.assembled
+    if context.regime == "rest with friction":
+        # In a small vibration, what has slid into place sticks.
+        assembled.assemble(stiffness=1.0)
+        assembled.commit()
+    _slacken(context)
+    # Below this, a square of a frequency is what the static solver left over.
+    threshold = 1e-8 * min(StaticSolver(assembled).scale, fastest(assembled) or np.inf)
+    # In units of each node's size, so that the rank of the constraints depends on no unit.
+    keep, sizes = assembled.dofs.ravel(), np.repeat(assembled.sizes(), 3)
+    scale = diags_array(sizes).tocsr()[:, keep]
+
+    def matrix(**weights: Any) -> Any:
+        assembled.assemble(**weights)
+        return assembled.matrix()
+
+    stiffness, mass = scale.T @ matrix(stiffness=1.0) @ scale, matrix(mass=1.0)
+    constraints = mass[constraint_rows(assembled, mass)] @ scale
+    pencil = Pencil(stiffness, scale.T @ mass @ scale, constraints, threshold)
+    basis = pencil.low_basis(count)
+    if root := pencil.flutter(basis, lambda: scale.T @ matrix(damping=1.0) @ scale):
+        checks.warn(
+            f"The equilibrium is unstable: it flutters at {abs(root.imag) / (2 * np.pi):.3g} Hz, "
+            f"and a small motion doubles in {np.log(2) / root.real:.3g} s. Lower the loads that "
+            "follow the motion, or simulate to see where it leads."
+        )
+    squares, shapes = pencil.lowest(basis, count)
+    shapes = shapes * sizes[keep]
+    largest = np.take_along_axis(shapes, abs(shapes).argmax(axis=1)[:, None], axis=1)
+    return squares, shapes * np.sign(largest)
+
+
+def _slacken(context: BuildContext) -> None:
+    """Let go the segments whose tension is only rounding, as in a line that lies loose."""
+    assembled = context.assembled
+    assembled.assemble()
+    reach = abs(assembled.system.q[1:]).max() + assembled.sizes().max()
+    for batch, (element, _) in context.builder.batches.items():
+        if element is SEGMENT:
+            rest, _, ea, _, buckling = batch.parameters.T
+            ea[(batch.outputs[:, 0] + buckling) * rest < 2e-14 * reach * ea] = 0.0
