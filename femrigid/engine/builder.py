@@ -53,6 +53,7 @@ class Instances:
     monitored: np.ndarray | None
     width: int  # outputs of each instance
     history_size: int
+    undamped: bool = False  # nothing would take away the energy that a step's error makes
     # Once there is a system: their places in its stored values, and among its event functions.
     outputs: slice = field(init=False)
     history: slice = field(init=False)

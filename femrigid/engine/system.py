@@ -75,8 +75,9 @@ class System(Struct):
     q_start: Vecs
     v_start: Vecs
     error: float  # a `check` kernel may raise it; above 1 the step is tried again, shorter
-    # A fused batch's `scatter` kernel may add to these, in J.
+    # A fused batch's `scatter` kernel may change these, in J.
     energy_drift: float  # the energy that the errors of this macro step have made
+    energy_excess: float  # that of all steps, less what has been taken out again
     reference_energy: float  # all the energy of what took it
 
     moment: int  # at which an `event` kernel runs

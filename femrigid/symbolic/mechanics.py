@@ -6,8 +6,8 @@ import sympy as sp
 
 from femrigid.symbolic.law import Inputs, Port
 
-# A line's tension is at most this many times its spring's, so it has no jump as it comes taut.
-_MOST_DAMPING = 100
+# A line's damper pulls at most this many times as hard as its spring, so tension has no jump.
+_MOST_DAMPING = 1000
 
 
 def kinetic_energy(port: Port, mass: Any) -> sp.Expr:
@@ -36,13 +36,24 @@ def span(a: Port, b: Port) -> tuple[sp.Expr, sp.Expr, sp.Matrix]:
     return length, chord.dot(b.velocity - a.velocity) / length, chord / length
 
 
-def line_tension(ea: Any, ba: Any, buckling: Any, strain: Any, strain_rate: Any) -> sp.Expr:
+def line_tension(
+    ea: Any, ba: Any, buckling: Any, strain: Any, strain_rate: Any, stage: Any = 0
+) -> sp.Expr:
     """A spring beside a damper, which together push with at most the load `buckling`.
 
-    Where the spring has reached that load, as when a rope is slack, the damper does nothing.
+    Where the spring has reached that load, as when a rope is slack, the damper does nothing. So in
+    an implicit `stage` of this many seconds in which the line comes taut, the damper's impulse is
+    BA times the strain. That bound keeps the tension convex in the stage's unknown, as Newton's
+    method needs.
     """
     elastic, trial = tension_trials(ea, ba, buckling, strain, strain_rate)
-    return sp.Max(0, sp.Min(trial, _MOST_DAMPING * elastic)) - buckling
+    most = 1 + ba / (ea * stage + ba / _MOST_DAMPING + 1e-300)
+    return sp.Max(0, sp.Min(trial, most * elastic)) - buckling
+
+
+def stage_time(inputs: Inputs) -> sp.Symbol:
+    """s: the weight of a stage's own rates in its positions; 0 when no step is under way."""
+    return inputs.symbol("stage", "system.damping_weight * (system.step > 0.0)")
 
 
 def tension_trials(ea: Any, ba: Any, buckling: Any, strain: Any, strain_rate: Any) -> Any:

@@ -13,7 +13,7 @@ from femrigid.engine.system import System
 PRESS = 2.5
 # Fractions of the speed of impact: the most rebound that a step may give where there should be
 # none, and the most that it may change the speed where there is restitution.
-_REBOUND, _CHANGE = 0.02, 0.015
+_REBOUND, _CHANGE = 0.02, 0.02
 _RESOLUTION = 0.1  # of a stage: the largest error allowed while a point touches
 
 
@@ -24,7 +24,8 @@ def impact_error(damping: float, least: float, before: float, after: float, impa
     The closing speeds are in m/s: at the two ends of the step, and the highest since the touch.
     """
     if least > 0.0:
-        return (abs(after - before) / max(_CHANGE * impact, 0.25 / damping)) ** 3
+        # The less an impact loses, the less error it can hide.
+        return (abs(after - before) / max(_CHANGE * (1.1 - least) * impact, 0.25 / damping)) ** 3
     # The law stops pushing once the two part at 1 / damping.
     excess = (min(before, 0.0) - after) / max(_REBOUND * impact, 2.0 / damping)
     return excess**3 if excess > 1.0 else 0.0

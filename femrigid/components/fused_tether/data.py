@@ -13,6 +13,7 @@ from femrigid._numba.lanes import Triple
 from femrigid._numba.simd import Vec, put, vec, vec4
 from femrigid._numba.structs import FloatRows, VecRows, Vecs, aligned
 from femrigid._numba.threads import LARGE, Split
+from femrigid.components.lines.kernels import is_undamped
 from femrigid.engine.integrators.explicit_setup import FusedBatch
 from femrigid.engine.system import System
 
@@ -55,6 +56,7 @@ class FusedTether(FusedBatch):
     slight: float  # a tension too small to tell taut from slack by
     misjudged: int  # some segment was guessed taut, and is slack; or the reverse
     watched: int  # it has next to no damping, so its steps may add energy
+    first_accelerations: float  # see `energy`
     rest: float
     density: float  # kg/m
     ea: float
@@ -82,7 +84,7 @@ class FusedTether(FusedBatch):
         self.set(**{name: aligned(groups, width, 4) for name, width in widths.items()})
         self.rows, self.roughness = aligned(ENERGY_DRIFT + 1, groups, 4), aligned(2, 4)
         self.flat = self.rows.reshape(len(self.rows), -1)
-        self.watched = self.ba < 5e-4 * self.rest * math.sqrt(self.ea * self.density)
+        self.watched = is_undamped(self.ea, self.ba, self.density, self.rest)
         behind, ahead = np.ones((2, 4, 4))
         behind[1::2, 0] = behind[2:, self.segments % 4 + 1 :] = ahead[2:, self.segments % 4 :] = 0
         self.masks = np.stack([behind, behind * ahead, self.rest / 2 * (behind + ahead)], axis=1)

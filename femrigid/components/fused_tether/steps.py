@@ -15,9 +15,7 @@ from femrigid.components.fused_tether.data import (
     BY_AHEAD,
     BY_BEHIND,
     COUPLING,
-    ENERGY_DRIFT,
     GAINED,
-    INNER,
     LIVE,
     NEXT_CHANGE,
     NEXT_MOBILITY,
@@ -41,7 +39,6 @@ from femrigid.components.fused_tether.data import (
     is_plain,
     lane_back,
     lane_on,
-    last_group,
     mask,
     plain_mobility,
     poke,
@@ -50,7 +47,8 @@ from femrigid.components.fused_tether.data import (
     store,
     take,
 )
-from femrigid.components.fused_tether.forces import load, load_segments
+from femrigid.components.fused_tether.energy import return_drift, start_watch
+from femrigid.components.fused_tether.forces import load
 from femrigid.engine.integrators.explicit_setup import Kernels
 from femrigid.engine.linalg.tridiagonal import solve_tridiagonal
 from femrigid.engine.system import OK, System
@@ -62,7 +60,7 @@ _MOST_GUESSES = 6
 def _gather(system: System, s: FusedTether) -> int:
     _take_groups(groups(system, s), system, s)
     if s.watched:
-        _start_watch(groups(system, s), system, s)
+        start_watch(system, s)
     s.roughness[0] = s.roughness[1] = zero()
     peak = 0.0
     for i in range(s.segments):
@@ -78,13 +76,6 @@ def _gather(system: System, s: FusedTether) -> int:
 def _take_groups(first: int, end: int, system: System, s: FusedTether) -> None:
     for i in range(4 * first, min(s.segments + 1, 4 * end)):
         take(system, s, i)
-
-
-@shared
-def _start_watch(first: int, end: int, system: System, s: FusedTether) -> None:
-    load_segments(first, end, system, s)
-    for k in range(first + 1, end + 1):
-        s.rows[ENERGY_DRIFT, k] = zero()
 
 
 @routine
@@ -216,29 +207,14 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
 
 @Compiled
 def _scatter(system: System, s: FusedTether) -> int:
+    if s.watched:
+        return_drift(system, s)
     _give_groups(groups(system, s), system, s)
     rough = max(s.roughness[0], s.roughness[1])
     # A node that jitters by a hundredth of a segment in one step has found a limit that we missed.
     jitter = 4 * system.damping_weight**2 * math.sqrt(max(rough[0], rough[1], rough[2], rough[3]))
     system.error = max(system.error, jitter / (0.01 * s.rest))
-    if s.watched:
-        _report_drift(system, s)
     return OK
-
-
-@inline
-def _report_drift(system: System, s: FusedTether) -> None:
-    energy_drift = stored = zero()
-    for k in range(1, last_group(s) + 1):
-        velocity, tension = get(s.motion, k, V), s.rows[TENSION, k]
-        energy_drift += s.rows[ENERGY_DRIFT, k]
-        stored += tension * tension + (1e-9 * s.ea) ** 2  # less is rounding
-        stored += (s.ea * s.density) * mask(s, k, INNER) * inner(velocity, velocity)
-    compliance = s.rest / (2 * s.ea)
-    system.energy_drift += compliance * (
-        energy_drift[0] + energy_drift[1] + energy_drift[2] + energy_drift[3]
-    )
-    system.reference_energy += compliance * (stored[0] + stored[1] + stored[2] + stored[3])
 
 
 @routine

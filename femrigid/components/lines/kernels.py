@@ -74,3 +74,8 @@ BEND = Element("bend", load=_load, measure=_measure, divisible=True)
 def axial_law(cable: Any, rest: float) -> tuple[float, float, float]:
     """The last parameters of `SEGMENT`. The buckling load is Euler's, for pinned ends."""
     return cable.ea, cable.axial_damping, math.pi**2 * cable.ei / rest**2
+
+
+def is_undamped(ea: float, ba: float, mass_per_length: float, rest: float) -> bool:
+    """Whether even the fastest vibration of such segments has next to no damping."""
+    return ba < 5e-4 * rest * math.sqrt(ea * mass_per_length)

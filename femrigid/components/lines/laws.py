@@ -10,6 +10,7 @@ from femrigid.symbolic.mechanics import (
     kinetic_energy,
     line_tension,
     span,
+    stage_time,
     strain_energy,
     weight_energy,
 )
@@ -22,7 +23,7 @@ def segment() -> str:
     rest, mass, ea, ba, buckling = inputs.parameters("rest mass ea ba buckling")
     length, rate, direction = span(a, b)
     strain = (length - rest) / rest
-    tension = line_tension(ea, ba, buckling, strain, rate / rest)
+    tension = line_tension(ea, ba, buckling, strain, rate / rest, stage_time(inputs))
     law = FullLaw(
         forces={a: tension * direction, b: -tension * direction},
         stored=strain_energy(ea, buckling, rest, strain),

@@ -17,7 +17,7 @@ from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.impulses import ImpulseWatch
-from femrigid.components.lines.kernels import BEND, LINK, SEGMENT, axial_law
+from femrigid.components.lines.kernels import BEND, LINK, SEGMENT, axial_law, is_undamped
 from femrigid.components.lines.parts import LINE_FIELDS, Feeder, LineParts, not_a_winch
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
@@ -248,7 +248,9 @@ class Tether(Line):
         cable = self.cable
         parameters = rest, cable.mass_per_length * rest, *axial_law(cable, rest)
         pairs = np.column_stack([nodes[:-1], nodes[1:]])
-        return context.builder.add(SEGMENT, pairs, parameters, monitored=nodes)
+        segments = context.builder.add(SEGMENT, pairs, parameters, monitored=nodes)
+        segments.undamped = is_undamped(cable.ea, cable.axial_damping, cable.mass_per_length, rest)
+        return segments
 
 
 @public

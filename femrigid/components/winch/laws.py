@@ -19,6 +19,7 @@ from femrigid.symbolic.mechanics import (
     kinetic_energy,
     line_tension,
     span,
+    stage_time,
     strain_energy,
     weight_energy,
 )
@@ -138,7 +139,7 @@ def root_segment() -> str:
     strain = (root.length - root.rest) / root.rest
     # Cable arrives with the strain that the root has, so steady paying out meets no damping.
     strain_rate = (root.rate - root.length * root.rest_rate / root.rest) / root.rest
-    tension = line_tension(ea, ba, buckling, strain, strain_rate)
+    tension = line_tension(ea, ba, buckling, strain, strain_rate, stage_time(root.inputs))
     law = root.law(tension, 0, stored=strain_energy(ea, buckling, root.rest, strain))
     return kernels("root segment", root.inputs, law)
 

@@ -37,7 +37,7 @@ from femrigid.engine.system import END, FAILED, WITHIN, System
 
 _MACRO_STEP = 32
 _LIMIT_PERIOD = 16
-_MOST_DRIFT = 5e-3  # the fraction of its energy that a line may gain before the step is shortened
+_MOST_DRIFT = 1e-3  # the fraction by which a line's energy may drift before the step is shortened
 _LEAST_SAFETY = 0.25
 
 
@@ -137,9 +137,10 @@ def _approach(system: System, macro: MacroSteps, longest: float) -> int:
 @inline
 def _watch_energy(system: System, control: StepControl) -> None:
     control.energy_drift += system.energy_drift
+    control.energy_excess = system.energy_excess
     control.reference_energy = max(control.reference_energy, system.reference_energy)
     if (
-        control.energy_drift > _MOST_DRIFT * control.reference_energy
+        abs(control.energy_drift) > _MOST_DRIFT * control.reference_energy
         and control.safety > _LEAST_SAFETY
     ):
         control.safety, control.energy_drift, control.age = 0.7 * control.safety, 0.0, 0
@@ -156,6 +157,7 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
         macro.peaks[i], macro.outputs[i] = control.peaks[i], control.outputs[i]
     run(system, macro.gathers)
     system.error = system.energy_drift = system.reference_energy = worst = worst_state = 0.0
+    system.energy_excess = control.energy_excess
     for k in range(1, count + 1):
         system.step = k * step
         system.time = end if k == count else start + system.step

@@ -30,6 +30,8 @@ from femrigid.engine.system import END, FAILED, WITHIN, System
 _LARGEST_TURN = 0.7
 # The estimate is of second order, as the method is under constraints. Without them it does better.
 _UNCONSTRAINED = 0.2
+# Where an undamped load starts or stops, its error counts this many times: it makes energy.
+_CORNER = 12.0
 # After a step that took more Newton iterations than the first, the next so many count as rough.
 _LABOUR, _ROUGH_STEPS = 20, 30
 # Near a singular position, unregularized constraints would amplify rounding into the next step's
@@ -236,10 +238,21 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
             miss = 0.0
             for j in range(count):
                 miss += load_weights[j] * stages.stage_outputs[j, i]
+            if stages.monitors[g, 5] and _has_corner(stages, i):
+                miss *= _CORNER
             squares += miss * miss
             peak = max(peak, abs(stages.outputs[i]))
         worst = max(worst, math.sqrt(squares * stride / (end - first)) / peak)
     return max(motion, min((worst / stages.load_tolerance) ** 1.5, motion / NEGLIGIBLE))
+
+
+@inline
+def _has_corner(stages: Stages, output: int) -> bool:
+    """Whether it is zero in some stages of the step, but not in all."""
+    zeros = 0
+    for j in range(len(stages.rates)):
+        zeros += stages.stage_outputs[j, output] == 0.0
+    return 0 < zeros < len(stages.rates)
 
 
 @shared

@@ -47,6 +47,7 @@ class StepControl(Struct):
     refinement: float  # below 1 for a tight tolerance
     safety: float  # falls below 1 while the steps add energy
     energy_drift: float  # J that they have added since it last fell
+    energy_excess: float  # as in `System`
     reference_energy: float  # the most energy that what takes it has held
     strictness: float  # turns h² δa into an error
     age: int  # macro steps since `stable` was worked out
@@ -68,7 +69,8 @@ class StepControl(Struct):
     sizes: Floats  # the group's length, or 1 rad
     extents: Floats  # how far it has moved from `q_initial`
     q_initial: Vecs
-    # A monitor is the loads of one component: first output, end, stride, its first node, end.
+    # A monitor is the loads of one component: first output, end, stride, its first node, end;
+    # and whether they are undamped.
     monitors: IntRows
     monitor_peaks: Floats
     outputs: Floats  # of all batches

@@ -219,9 +219,11 @@ class Stepper:
                 nodes = (
                     (part.monitored[0], part.monitored[-1] + 1) if len(part.monitored) else (0, 0)
                 )
-                monitors.append((part.outputs.start, part.outputs.stop, part.width, *nodes))
+                monitors.append(
+                    (part.outputs.start, part.outputs.stop, part.width, *nodes, part.undamped)
+                )
         control.monitors, control.monitor_peaks = (
-            np.reshape(monitors, (-1, 5)),
+            np.reshape(monitors, (-1, 6)),
             np.zeros(len(monitors)),
         )
 
