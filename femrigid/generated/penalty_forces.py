@@ -3,6 +3,8 @@ from typing import Any
 
 from femrigid._numba.jit import inline, select
 
+MOST_DAMPING = 10
+
 
 @inline
 def floor_push(stiffness: Any, damping: Any, depth: Any, rate: Any) -> Any:

@@ -179,3 +179,12 @@ def test_a_spring_of_no_length_pulls_back_through_its_anchor():
     result = run(fr.Spring(ORIGIN, bob, 4), duration=4)
     assert_allclose(result[bob].position[:, 0], np.sin(2 * result.time), atol=1e-3)
     assert_allclose(result[bob].position[:, 2], 2.5 * (np.cos(2 * result.time) - 1), atol=1e-3)
+
+
+def test_the_inertia_of_a_mesh_follows_its_mass_until_it_is_set():
+    box = fr.RigidBody.from_mesh(fr.Mesh.box((0.6, 0.4, 0.2)), mass=100)
+    box.mass = 200
+    assert box.inertia[2, 2] == pytest.approx(200 * (0.6**2 + 0.4**2) / 12)
+    box.inertia = (1, 1, 1)
+    box.mass = 300
+    assert box.inertia[2, 2] == 1

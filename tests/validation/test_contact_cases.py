@@ -92,6 +92,7 @@ def test_lowered_rope_piles_up_and_comes_to_rest(kind, within):
 
 @KINDS
 @pytest.mark.parametrize("speed", [10, 100])
+@pytest.mark.filterwarnings("ignore:.*took an impulse")
 def test_falling_rope_never_passes_through_a_taut_one(kind, speed, within):
     model = fr.Model(gravity=(0, 0, -G))
     taut = kind(ROPE, (-1, 0, 0), (1, 0, 0), length=1.99 if kind is fr.Tether else 2.002)

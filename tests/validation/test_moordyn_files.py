@@ -39,7 +39,8 @@ def test_every_file_is_tried(expected):
 def test_lines_pull_as_in_moordyn_and_stay_at_rest(shared, expected, name, motion, method, within):
     entry = expected[name]
     model = fr.load_moordyn(shared / "moorings" / name, depth=entry["depth"], motion=motion)
-    result = fr.simulate(model, 5, start=fr.equilibrium(model), save_every=1, method=method)
+    rest = fr.equilibrium(model, friction=False)  # MoorDyn's friction holds nothing at rest
+    result = fr.simulate(model, 5, start=rest, save_every=1, method=method)
     lines = range(1, len(entry["end_b_force"]) + 1)
     forces = np.linalg.norm([result[f"line{k}"].end_force for k in lines], axis=2)
     within(abs(forces.T / entry["end_b_force"] - 1).max(), entry["rtol"])

@@ -4,10 +4,11 @@ from typing import Any
 
 import sympy as sp
 
-from femrigid.components.contact.penalty import MOST_DAMPING
 from femrigid.symbolic.codegen.autodiff import Derivative, Trace
 from femrigid.symbolic.codegen.printer import function, module
 
+# The damper's push is at most this many times the spring's, so the force starts from zero.
+MOST_DAMPING = 10
 # A contact's spring stiffens this many times.
 STAGES = 4
 
@@ -69,10 +70,11 @@ def penalty_forces() -> str:
         ),
     }
     return module(
+        f"MOST_DAMPING = {MOST_DAMPING}\n",
         *(
             function(name, arguments, [force, *_derivatives(force, depth, rate), energy])
             for name, (arguments, force, energy) in laws.items()
-        )
+        ),
     )
 
 

@@ -8,13 +8,12 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.components.base import Field
 from femrigid.components.context import BuildContext
+from femrigid.generated.penalty_forces import MOST_DAMPING
 
 # Fractions of the thickness: how far a primitive's own weight presses it in, and the depth of each
 # of the spring's five stages.
 _SINK, _STAGE_DEPTH = 0.005, 0.0175
 _LEAST_RATIO = 30.0
-# The damper's push is at most this many times the spring's, so the force starts from zero.
-MOST_DAMPING = 10
 _HARDEST_LOAD = 100.0  # times the model's weight: the last stage carries at least this
 
 

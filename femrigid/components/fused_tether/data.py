@@ -30,9 +30,9 @@ BY_BEHIND, BY_AHEAD = (
 # `axial`: those and `changes`, along the node's OWN segment and the NEXT
 OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
 # The rows of `rows`, for the tridiagonal system in the changes of tension.
-# TRIAL is measured from buckling, and only a STRETCHED segment can be TAUT.
-TENSION, TRIAL, STRETCHED, TAUT, PIVOT, COUPLING, SOLUTION, GAINED = range(8)
-ENERGY_DRIFT = 8  # of a `watched` fused tether: see `forces.load_segments`
+# TRIAL and its ELASTIC part are measured from buckling. SHOWN is the tension for the peaks.
+TENSION, TRIAL, ELASTIC, TAUT, PIVOT, COUPLING, SOLUTION, GAINED, SHOWN = range(9)
+ENERGY_DRIFT = 9  # of a `watched` fused tether: see `forces.load_segments`
 PAD = 4  # lanes before the first node
 
 

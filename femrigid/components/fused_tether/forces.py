@@ -23,6 +23,7 @@ from femrigid.components.fused_tether.data import (
     BY_AHEAD,
     BY_BEHIND,
     COUPLING,
+    ELASTIC,
     ENERGY_DRIFT,
     FORCE,
     INNER,
@@ -35,7 +36,6 @@ from femrigid.components.fused_tether.data import (
     ON_OWN,
     OWN_CHANGE,
     OWN_MOBILITY,
-    STRETCHED,
     TENSION,
     TRIAL,
     WET_BEHIND,
@@ -106,7 +106,7 @@ def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
             miss = live * min(zero(), s.rows[TRIAL, k] * trial)
             s.rows[ENERGY_DRIFT, k] += select(trial, miss, -miss)
         s.rows[TENSION, k], s.rows[TRIAL, k] = live * tension, live * trial
-        s.rows[STRETCHED, k] = select(elastic, live, zero())
+        s.rows[ELASTIC, k] = live * elastic
     if s.diameter > 0.0:
         _load_water(first, end, system, s)
     if len(s.inner):

@@ -15,6 +15,7 @@ from femrigid.components.fused_tether.data import (
     BY_AHEAD,
     BY_BEHIND,
     COUPLING,
+    ELASTIC,
     GAINED,
     LIVE,
     NEXT_CHANGE,
@@ -23,8 +24,8 @@ from femrigid.components.fused_tether.data import (
     OWN_MOBILITY,
     PAD,
     PIVOT,
+    SHOWN,
     SOLUTION,
-    STRETCHED,
     TAUT,
     TENSION,
     TRIAL,
@@ -153,7 +154,7 @@ def _pose(first: int, end: int, s: FusedTether, fresh: bool) -> None:
     rows, compliance = s.rows, 1.0 / s.gain
     for k in range(first + 1, end + 1):
         if fresh:
-            rows[TAUT, k] = select(rows[TRIAL, k], rows[STRETCHED, k], zero())
+            rows[TAUT, k] = select(min(rows[TRIAL, k], rows[ELASTIC, k]), splat(1.0), zero())
         taut, (stretch, mobility) = rows[TAUT, k] - 0.5, _undamped(s, k)
         tension = _over_buckling(s, k)
         rows[PIVOT, k] = select(taut, compliance + mobility, 1e100)
@@ -172,7 +173,7 @@ def _judge(first: int, end: int, s: FusedTether) -> None:
             rows[COUPLING, k - 1], coupling
         )
         trial = rows[TRIAL, k] + s.gain * stretch
-        taut = select(trial, rows[STRETCHED, k], zero())
+        taut = select(min(trial, rows[ELASTIC, k]), splat(1.0), zero())
         wrong = max(wrong, abs((taut - rows[TAUT, k]) * trial))
         rows[TAUT, k], rows[GAINED, k] = taut, max(more, -_over_buckling(s, k))
     if max(wrong[0], wrong[1], wrong[2], wrong[3]) > s.slight:
@@ -193,14 +194,18 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
             more = rows[GAINED, k]
             change = plus(change, times(lane_on(more, rows[GAINED, k + 1]), on))
             change = minus(change, times(more, back))
-            rows[TENSION, k] += more
+            # A segment that came taut in this step had its peak then, before its damper acted.
+            elastic, tension = rows[ELASTIC, k], rows[TENSION, k]
+            new = (rows[TRIAL, k] - elastic) * (2 * s.ea * half) - s.ba * elastic
+            rows[TENSION, k] = tension + more
+            rows[SHOWN, k] = tension + select(new, max(more, zero()), more)
         store(motion, k, A, plus(get(motion, k, A), change))
         store(motion, k, V, plus(get(motion, k, V), times(half, change)))
         rough = max(rough, inner(change, change))
     s.roughness[int(first > 0)] = max(s.roughness[int(first > 0)], rough)
     if len(s.inner) and system.nonsmooth:
         _give(first, end, system, s)  # for the second correction
-    outputs, tensions = s.outputs[0], s.flat[TENSION]
+    outputs, tensions = s.outputs[0], s.flat[SHOWN if s.gain > 0.0 else TENSION]
     for i in range(max(1, 4 * first), min(s.segments + 1, 4 * end)):
         outputs[s.segments - i if s.backwards else i - 1] = tensions[PAD + i]
 

@@ -9,8 +9,9 @@ from femrigid.components.context import BuildContext
 from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
 
-# A peak of this many times the model's own scale of force is a line that snapped taut.
-_SNAP = 40.0
+# A peak of this many times the model's own scale of force is a line that snapped taut. A single
+# link has no slack, but a light body that flails on it gives sharp, finite peaks.
+_SNAP, _SNAP_OF_ONE_LINK = 40.0, 400.0
 # An impulse counts once the peak would take this fraction of √(length / g) to give it.
 _JERK = 0.01
 
@@ -24,6 +25,7 @@ class ImpulseWatch:
         self._context, self._label = context, context.builder.owner
         self._parts, self._length = parts, length
         self._multipliers = slice(multipliers[0], multipliers[-1] + 1)
+        self._snap = _SNAP if len(multipliers) > 1 else _SNAP_OF_ONE_LINK
         self._scale: float | None = None  # N
         context.watchers.append(self)
 
@@ -32,11 +34,11 @@ class ImpulseWatch:
         if self._scale is None:
             # Velocities that do not fit at the start have a warning of their own.
             impulses[:], self._scale = 0.0, 0.0
-        peak = peaks[self._parts.outputs].max()
-        if peak > _SNAP * self._scale:
+        peak = peaks[self._parts.outputs][:: self._parts.width].max()
+        if peak > self._snap * self._scale:
             self._scale = max(self._scale, self._ordinary(frames))
         jerked = impulses.max() > _JERK * max(peak, self._scale) * math.sqrt(self._length / 9.81)
-        if (jerked and impulses.max() > self._rounding()) or peak > _SNAP * self._scale:
+        if (jerked and impulses.max() > self._rounding()) or peak > self._snap * self._scale:
             self._context.watchers.remove(self)
             checks.warn(
                 f"{self._label} is rigid, and took an impulse by t = {frames.time[-1]:.6g} s. That "

@@ -129,7 +129,9 @@ class WinchEvents(Drum):
             # An impulse has passed through the drum: take it back, if the drum would not bear it.
             velocities, projected = assembled.system.v, assembled.system.v.copy()
             velocities[assembled.coordinates] = self.velocities[assembled.coordinates]
-            if not self._give_way(assembled):
+            if self._give_way(assembled):
+                assembled.system.impulses[:] = 0.0
+            else:
                 velocities[:] = projected
 
     def _set_mode(self, assembled: AssembledSystem, mode: int) -> None:
@@ -160,6 +162,7 @@ class WinchEvents(Drum):
 
     def _loosen(self, assembled: AssembledSystem) -> None:
         self.slack = LOOSE
+        assembled.system.impulses[:] = 0.0  # the drum gives way, and the chain bears none
         self._set_mode(assembled, self.mode)
         self._buckle(assembled)
 
@@ -188,12 +191,15 @@ class WinchEvents(Drum):
         if not self.slack:
             self._set_length(assembled, end)
             self._change_speed(assembled, 0.0)
+        assembled.system.impulses[:] = 0.0  # one warning tells of both
         bit = 1 + (self.side > 0)
         if not (self.warned & bit or self.at_rest):
             self.warned |= bit
             reason = f"all of its {end:g} m are paid out"
             if self.side < 0:
                 reason = f"the line is reeled in, to {end:.4g} m"
+            if self.rigid:
+                reason += ". Its chain took an impulse, which peak_tension does not show"
             checks.warn(f"{self.label} stopped at t = {assembled.system.time:.6g} s: {reason}.")
 
     def _take_speed(self, assembled: AssembledSystem) -> None:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import sympy as sp
 from pytest import approx
 from scipy.integrate import solve_ivp
 
@@ -134,3 +135,27 @@ def test_joined_bodies_fall_as_one():
     result = fr.simulate(orbiting(weld := fr.Weld(a, b)), 10)
     assert result[a].relative_center_of_mass[0] == approx([-1, 0, 0], abs=1e-8)
     assert result[weld].force[0, 0] == approx(-5 * 2 * MU / RADIUS**3, rel=1e-4)
+
+
+def test_a_short_tether_on_a_driven_point_pulls_as_on_a_heavy_mass():
+    mu, radius = 3.986004418e14, 7e6
+    rate = (mu / radius**3) ** 0.5
+
+    def run(top):
+        model = fr.Model(gravity=fr.CentralGravity(mu))
+        low = fr.PointMass(100, (radius - 10, 0, 0), (0, rate * (radius - 10), 0))
+        model.add(fr.Tether(fr.Cable(5e5, 0.01, axial_damping=500), top, low, name="line"))
+        whole = fr.simulate(model, 60)
+        rest = fr.simulate(model, 30, start=whole.at(30))
+        return [x["line"].peak_tension.max() for x in (whole, rest)]
+
+    circle = radius * sp.cos(rate * fr.t), radius * sp.sin(rate * fr.t), 0
+    heavy = fr.PointMass(1e9, (radius, 0, 0), (0, rate * radius, 0))
+    assert run(fr.DrivenPoint(circle)) == pytest.approx(run(heavy), rel=0.01)
+
+
+def test_a_corner_in_a_driven_path_does_not_kick_what_is_free():
+    model = fr.Model(gravity=fr.CentralGravity(1e-9))
+    model.add(fr.DrivenPoint((fr.Table((1, 2, 3), (100, 105, 90), smooth=False), 0, 0)))
+    probe = model.add(fr.PointMass(1, (100, 7, 0), (0, 1, 0)))
+    assert fr.simulate(model, 4)[probe].position[-1] == pytest.approx([100, 11, 0], abs=1e-9)

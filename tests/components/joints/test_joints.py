@@ -213,6 +213,7 @@ def test_a_chain_pulled_straight_across_gravity_says_that_nothing_can_carry_it()
         fr.simulate(model_of(chain), 1)
 
 
+@pytest.mark.filterwarnings("ignore:.*took an impulse")
 def test_a_chain_that_is_pulled_beyond_its_length_stops_the_run_there():
     chain = fr.LinkChain(fr.Cable(1, 1), (0, 0, 0), fr.DrivenPoint((4 + t**2, 0, 0)), length=5)
     with pytest.raises(fr.SolverError, match=r"t = (1|0\.99).*LinkChain") as caught:

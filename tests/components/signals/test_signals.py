@@ -100,6 +100,7 @@ def test_a_table_with_three_columns_is_a_vector():
     assert_allclose(fr.simulate(model, 2)[puck].velocity[-1], (3, 6, -9), rtol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:.*took an impulse")
 def test_a_distance_joint_on_a_point_that_turns_a_corner_takes_its_mass_round_at_once():
     model, bob = fr.Model(gravity=(0, 0, 0)), fr.PointMass(1, (1, 0, 0))
     hand = fr.DrivenPoint((fr.Table((1, 2, 3), (0, 2, -1), smooth=False), 0, 0))

@@ -212,6 +212,7 @@ def test_it_stops_short_of_what_is_clamped_on(kind):
 
 
 @pytest.mark.parametrize("control", ["speed", "steps", "tension"])
+@pytest.mark.filterwarnings("ignore:.*took an impulse")
 def test_a_free_carrier_keeps_the_momentum(kind, control):
     """The centre of mass goes straight on, while cable leaves the drum and returns."""
     controls = {
@@ -273,6 +274,7 @@ def test_a_bowed_line_is_reeled_in_without_a_spike(kind):
 
 
 @pytest.mark.parametrize("current", [0, 0.3])
+@pytest.mark.filterwarnings("ignore:.*took an impulse")
 def test_a_load_lands_on_the_seabed_and_is_lifted_again(kind, current):
     model = fr.Model()
     model.add(fr.Water(current=(current, 0, 0)))

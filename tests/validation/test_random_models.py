@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.properties.random_models import FAMILIES, Sample
+from tests.validation.random_models import FAMILIES, Sample
 
 # A chain that snaps taut says so, and that is right.
 pytestmark = pytest.mark.filterwarnings("ignore:.*took an impulse")
@@ -32,7 +32,7 @@ def places(sample, result):
 def energy_gain(family, seed):
     sample = Sample(family, seed)
     energy = sample.run(LONG).energy
-    total = (energy.total - energy.work) * (not sample.driven)
+    total = energy.total - energy.work
     return (total - np.minimum.accumulate(total)).max() / sample.energy
 
 
@@ -77,7 +77,13 @@ def jolt(family, seed):
     ) - 1
 
 
-@families
+@seeded
+@given(seed=seeds)
+def test_a_driven_mooring_runs(seed):
+    assert Sample("mooring", seed).run(3 * LONG).complete
+
+
+@pytest.mark.parametrize("family", sorted(set(FAMILIES) - {"mooring"}))
 @seeded
 @given(seed=seeds)
 def test_it_runs_and_gains_no_energy(family, seed):

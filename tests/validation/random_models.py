@@ -24,7 +24,7 @@ class Sample:
             exponential_map(np.array([0, 0, yaw])),
         )
         self.axes = rotation_matrix(self.turn)
-        self.driven = self.settled = False
+        self.settled = False
         self.loads, self.lines, self.gravity = [], [], (0, 0, -G)
         parts = FAMILIES[family](self)
         self.model = fr.Model(self.gravity)
@@ -130,7 +130,7 @@ def winch(s):
 
 
 def mooring(s):
-    s.driven = s.settled = True
+    s.settled = True
     s.mass = s.size**3 * s.spread(3000, 8000)
     chain, reach = s.cable((0.3, 3), bends=False), s.rng.uniform(1.6, 1.8)
     surge = s.rng.uniform(0.01, 0.05) * s.length * (1 - sp.cos(fr.t / s.time))
