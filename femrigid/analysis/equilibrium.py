@@ -141,6 +141,8 @@ def _balance(solver: StaticSolver, continuation: Continuation) -> bool:
     if solver.run(100) or solver.run_without_line_search(200):
         return True
     continuation.relax(solver, 200, work=3e7)
+    if solver.assembled.system.nonsmooth and solver.run_without_line_search(50, descent=False):
+        return True
     return solver.run(600)
 
 

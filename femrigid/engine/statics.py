@@ -78,11 +78,18 @@ class StaticSolver:
         largest = max(self.weight, force[self._points].max(), 1e-300)
         return np.minimum(force * assembled.coordinates / largest, 1.0)
 
-    def run(self, iterations: int, tolerance: float = 0.0, line_search: bool = True) -> bool:
+    def run(
+        self,
+        iterations: int,
+        tolerance: float = 0.0,
+        line_search: bool = True,
+        descent: bool = True,
+    ) -> bool:
         """Iterate until a step is below `tolerance` in each node's size; with 0, until balanced.
 
         `line_search` cuts back each step that overshoots. Without it, a very stiff spring swings
-        round much sooner, but a line that slackens may never settle.
+        round much sooner, but a line that slackens may never settle. `descent` raises the
+        shift until the pivots are positive. Friction on light nodes spoils that test.
         """
         assembled, system = self.assembled, self.assembled.system
         least = self.scale * (1e-6 if len(system.multipliers) else 1e-14)
@@ -90,7 +97,10 @@ class StaticSolver:
         last = np.inf
         for iteration in range(iterations):
             self.refresh()
-            self._factor()
+            if descent:
+                self._factor()
+            else:
+                negative_eigenvalues(assembled, self.shift)
             # The constraints' rows and columns came with the mass matrix, and so with its factor.
             system.force[system.multipliers] *= self.shift
             self.step = assembled.solve(system.force)
@@ -114,12 +124,12 @@ class StaticSolver:
                 raise Escape
         return False
 
-    def run_without_line_search(self, iterations: int) -> bool:
+    def run_without_line_search(self, iterations: int, descent: bool = True) -> bool:
         """Try a run without a line search. Unless it arrives, go back to where it began."""
         system = self.assembled.system
         before = system.q.copy(), system.a.copy(), self.shift
         with suppress(Escape):
-            if self.run(iterations, line_search=False):
+            if self.run(iterations, line_search=False, descent=descent):
                 return True
         system.q[:], system.a[:], self.shift = before
         return False

@@ -82,3 +82,24 @@ def test_a_brake_pays_out_until_it_holds_its_limit():
     model = model_of(line, fr.Spring(load, (30, 0, 0), 100, length=10), gravity=(0, 0, 0))
     rest = fr.equilibrium(model)[brake]
     assert (rest.length, rest.tension) == pytest.approx((17, 300), rel=1e-4)
+
+
+@pytest.mark.parametrize("links", [20, 22, 30])
+def test_a_very_light_slack_chain_comes_taut_over_a_rough_drum(links):
+    path = [
+        (-1, 0, 0),
+        (-0.8, 0.1, -0.8),
+        (-0.3, 0, 0.4),
+        (0.4, 0, 0.4),
+        (0.7, 0, -1),
+        (1, 0, -0.3),
+    ]
+    load, drum = (
+        fr.PointMass(2000, path[-1]),
+        fr.Obstacle.cylinder(0.2, (0, -2, -0.1), (0, 2, -0.1)),
+    )
+    chain = fr.LinkChain(
+        fr.Cable(1e6, 1e-6, diameter=0.01), path[0], load, path=path, segments=links
+    )
+    rest = fr.equilibrium(model_of(fr.Contact(chain, drum, friction=0.3)))
+    assert rest[chain].tension[-1] == pytest.approx(2000 * G, rel=1e-6)
