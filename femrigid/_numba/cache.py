@@ -1,22 +1,81 @@
-"""The disk cache of compiled code: a digest that follows imports, and a lock for its writers."""
+"""The disk cache of compiled code: a digest that follows imports, and a lock for its writers.
+
+A cache that is read-only, deleted, damaged or full costs only the time to compile.
+"""
 
 import ast
 import hashlib
 import os
+import pickle
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from numba.core import event
+import numba
+from numba.core import caching, event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parent
+_SOURCES: dict[Path, bytes] = {}
+
+
+def disk_cache(function: Callable[..., Any]) -> Any:
+    """What numba's `cache=True` gives a function, but with no failure of its own."""
+    try:
+        return _DiskCache(function)
+    except (RuntimeError, OSError):  # no folder can be written, or the source is gone
+        _Announcer.reusable &= Path(function.__code__.co_filename) in _SOURCES
+        return caching.NullCache()
+
+
+class _DiskCache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file: Any = _Verified(self._cache_file)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+class _Verified:
+    """numba's files for one function, with the key and a checksum in each entry.
+
+    Damaged machine code would load and run. And where the disk fills between the index and the
+    entry, the index names whatever entry had that number before.
+    """
+
+    def __init__(self, files: Any) -> None:
+        self._files, self.flush = files, files.flush
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            checksum, content = self._files.load(key)
+            if zlib.crc32(content) == checksum:
+                version, stored_key, data = pickle.loads(content)
+                return data if (version, stored_key) == (numba.__version__, key) else None
+        return None
+
+    def save(self, key: Any, data: Any) -> None:
+        content = serialize.dumps((numba.__version__, key, data))
+        entry = zlib.crc32(content), content
+        try:
+            self._files.save(key, entry)
+        except Exception:  # most likely a damaged index, which saving reads first
+            self.flush()
+            self._files.save(key, entry)
+
+
+def remember(path: Path, source: str) -> None:
+    """Take this as a file's text in every digest, even if the file is gone or was never written."""
+    _SOURCES[path] = source.encode()
 
 
 def stamped(function: Function, *files: str) -> Function:
@@ -43,7 +102,7 @@ def digest(*files: str) -> str:
 @cache
 def _read(path: Path) -> tuple[bytes, list[Path]]:
     """A file's own hash, and the files of femrigid that it imports."""
-    content, found = path.read_bytes(), []
+    content, found = _SOURCES.get(path) or path.read_bytes(), []
     for node in _import_statements(ast.parse(content, path)):
         if isinstance(node, ast.Import):
             found += [_module(alias.name, 0, path) for alias in node.names]
@@ -87,12 +146,17 @@ def announcing() -> Iterator[None]:
 
 
 class _Announcer(event.Listener):
-    said = False
+    said, reusable = False, True
 
     def on_start(self, _: Any) -> None:
         if not _Announcer.said:
             _Announcer.said = True
-            print("femrigid: compiling; later runs reuse the result.", file=sys.stderr, flush=True)
+            outlook = (
+                "later runs reuse the result"
+                if _Announcer.reusable
+                else "to keep the result, set NUMBA_CACHE_DIR to a folder that can be written"
+            )
+            print(f"femrigid: compiling; {outlook}.", file=sys.stderr, flush=True)
 
     def on_end(self, _: Any) -> None:
         pass

@@ -7,7 +7,7 @@ import numba
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from femrigid._numba.cache import stamped
+from femrigid._numba.cache import disk_cache, stamped
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,7 +33,9 @@ def routine(function: Function) -> Function:
 
 def cached(function: Function) -> Function:
     """Compile a function that Python calls, on first use, and keep it on disk."""
-    return numba.njit(cache=True, nogil=True, **OPTIONS)(stamped(function))
+    compiled = numba.njit(nogil=True, **OPTIONS)(stamped(function))
+    compiled._cache = disk_cache(function)
+    return compiled
 
 
 @intrinsic

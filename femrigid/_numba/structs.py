@@ -13,11 +13,11 @@ from functools import cached_property
 from inspect import get_annotations
 from typing import Annotated, Any, ClassVar, TypeAlias
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.ccallback import CFunc
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global, signature
 from numba.extending import (
     infer_getattr,
@@ -29,7 +29,7 @@ from numba.extending import (
     register_model,
 )
 
-from femrigid._numba.cache import stamped
+from femrigid._numba.cache import disk_cache, stamped
 from femrigid._numba.jit import OPTIONS
 from femrigid._numba.simd import INDEX, MAT, REAL, VEC
 
@@ -154,9 +154,12 @@ class Compiled:
 
     @cached_property
     def _code(self) -> Any:
-        arguments = (struct.numba_type for struct in self._structs)
-        build = numba.cfunc(INDEX(*arguments), cache=True, _nrt=False, **OPTIONS)
-        return build(stamped(self._function, __file__))
+        arguments = tuple(struct.numba_type for struct in self._structs)
+        function = stamped(self._function, __file__)
+        code = CFunc(function, (arguments, INDEX), locals={}, options={"_nrt": False, **OPTIONS})
+        code._cache = disk_cache(function)
+        code.compile()
+        return code
 
     @property
     def address(self) -> int:

@@ -1,7 +1,6 @@
 """Check a law that a user wrote, print its kernels, and keep them on disk by content."""
 
 import hashlib
-import importlib.util
 import inspect
 import os
 import sys
@@ -16,6 +15,7 @@ from typing import Any
 
 import sympy as sp
 
+from femrigid._numba.cache import remember
 from femrigid.errors import ModelError
 from femrigid.symbolic.codegen.autodiff import Trace
 from femrigid.symbolic.codegen.printer import kernels
@@ -186,13 +186,14 @@ def generated(inputs: Inputs, law: FullLaw) -> ModuleType:
     name = "femrigid_law_" + hashlib.sha256(_printer() + content.encode()).hexdigest()[:24]
     if name not in sys.modules:
         path = _folder() / f"{name}.py"
-        if not _is_whole(path):
+        if not (text := _whole_text(path)):
             text = kernels("law", inputs, law)
-            _write(path, text + _seal(text))
-        spec = importlib.util.spec_from_file_location(name, path)
-        assert spec and spec.loader
-        module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+            _write(path, text := text + _seal(text))
+        # From here on the file only tells numba where to keep the compiled code.
+        remember(path, text)
+        module = ModuleType(name)
+        module.__file__ = str(path)
+        exec(compile(text, path, "exec"), vars(module))
         sys.modules[name] = module
     return sys.modules[name]
 
@@ -201,12 +202,13 @@ def _seal(text: str) -> str:
     return f"# {hashlib.sha256(text.encode()).hexdigest()}\n"
 
 
-def _is_whole(path: Path) -> bool:
+def _whole_text(path: Path) -> str | None:
     """A file that was cut short could still run, and give only part of the force."""
     with suppress(OSError, ValueError):
         text = path.read_text(encoding="utf-8")
-        return text.endswith(_seal(text[: -len(_seal(""))]))
-    return False
+        if text.endswith(_seal(text[: -len(_seal(""))])):
+            return text
+    return None
 
 
 @cache
@@ -222,19 +224,18 @@ def _folder() -> Path:
         folder = Path(os.environ.get("FEMRIGID_CACHE") or Path(base, "femrigid"))
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
-            return folder
-    return Path(_scratch().name)
-
-
-@cache
-def _scratch() -> "tempfile.TemporaryDirectory[str]":
-    return tempfile.TemporaryDirectory(prefix="femrigid-")
+            return folder.absolute()
+    return Path(os.devnull)  # no file can be read from under it, or written
 
 
 def _write(path: Path, text: str) -> None:
     """Whole or not at all, and with one date, because several processes may do this at once."""
-    handle, draft = tempfile.mkstemp(dir=path.parent)
-    with open(handle, "w", encoding="utf-8") as file:
-        file.write(text)
-    os.utime(draft, (1e9, 1e9))
-    os.replace(draft, path)
+    with suppress(OSError):
+        handle, draft = tempfile.mkstemp(dir=path.parent)
+        try:
+            with open(handle, "w", encoding="utf-8") as file:
+                file.write(text)
+            os.utime(draft, (1e9, 1e9))
+            os.replace(draft, path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
