@@ -3,6 +3,8 @@
 `what` names the item, as in "Tether 'tow': length".
 """
 
+import difflib
+import inspect
 import math
 import numbers
 import os
@@ -10,6 +12,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -163,3 +166,64 @@ class Checked:
         vars(owner)[self._name] = value = self._check(value, f"{label}: {self._name}")
         if self._default and self._default[0] == value:
             del vars(owner)[self._name]
+        note_change()
+
+
+_last_change = object()
+
+
+def note_change() -> None:
+    """Say that some setting of some object has been set."""
+    global _last_change
+    _last_change = object()
+
+
+def last_change() -> object:
+    """An object that stays the same one until a setting is set."""
+    return _last_change
+
+
+class UnknownSetting(ModelError, AttributeError):
+    """An attribute is set that nothing would read."""
+
+
+class Settings:
+    """Refuses to take an attribute that its class does not declare, as with a misspelt name.
+
+    A class declares one by `Checked`, a property or an annotation. Private names are free, and so
+    is every name on a class that a user derived.
+    """
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        kind: type = type(self)
+        if name[:1] != "_" and name not in _settable(kind) and self._is_built_in():
+            known = sorted({*_settable(kind), *self._settings_now()} & {*dir(self)})
+            lower = {key.lower(): key for key in known}
+            near = difflib.get_close_matches(name.lower(), lower, 1)
+            near = near or [key for key in lower if key.startswith(name.lower())]
+            raise UnknownSetting(
+                f"{getattr(self, 'label', type(self).__name__)} has no setting {name!r}. "
+                + (f"Did you mean {lower[near[0]]!r}? " if near else "")
+                + (f"It has: {', '.join(known)}." if known else "Make a new one instead.")
+            )
+        object.__setattr__(self, name, value)
+
+    def _is_built_in(self) -> bool:
+        return type(self).__module__.partition(".")[0] == "femrigid"
+
+    def _settings_now(self) -> dict[str, Any]:
+        """What a run reads when it begins, by name."""
+        kind: type = type(self)
+        return {name: vars(self).get(name) for name, checked in _settable(kind).items() if checked}
+
+
+@cache
+def _settable(kind: type) -> dict[str, bool]:
+    """The public attributes that a class declares, and whether each is `Checked`."""
+    found: dict[str, bool] = {}
+    for owner in reversed(kind.__mro__):
+        found |= dict.fromkeys(inspect.get_annotations(owner), False)
+        for name, member in vars(owner).items():
+            if isinstance(member, Checked) or (isinstance(member, property) and member.fset):
+                found[name] = isinstance(member, Checked)
+    return {name: checked for name, checked in found.items() if name[0] != "_"}

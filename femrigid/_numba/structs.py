@@ -156,7 +156,7 @@ class Compiled:
     def _code(self) -> Any:
         arguments = tuple(struct.numba_type for struct in self._structs)
         function = stamped(self._function, __file__)
-        code = CFunc(function, (arguments, INDEX), locals={}, options={"_nrt": False, **OPTIONS})
+        code: Any = CFunc(function, (arguments, INDEX), {}, {"_nrt": False, **OPTIONS})
         code._cache = disk_cache(function)
         code.compile()
         return code

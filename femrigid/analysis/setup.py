@@ -6,6 +6,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
+from femrigid.analysis.size import check_segments
 from femrigid.components.base import Component
 from femrigid.components.context import BuildContext, Regime
 from femrigid.components.fused_tether.build import fuse
@@ -28,6 +29,7 @@ def prepare(
 ) -> BuildContext:
     """Build a model, and put it on its constraints."""
     checks.instance(Model, "a Model")(model, "model")
+    check_segments(model)
     if start is not None:
         checks.instance(State, "a State, such as result.at(t)")(start, "The starting state")
     with announcing():

@@ -15,8 +15,10 @@ ANY_SHAPE = (
 )
 
 
-class Component:
+class Component(checks.Settings):
     """A part of a model. Without a `name`, the model gives it one, such as "tether1"."""
+
+    name: str | None
 
     # Components are built in this order: surroundings, then what moves, then what acts on all that.
     _stage = 1
@@ -61,13 +63,17 @@ class Component:
         """Whatever decides its forces and is not among its attributes."""
         return ""
 
+    def _law_arguments(self) -> list[str]:
+        """The attributes that count only through `_law_text`."""
+        return []
+
     def _build(self, context: BuildContext) -> Any:
         """Add nodes and elements to the context. `context.parts(self)` gives the result to
         others."""
         raise NotImplementedError
 
 
-class Field:
+class Field(checks.Settings):
     """Gravity that is not uniform."""
 
     def _prepare(self, context: BuildContext) -> None:
@@ -78,7 +84,7 @@ class Field:
         raise NotImplementedError
 
 
-class Attachment:
+class Attachment(checks.Settings):
     """A point that lines, springs and forces can hold on to."""
 
     def _site(self, context: BuildContext) -> Site:
@@ -90,6 +96,8 @@ class Attachment:
 
 
 class FixedPoint(Attachment):
+    position = checks.Checked(checks.vector)
+
     def __init__(self, position: np.ndarray) -> None:
         self.position = position
 

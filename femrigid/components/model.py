@@ -17,7 +17,7 @@ def _gravity(value: Any, what: str) -> Any:
 
 
 @public
-class Model:
+class Model(checks.Settings):
     """Components, under gravity. Iterating gives the components, in the order they were added.
 
     Parameters
@@ -53,6 +53,7 @@ class Model:
             name = str(part.name) if part._named else self._free_name(part, given)
             self._components[name], self._names[part] = part, name
             part.name = part.name or name
+        checks.note_change()
         return component
 
     @property
@@ -74,6 +75,9 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model of {len(self._names)} components>"
+
+    def _settings_now(self) -> dict[str, Any]:
+        return {**super()._settings_now(), "components": tuple(self._names)}
 
     def _newcomers(self, component: Component) -> list[Component]:
         """The components not yet here, each after those that it needs."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from femrigid._checks import Settings
 from femrigid._pickles import public
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import compacted, distinct, frozen
@@ -23,7 +24,7 @@ _SMALLEST_SIZE = 1e-30
 
 
 @public
-class Mesh:
+class Mesh(Settings):
     """A solid, in its own axes and in metres. Its arrays are read-only.
 
     Cells that are inside out are turned, and a repeated cell is kept once.

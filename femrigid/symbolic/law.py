@@ -106,8 +106,7 @@ class FullLaw(Law):
 class Inputs:
     """Makes an element's symbols. Their order is that of its nodes, parameters and signals."""
 
-    def __init__(self, kind: type[sp.Symbol] = sp.Symbol) -> None:
-        self._kind = kind
+    def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.code: dict[sp.Symbol, str] = {t: "system.time"}  # where a kernel reads each symbol
         self.rates: dict[sp.Symbol, Any] = {t: sp.S.One}
@@ -198,7 +197,7 @@ class Inputs:
 
     def symbol(self, name: str, code: str) -> sp.Symbol:
         """A number that the kernel reads from `code`, such as a field of its batch."""
-        symbol = self._kind(name, real=True)
+        symbol = sp.Symbol(name, real=True)
         self.code[symbol] = code
         return symbol
 

@@ -101,6 +101,8 @@ class Frame:
 
 
 class BodyPoint(Attachment):
+    offset = Checked(checks.vector)
+
     def __init__(self, body: Frame, offset: np.ndarray) -> None:
         self._owner, self.offset = body, offset
 

@@ -9,7 +9,7 @@ from femrigid._pickles import public
 
 
 @public
-class Cable:
+class Cable(checks.Settings):
     """The section of a rope, a wire or a chain.
 
     Parameters
@@ -24,6 +24,7 @@ class Cable:
     normal_added_mass, axial_added_mass : coefficients on the displaced mass.
     """
 
+    name: str | None
     ea = Checked(checks.positive)
     mass_per_length = Checked(checks.positive)
     axial_damping = Checked(checks.non_negative)

@@ -101,6 +101,11 @@ class Line(Component):
             if isinstance(start, Feeder):
                 start._check_holds(self.label, self.length)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name == "segments" and value is not None:
+            self.segment_length = None  # which would overrule it
+
     def node(self, index: int) -> "LineNode":
         """An attachment at a node: 0 is the start, and -1 the end.
 
@@ -300,6 +305,8 @@ class LinkChain(Line):
 
 
 class LineNode(Attachment):
+    index: int
+
     def __init__(self, line: Line, index: int) -> None:
         try:
             self._owner, self.index = line, operator.index(index)

@@ -65,6 +65,17 @@ class SignalCompiler:
         """Whether an input moves anything. Its speed is unknown until the run goes on."""
         return any(moves for *_, moves in self._inputs)
 
+    def changed_inputs(self) -> list[tuple[Input, bool]]:
+        """Each input whose value is not the one last read, and whether it moves anything."""
+        changed = []
+        for source, column, first, moves in self._inputs:
+            gap = _reading(source, column) - (goal := self.program.registers[first])
+            if (source, column) in self.wrapped:
+                gap = np.remainder(gap + np.pi, 2 * np.pi) - np.pi
+            if abs(gap) > 1e-12 * (abs(goal) + moves):
+                changed.append((source, moves))
+        return changed
+
     def read_inputs(self, start: float, end: float) -> bool:
         """Take the inputs' values for a run between these times. True if anything jumps."""
         jumps, registers = False, self.program.registers

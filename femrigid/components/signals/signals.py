@@ -9,57 +9,66 @@ from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._pickles import public
+from femrigid.components.signals import splines
 from femrigid.errors import ModelError
 
 Signal: TypeAlias = Any
 
 
+def _times(value: Any, what: str) -> np.ndarray:
+    times = checks.array(value, what, (-1,), "Give a list of finite numbers.")
+    if len(times) == 0 or (np.diff(times) <= 0).any():
+        raise checks.refuse(what, value, "Give times that rise, with no repeat.")
+    return times
+
+
+def _values(value: Any, what: str, count: int = -1) -> np.ndarray:
+    many = f"{count} " * (count > 0)
+    remedy = f"Give {many}finite numbers, one for each time, or {many}rows of three."
+    try:
+        return checks.array(value, what, (count,), remedy)
+    except ModelError:
+        return checks.array(value, what, (count, 3), remedy)
+
+
 @public
-class Table:
+class Table(checks.Settings):
     """A signal through samples. It is constant beyond its ends.
 
     Parameters
     ----------
     times : (n,), s, rising.
     values : (n,) for a signal, or (n, 3) for a vector signal.
-    smooth : a cubic spline if true, else straight lines.
+    smooth : straight lines if false. Else a cubic spline that stays between its samples, but for
+        a peak that they resolve, as those of a sine do.
     """
 
+    times = checks.Checked(_times)
+    values = checks.Checked(_values)
+    smooth = checks.Checked(lambda value, what: bool(checks.flag(value, what)))
+
     def __init__(self, times: ArrayLike, values: ArrayLike, *, smooth: bool = True) -> None:
-        self.times = checks.array(times, "Table: times", (-1,), "Give a list of finite numbers.")
-        count = len(self.times)
-        if count == 0 or (np.diff(self.times) <= 0).any():
-            raise checks.refuse("Table: times", times, "Give times that rise, with no repeat.")
-        remedy = f"Give {count} finite numbers, one for each time, or {count} rows of three."
-        try:
-            self.values = checks.array(values, "Table: values", (count,), remedy)
-        except ModelError:
-            self.values = checks.array(values, "Table: values", (count, 3), remedy)
-        self.smooth = bool(checks.flag(smooth, "Table: smooth"))
+        self.times = times
+        self.values, self.smooth = _values(values, "Table: values", len(self.times)), smooth
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # What uses the table has taken its columns.
+        replaces = name == "values" and name in vars(self)
+        if replaces and _values(value, "Table: values").ndim != self.values.ndim:
+            raise checks.refuse("Table: values", value, "Keep the number of its columns.")
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"<Table of {self.values.shape} values, {self.times[0]:g} to {self.times[-1]:g}>"
 
     def _pieces(self, column: int) -> np.ndarray:
-        """Rows of start time, four coefficients, and the latest end of a step that starts there."""
-        times, values = self.times, self.values.reshape(len(self.times), -1)[:, column]
-        pieces = np.zeros((len(times) + 1, 6))
-        pieces[:, 0], pieces[:, 4] = np.append(times[0], times), np.append(values[0], values)
-        pieces[1:-1, 3], pieces[:, 5] = np.diff(values) / np.diff(times), np.inf
-        if self.smooth and len(times) > 2 and np.ptp(values) > 0:
-            from scipy.interpolate import CubicSpline
-
-            pieces[1:-1, 1:5] = CubicSpline(times, values).c.T
-            # A step may reach into a piece only as far as its bend hides a fifth of the range.
-            spans = np.diff(times)
-            bends = 2 * abs(pieces[1:-1, 2]) + 6 * abs(pieces[1:-1, 1]) * spans + 1e-200
-            ends = times[:-1] + np.maximum(np.sqrt(0.4 * np.ptp(values) / bends), 1.5 * spans)
-            pieces[1:-1, 5] = np.minimum.accumulate(ends[::-1])[::-1]
-        return pieces
+        """See `splines.pieces`."""
+        values = _values(self.values, "Table: values", len(self.times))
+        return splines.pieces(self.times, values.reshape(len(values), -1)[:, column], self.smooth)
 
 
 @public
-class Input:
+class Input(checks.Settings):
     """A signal, or a vector signal, that a controller sets between calls of `advance`.
 
     `value` is held through a call. As a position or an angle, it moves to the new value at a

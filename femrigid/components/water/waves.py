@@ -39,9 +39,10 @@ def wave_numbers(omega: np.ndarray, depth: float, gravity: float) -> np.ndarray:
     return x / depth
 
 
-class Waves:
+class Waves(checks.Settings):
     """Long-crested waves that travel toward `heading` and grow over `ramp` seconds."""
 
+    name: str | None
     heading = Checked(checks.number)
     ramp = Checked(checks.non_negative)
 

@@ -14,6 +14,7 @@ from femrigid.errors import ModelError
 from femrigid.symbolic.codegen.autodiff import Derivative
 from femrigid.symbolic.codegen.bytecode import Bytecode, _TimeTrace, _Writer
 from femrigid.symbolic.codegen.printer import kernels
+from femrigid.symbolic.comparisons import value_tests_refused
 from femrigid.symbolic.law import FullLaw, Inputs, t
 from femrigid.symbolic.mechanics import (
     kinetic_energy,
@@ -104,21 +105,7 @@ def tension_law(function: Callable[..., Any]) -> Bytecode:
 
     The results are the tension and its derivatives by both. A `ModelError` holds only the remedy.
     """
-    length, speed = sp.symbols("length speed", real=True)
-    try:
-        law = sp.sympify(function(length, speed), strict=True)
-        if not isinstance(law, sp.Expr) or law.is_Matrix:
-            raise TypeError(f"it returned {law}")
-    except (TypeError, ValueError, AttributeError) as error:
-        raise ModelError(
-            "Give a function of two SymPy symbols, length and speed, that returns one expression; "
-            f"use SymPy's Min, Max and Piecewise in place of Python's. ({error})"
-        ) from error
-    law = law.xreplace({x: t for x in law.free_symbols if str(x) == "t"})
-    if strangers := sorted(map(str, law.free_symbols - {length, speed, t})):
-        raise ModelError(
-            f"It may depend on length, speed and femrigid.t alone: put a number for {strangers[0]}."
-        )
+    law, length, speed = tension_expression(function)
     trace = _TimeTrace()
     try:
         value = trace.value(law)
@@ -130,6 +117,27 @@ def tension_law(function: Callable[..., Any]) -> Bytecode:
     derivatives = [Derivative(trace, {x: 1})(value) for x in (length, speed)]
     results = [writer.register(x) for x in (value, *derivatives)]
     return Bytecode(writer.registers, writer.code, results)
+
+
+def tension_expression(function: Callable[..., Any]) -> tuple[sp.Expr, sp.Symbol, sp.Symbol]:
+    """What `function` gives, in N, and its symbols for the length in m and the speed in m/s."""
+    length, speed = sp.symbols("length speed", real=True)
+    try:
+        with value_tests_refused():
+            law = sp.sympify(function(length, speed), strict=True)
+        if not isinstance(law, sp.Expr) or law.is_Matrix:
+            raise TypeError(f"it returned {law}")
+    except (TypeError, ValueError, AttributeError) as error:
+        raise ModelError(
+            "Give a function of two SymPy symbols, length and speed, that returns one expression; "
+            f"use SymPy's Min, Max, Piecewise, Eq and Ne in place of Python's. ({error})"
+        ) from error
+    law = law.xreplace({x: t for x in law.free_symbols if str(x) == "t"})
+    if strangers := sorted(map(str, law.free_symbols - {length, speed, t})):
+        raise ModelError(
+            f"It may depend on length, speed and femrigid.t alone: put a number for {strangers[0]}."
+        )
+    return law, length, speed
 
 
 def root_segment() -> str:

@@ -90,6 +90,18 @@ class Winch(Component, Feeder):
                 "that gives way under load, give max_tension."
             )
 
+    def _law_arguments(self) -> list[str]:
+        return ["tension"] * is_law(self.tension)
+
+    def _law_text(self) -> str:
+        if not is_law(self.tension):
+            return ""
+        from femrigid.components.winch.laws import tension_expression
+
+        law = tension_expression(self.tension)[0]
+        # Another machine may round the last digits of a computed gain otherwise.
+        return str(law.xreplace({x: x.evalf(12) for x in law.atoms() if x.is_Float}))
+
     def _check_holds(self, line: str, length: float) -> None:
         if length > self.capacity * (1 + 1e-9):
             raise ModelError(

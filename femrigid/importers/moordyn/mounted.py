@@ -22,6 +22,8 @@ class MountedPoint(PointMass):
     Its results are `position`, `velocity`, and `force`: the pull of the lines that end on it.
     """
 
+    at: BodyPoint
+
     def __init__(self, at: BodyPoint, mass: float, position: ArrayLike, **options: Any) -> None:
         super().__init__(mass, position, **options)
         self.at = at
@@ -50,6 +52,9 @@ class MountedBody(Body):
     It shares the carrier's nodes. So joints see the carrier's axes, while `point` and the results
     use its own.
     """
+
+    origin: BodyPoint
+    orientation: np.ndarray
 
     def __init__(
         self, carrier: Body, position: ArrayLike, orientation: np.ndarray, name: str

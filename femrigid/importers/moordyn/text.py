@@ -35,6 +35,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([ED][+-]?\d+)?,?", re.ASCII | re.I
 _COUNT = re.compile(r"N(Types|Connects|Points|Lines)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2} 0\d\d(\.\d*)?,?", re.ASCII)
 _LONGEST_QUOTE = 300
+MAX_BYTES = 64 * 2**20
 
 
 def is_number(word: str) -> bool:
@@ -162,10 +163,16 @@ def read_sections(path: str | os.PathLike[str]) -> dict[str, list[Row]]:
 def _rows(path: str | os.PathLike[str]) -> Iterator[Row]:
     file = os.fspath(path)
     try:
-        data = Path(file).read_bytes()
+        with Path(file).open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ModelError(f"{file} cannot be read: {reason}. Check the path.") from None
+    if len(data) > MAX_BYTES:
+        raise ModelError(
+            f"{file} is larger than {MAX_BYTES // 2**20} MiB, the limit for a MoorDyn input file. "
+            "Give the input file, not an output."
+        )
     for number, line in enumerate(re.split(r"\r*\n|\r", decoded(data).rstrip("\x1a")), 1):
         content = _COMMENT.split(line, maxsplit=1)[0].replace("\N{MINUS SIGN}", "-")
         if words := content.split():

@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
-from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,36 +19,6 @@ from femrigid.errors import ModelError
 from femrigid.symbolic.codegen.autodiff import Trace
 from femrigid.symbolic.codegen.printer import kernels
 from femrigid.symbolic.law import FullLaw, Inputs, Law, Port, t
-
-_LIBRARIES = {"sympy", "femrigid", "numpy", *sys.stdlib_module_names}
-
-
-class Undecided(sp.Symbol):
-    """A symbol that a user's `if` cannot test. A plain one is true, and equals no number."""
-
-    __slots__ = ()
-    __hash__ = sp.Symbol.__hash__
-
-    def __bool__(self) -> bool:
-        _refuse_users_test()
-        return True
-
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, Number):
-            _refuse_users_test()
-        return super().__eq__(other)
-
-    def __ne__(self, other: object) -> bool:
-        if isinstance(other, Number):
-            _refuse_users_test()
-        return super().__ne__(other)
-
-
-def _refuse_users_test() -> None:
-    """SymPy's own tests are about a symbol's form, not its value, and must go on working."""
-    package = sys._getframe(2).f_globals.get("__name__", "").partition(".")[0]
-    if package not in _LIBRARIES:
-        raise TypeError("cannot determine the truth value of a symbol")
 
 
 def checked(law: Any, inputs: Inputs, ports: list[Port]) -> tuple[FullLaw, list[sp.Expr]]:

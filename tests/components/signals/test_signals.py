@@ -4,7 +4,7 @@ import sympy as sp
 from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.integrate import quad
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicHermiteSpline, CubicSpline
 
 import femrigid as fr
 from femrigid.spatial import rotation_matrix
@@ -87,10 +87,12 @@ def test_a_table_passes_through_its_samples_and_is_constant_beyond_them(count, s
     samples = np.cos(3 * knots)
     times, values, rates = traced(fr.Table(knots, samples, smooth=smooth))
     held = np.clip(times, knots[0], knots[-1])
-    cubic = smooth and count > 1
-    assert_allclose(
-        values, CubicSpline(knots, samples)(held) if cubic else np.interp(held, knots, samples)
-    )
+    expected = np.interp(held, knots, samples)
+    if smooth and count > 1:
+        # Three samples do not resolve their trough, so the curve is level there.
+        slopes = CubicSpline(knots, samples)(knots, 1) * ([1, 0, 1] if count == 3 else 1)
+        expected = CubicHermiteSpline(knots, samples, slopes)(held)
+    assert_allclose(values, expected)
     assert not rates[held != times].any()
 
 
