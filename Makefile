@@ -5,7 +5,7 @@ BIN := .venv/bin
 .PHONY: demo test manual lint bench generate
 
 demo: .venv/has-base
-	$(BIN)/femrigid demo --output output
+	$(BIN)/femrigid demo --output output --overwrite
 
 test: .venv/has-dev
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile

@@ -83,13 +83,14 @@ def _add_demo(commands: Any) -> None:
     parser.add_argument(
         "--output", type=Path, default="output", metavar="DIR", help="default: %(default)s"
     )
+    parser.add_argument("--overwrite", action="store_true", help="replace NAME.png and NAME.gif")
 
 
 def _demo(arguments: argparse.Namespace) -> None:
     """Run a bundled model, print its figures and write pictures."""
     from femrigid import demos
 
-    demos.run(arguments.name, arguments.output)
+    demos.run(arguments.name, arguments.output, arguments.overwrite)
 
 
 def _add_inertia(commands: Any) -> None:
@@ -219,6 +220,17 @@ def _add_stored_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="RUN.h5", help="a stored run, finished or not")
     parser.add_argument("--start", type=float, metavar="T", help="s; leave out earlier frames")
     parser.add_argument("--end", type=float, metavar="T", help="s; leave out later frames")
+    parser.add_argument("--overwrite", action="store_true", help="replace the default output")
+
+
+def _output(arguments: argparse.Namespace, ending: str) -> Path:
+    """The path that the user typed, or else one beside the run, which must be free."""
+    from femrigid.results.files import require_free
+
+    path = arguments.output or arguments.file.with_name(arguments.file.stem + ending)
+    if not (arguments.output or arguments.overwrite):
+        require_free(path.expanduser(), "Add --overwrite to replace it, or give --output.")
+    return path
 
 
 def _add_view(commands: Any) -> None:
@@ -233,8 +245,8 @@ def _view(arguments: argparse.Namespace) -> None:
 
     from femrigid.results.stored import load_result
 
-    result, page = load_result(arguments.file), arguments.file.with_suffix(".html")
-    page = result.to_html(arguments.output or page, start=arguments.start, end=arguments.end)
+    result = load_result(arguments.file)
+    page = result.to_html(_output(arguments, ".html"), start=arguments.start, end=arguments.end)
     _write(f"Wrote {page}\n")
     if arguments.output is None and sys.stdout.isatty():
         webbrowser.open(page.absolute().as_uri())
@@ -254,15 +266,16 @@ def _export(arguments: argparse.Namespace) -> None:
     """Write a stored run as a CSV table, or for ParaView."""
     from femrigid.results.stored import load_result
 
-    result, file, output = load_result(arguments.file), arguments.file, arguments.output
+    result = load_result(arguments.file)
     frames = {name: getattr(arguments, name) for name in ("start", "end", "every")}
     if arguments.format == "csv":
         columns = {"components": arguments.component, "fields": arguments.field}
-        path = result.to_csv(output or file.with_suffix(".csv"), **columns, **frames)
+        path = result.to_csv(_output(arguments, ".csv"), **columns, **frames)
     elif arguments.component or arguments.field:
         arguments.refuse("--component and --field are only for --format csv")
     else:
-        path = result.to_paraview(output or file.with_name(f"{file.stem}_paraview"), **frames)
+        folder = _output(arguments, "_paraview")
+        path = result.to_paraview(folder, overwrite=arguments.overwrite, **frames)
     _write(f"Wrote {path}\n")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,7 +49,7 @@ def unescaped(text: str) -> str:
 
 
 def require_free(path: Path, remedy: str = "Pass overwrite=True, or give another path.") -> None:
-    if path.exists():
+    if os.path.lexists(path):
         raise AlreadyThere(f"{str(path)!r} already exists. {remedy}")
 
 
@@ -57,6 +58,7 @@ def replacing(path: Path, overwrite: bool | None = None) -> Iterator[Path]:
     """A draft beside `path`, which takes its place if the block ends well.
 
     By default it may replace any file but an HDF5 one: a picture is made again in a moment.
+    A file that is replaced keeps its permissions.
     """
     if path.exists() and not path.is_file():
         raise checks.refuse("The output", str(path), "That is not a file. Give a file's name.")
@@ -68,12 +70,15 @@ def replacing(path: Path, overwrite: bool | None = None) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{path.name[:40]}.{uuid4().hex[:8]}.part")
     try:
+        # While it is written, nobody may read the draft who could not read the old file.
+        draft.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         yield draft
         if overwrite is False:
             # Unlike a rename, a link fails if another process took the name meanwhile.
             with suppress(OSError):
                 return os.link(draft, target)
             require_free(path)
+        _copy_permissions(target, draft)
         draft.replace(target)
     except OSError as error:
         if error.filename and Path(error.filename) == draft:
@@ -82,6 +87,20 @@ def replacing(path: Path, overwrite: bool | None = None) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    with suppress(OSError):  # there is no old file, or the disk has no permissions
+        status = old.stat()
+        for owner in (status.st_uid, -1) if hasattr(os, "chown") else ():
+            with suppress(OSError):
+                os.chown(new, owner, status.st_gid)
+                break
+        shutil.copystat(old, new)  # with any access control list
+        os.utime(new)
+        if new.stat().st_gid != status.st_gid:
+            # What was granted to one group must not pass to another.
+            new.chmod(status.st_mode & 0o7707)
 
 
 def _is_hdf5(path: Path) -> bool:

@@ -79,15 +79,17 @@ class Result(History):
         start: float | None = None,
         end: float | None = None,
         every: int = 1,
+        overwrite: bool = False,
     ) -> Path:
         """Write VTU files, and return the path of `result.pvd`, which ParaView opens.
 
-        `start` and `end`, in s, and `every` choose frames.
+        `start` and `end`, in s, and `every` choose frames. It replaces an earlier export in the
+        folder, but a `result.pvd` from another program only with `overwrite`.
         """
         from femrigid.results.export.paraview import write_collection
 
         frames = series.chosen(self, start, end, every, "to_paraview")
-        return write_collection(self, as_path(folder, "to_paraview: folder"), frames)
+        return write_collection(self, as_path(folder, "to_paraview: folder"), frames, overwrite)
 
     def to_html(
         self, path: PathLike, *, start: float | None = None, end: float | None = None

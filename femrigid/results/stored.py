@@ -11,7 +11,8 @@ import numpy as np
 from femrigid.results.files import PathLike, as_path, unescaped
 from femrigid.results.history import History, Stats
 from femrigid.results.result import Result
-from femrigid.results.state import Energy, Record, Records
+from femrigid.results.state import Energy, Event, Record, Records
+from femrigid.results.storage import checksums
 from femrigid.results.storage.reader import Source, StoredArray
 from femrigid.results.storage.schema import read_events, read_info
 
@@ -24,6 +25,7 @@ def load_result(path: PathLike) -> Result:
     Raises
     ------
     ModelError : if the file is missing, damaged, not a result, or of a newer format version.
+        Damaged frames raise it when they are read, and the others can still be.
     """
     return StoredResult(as_path(path, "load_result: path"), {})
 
@@ -33,7 +35,7 @@ class StoredResult(Result):
 
     def __init__(self, path: Path, names: Mapping[Any, str]) -> None:
         self.source = Source(path)
-        records, events = self.source.read(lambda file: (self._survey(file), read_events(file)))
+        records, events = self.source.read(lambda file: (self._survey(file), _events(file)))
         Records.__init__(self, records, names, events)
 
     @cached_property
@@ -56,20 +58,22 @@ class StoredResult(Result):
         some = range(len(self._time))[frames]
 
         def read(file: Any) -> History:
+            table = checksums.Table(file, some)
             records = {
-                name: r._with({k: x.take(file, some) for k, x in r.fields.items()})
+                name: r._with({k: x.take(file, some, table) for k, x in r.fields.items()})
                 for name, r in self.records.items()
             }
-            energy = Energy(*(values.take(file, some) for values in self._energy))
-            time = self._time.take(file, some)
+            energy = Energy(*(values.take(file, some, table) for values in self._energy))
+            time = self._time.take(file, some, table)
             return History(time, records, energy, self.stats, self._names, self.events)
 
         return self.source.read(read)
 
     def _survey(self, file: Any) -> dict[str, Record]:
         def stored(dataset: Any) -> StoredArray:
-            return StoredArray(self.source, dataset, frames)
+            return StoredArray(self.source, dataset, frames, checked)
 
+        checked = checksums.FRAMES in file
         frames, stats = len(file["time"]), file["stats"].attrs
         self._time = stored(file["time"])
         self._energy = [stored(file["energy"][name]) for name in Energy._fields]
@@ -85,13 +89,22 @@ class StoredResult(Result):
             records[unescaped(name)] = Record(
                 str(group.attrs["kind"]),
                 {key: stored(dataset) for key, dataset in series.items()},
-                {key: _constant(dataset) for key, dataset in constants.items()},
+                {key: _constant(dataset, checked) for key, dataset in constants.items()},
                 {key: info for key, x in (series | constants).items() if (info := read_info(x))},
             )
         return records
 
 
-def _constant(dataset: Any) -> Any:
-    if dataset.dtype.kind in "OS":
-        return dataset.asstr()[()]
-    return dataset[()] if dataset.ndim else dataset[()].item()
+def _constant(dataset: Any, checked: bool) -> Any:
+    is_text = dataset.dtype.kind in "OS"
+    value = dataset.asstr()[()] if is_text else dataset[()]
+    if checked:
+        checksums.verify(dataset, value)
+    return value if is_text or dataset.ndim else value.item()
+
+
+def _events(file: Any) -> list[Event]:
+    events = read_events(file)
+    if checksums.FRAMES in file and "events" in file:
+        checksums.verify_events(file, events)
+    return events

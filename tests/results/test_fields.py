@@ -69,6 +69,7 @@ def test_a_new_field_brings_its_own_metadata(tmp_path):
         assert dir(result["own"]) == ["gear", "position"]
     with h5py.File(tmp_path / "run.h5") as file:
         attributes = dict(file["components/own/fields/position"].attrs)
+    del attributes["checksum_column"]
     assert attributes == {"units": "V", "axes": "ab", "interpolation": "linear"}
 
 

@@ -1,7 +1,10 @@
 """A result for ParaView: a VTU file for each component and frame, listed in a PVD file."""
 
 import re
+import stat
 from collections.abc import Iterator
+from functools import reduce
+from operator import and_
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
@@ -10,7 +13,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.results import geometry, series
-from femrigid.results.files import replacing
+from femrigid.results.files import replacing, require_free
 from femrigid.results.history import History
 from femrigid.results.state import Record
 from femrigid.spatial import rigid_motion
@@ -19,28 +22,50 @@ _PIECES = "result_pieces"
 _PIECE = re.compile(r"\d+_\d+\.vtu")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _WATER_GRID = 65
+_HEAD = (
+    '<?xml version="1.0" encoding="UTF-8"?>\n'
+    '<VTKFile type="Collection" version="0.1">\n  <Collection>\n'
+)
+_FOOT = "  </Collection>\n</VTKFile>\n"
 
 
-def write_collection(result: History, folder: Path, frames: range) -> Path:
+def write_collection(result: History, folder: Path, frames: range, overwrite: bool) -> Path:
     if folder.exists() and not folder.is_dir():
         raise checks.refuse("to_paraview: folder", str(folder), "That is a file. Give a folder.")
-    (folder / _PIECES).mkdir(parents=True, exist_ok=True)
     collection = folder / "result.pvd"
+    if not (overwrite or _is_ours(collection)):
+        remedy = (
+            "femrigid did not write it. Pass overwrite=True or --overwrite, or give another folder."
+        )
+        require_free(collection, remedy)
+    (folder / _PIECES).mkdir(parents=True, exist_ok=True)
+    old = [path for path in (folder / _PIECES).iterdir() if _PIECE.fullmatch(path.name)]
+    mode = reduce(and_, (stat.S_IMODE(path.stat().st_mode) for path in old)) if old else None
     with replacing(collection) as draft, draft.open("w", encoding="utf-8") as file:
         # An old list must not outlive the pieces that it names.
-        collection.unlink(missing_ok=True)
-        for old in (folder / _PIECES).iterdir():
-            if _PIECE.fullmatch(old.name):
-                old.unlink()
-        file.write('<?xml version="1.0" encoding="UTF-8"?>\n')
-        file.write('<VTKFile type="Collection" version="0.1">\n  <Collection>\n')
-        file.writelines(_write_pieces(result, folder, frames))
-        file.write("  </Collection>\n</VTKFile>\n")
+        if collection.exists():
+            with replacing(collection) as blank:
+                blank.write_text(f"{_HEAD}{_FOOT}", encoding="utf-8")
+        for path in old:
+            path.unlink()
+        file.write(_HEAD)
+        file.writelines(_write_pieces(result, folder, frames, mode))
+        file.write(_FOOT)
     return collection
 
 
-def _write_pieces(result: History, folder: Path, frames: range) -> Iterator[str]:
-    """Write the pieces, and give the collection's line for each."""
+def _is_ours(collection: Path) -> bool:
+    """Whether it is the list of an earlier export. Other programs use that name too."""
+    if not collection.is_file():
+        return False
+    with collection.open(encoding="utf-8", errors="replace") as file:
+        if file.read(len(_HEAD)) != _HEAD:
+            return False
+        return all(f'file="{_PIECES}/' in line or line in _FOOT for line in file)
+
+
+def _write_pieces(result: History, folder: Path, frames: range, mode: int | None) -> Iterator[str]:
+    """Write the pieces, with these permissions, and give the collection's line for each."""
     box = geometry.framing(series.snapshots(result, 50)).box
     fixed: dict[str, str] = {}
     for count, state in enumerate(series.states(result, frames)):
@@ -50,7 +75,10 @@ def _write_pieces(result: History, folder: Path, frames: range) -> Iterator[str]
                 if (mesh := _mesh(record, state.time, box)) is None:
                     continue
                 piece = f"{_PIECES}/{part}_{count:06}.vtu"
-                meshio.vtu.write(folder / piece, mesh)
+                (path := folder / piece).touch(0o666 if mode is None else 0o600)
+                meshio.vtu.write(path, mesh)
+                if mode is not None:
+                    path.chmod(mode)
                 if record.kind in ("floor", "obstacle"):
                     fixed[name] = piece
             label = quoteattr(_NOT_XML.sub(lambda match: ascii(match[0])[1:-1], name))

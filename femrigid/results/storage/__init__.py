@@ -1,6 +1,7 @@
 """The result file.
 
 - schema: its paths
+- checksums: so that damage is not read as data
 - locks, journal: commits that outlive a kill
 - writer, reader
 """

@@ -22,13 +22,26 @@ def try_lock(descriptor: int, *, shared: bool) -> bool:
     return True
 
 
+def unlock_and_close(descriptor: int, owner: int) -> None:
+    """A lock belongs to every copy of a descriptor, and a forked process has one.
+
+    So closing does not free it, and only the process `owner`, which took it, may.
+    """
+    if sys.platform != "win32" and os.getpid() == owner:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+    os.close(descriptor)
+
+
 @contextmanager
 def gate(file: Path, *, shared: bool) -> Iterator[None]:
     """A lock on a file's folder. Commits share it; a reader that they keep upsetting takes it."""
     with ExitStack() as stack:
         with suppress(OSError):
             folder = os.open(file.resolve().parent, os.O_RDONLY)
-            stack.callback(os.close, folder)
+            stack.callback(unlock_and_close, folder, os.getpid())
             deadline = time.monotonic() + _PATIENCE
             while not try_lock(folder, shared=shared) and time.monotonic() < deadline:
                 time.sleep(0.001)

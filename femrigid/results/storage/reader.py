@@ -17,7 +17,7 @@ import numpy as np
 from femrigid.errors import FemrigidError, ModelError
 from femrigid.results.files import NotThere
 from femrigid.results.series import blocks, width
-from femrigid.results.storage import schema
+from femrigid.results.storage import checksums, schema
 from femrigid.results.storage.journal import Overlay, undisturbed
 from femrigid.results.storage.locks import gate
 
@@ -64,6 +64,7 @@ class Source:
                 except (FemrigidError, MemoryError):
                     raise
                 except Exception as error:
+                    # Even a checksum fails where a commit came between two reads.
                     if _stamp(descriptor) == before:
                         raise self._unreadable(error) from error
             time.sleep(0.002 * attempt)
@@ -73,6 +74,8 @@ class Source:
         return ModelError(f"{self._label} {problem}")
 
     def _unreadable(self, error: Exception) -> ModelError:
+        if isinstance(error, checksums.Damage):
+            return self.refuse(f"is damaged: {error}")
         if "signature not found" in str(error):
             return self.refuse(f"is not a femrigid result: it is no HDF5 file. {_GIVE}")
         detail = " ".join(str(error).split())
@@ -129,12 +132,14 @@ def _stamp(descriptor: int) -> tuple[int, int]:
 class StoredArray:
     """A dataset with frames first. An index reads those frames; `np.asarray` reads all, once."""
 
-    def __init__(self, source: Source, dataset: Any, frames: int) -> None:
+    def __init__(self, source: Source, dataset: Any, frames: int, checked: bool) -> None:
         if len(dataset) < frames:
             raise ValueError(f"{dataset.name} has {len(dataset)} frames, and /time has {frames}")
         self._source, self._key = source, dataset.name
         self.shape, self.dtype = (frames, *dataset.shape[1:]), dataset.dtype
         self._whole: np.ndarray | None = None
+        column = dataset.attrs.get(checksums.COLUMN) if checked else None
+        self._column = None if column is None else int(column)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -159,16 +164,19 @@ class StoredArray:
     def __repr__(self) -> str:
         return f"<stored array of shape {self.shape}>"
 
-    def take(self, file: Any, frames: range) -> np.ndarray:
-        """Rising frames from the open file, by h5py's low-level calls, which are quicker."""
+    def take(self, file: Any, frames: range, table: checksums.Table | None = None) -> np.ndarray:
+        """Rising frames from the open file. `table` serves several arrays with these frames."""
         found, rank = np.empty((len(frames), *self.shape[1:]), self.dtype), len(self.shape) - 1
         if found.size:
+            # h5py's low-level calls are quicker.
             dataset = h5py.h5d.open(file.id, self._key.encode())
             place = dataset.get_space()
             place.select_hyperslab(
                 (frames[0], *[0] * rank), found.shape, (frames.step, *[1] * rank)
             )
             dataset.read(h5py.h5s.create_simple(found.shape), place, found)
+            if self._column is not None:
+                (table or checksums.Table(file, frames)).verify(self._key, self._column, found)
         return found
 
     def _rows(self, frames: range, rest: list[Any]) -> np.ndarray:

@@ -62,11 +62,14 @@ def read_info(dataset: Any) -> FieldInfo | None:
     return FieldInfo(unit, axes, interpolation, *map(bool, flags))
 
 
-def write_events(file: Any, events: Sequence[Event], keep_later: bool) -> None:
-    """The file's events are the first of these, or else these are the first of the file's."""
+def write_events(file: Any, events: Sequence[Event], keep_later: bool) -> bool:
+    """The file's events are the first of these, or else these are the first of the file's.
+
+    True if the file's have changed.
+    """
     if "events" not in file:
         if not events:
-            return
+            return False
         for name in Event._fields:
             kind = float if name == "time" else h5py.string_dtype()
             file.create_dataset(f"events/{name}", (0,), kind, chunks=(256,), maxshape=(None,))
@@ -77,6 +80,7 @@ def write_events(file: Any, events: Sequence[Event], keep_later: bool) -> None:
         dataset.resize((max(len(events), had * keep_later),))
         if new := [link(event[k]) if k else event.time for event in events[had:]]:  # type: ignore[arg-type]
             dataset[had:] = new
+    return len(file["events/time"]) != had
 
 
 def read_events(file: Any) -> list[Event]:

@@ -16,14 +16,27 @@ from femrigid.errors import ModelError
 from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.series import excerpts, width
-from femrigid.results.storage import schema
+from femrigid.results.storage import checksums, schema
 from femrigid.results.storage.journal import transaction, undisturbed
-from femrigid.results.storage.locks import gate, try_lock
+from femrigid.results.storage.locks import gate, try_lock, unlock_and_close
 
 # The chunks that one frame falls into hold about this many numbers in all.
 _CHUNKS = 2**15
 _LEAST_CHUNK = 256  # numbers, on average
 _LONGEST_CHUNK = 1024  # frames
+
+
+_WRITERS: "weakref.WeakSet[Writer]" = weakref.WeakSet()
+
+
+def _close_inherited() -> None:
+    """A forked process must not write to its parent's runs, nor keep them locked after a kill."""
+    for writer in list(_WRITERS):
+        writer.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_close_inherited)
 
 
 class Writer:
@@ -32,10 +45,12 @@ class Writer:
     def __init__(self, path: Path) -> None:
         self._path = path.absolute()
         self._descriptor = os.open(path, os.O_RDWR | getattr(os, "O_BINARY", 0))
-        self.close = weakref.finalize(self, os.close, self._descriptor)
+        self.close = weakref.finalize(self, unlock_and_close, self._descriptor, os.getpid())
         self.close.atexit = False  # a run's last frames are written at exit
         self._constants: dict[str, Any] = {}
         self._present: dict[str, bool] = {}
+        self._columns: dict[str, tuple[int, np.dtype]] = {}  # of the checksums, by dataset
+        _WRITERS.add(self)
         if not try_lock(self._descriptor, shared=False):
             self.close()
             raise _busy(path)
@@ -58,20 +73,35 @@ class Writer:
         constants = dict(schema.constants(part))
         with self._changing("r+") as file:
             length = max(first + len(part.time), len(file["time"]) * keep_later)
-            for key, values in schema.series(part):
-                if self._has(file, key):
-                    _put(file, key, values, first, length)
+            series = {key: x for key, x in schema.series(part) if self._has(file, key)}
+            for key, values in series.items():
+                _put(file, key, values, first, length)
+            if checked := self._has(file, checksums.FRAMES):
+                _put(file, checksums.FRAMES, self._checksums(file, series), first, length)
             for key, value in constants.items():
                 new = value is not self._constants.get(key) and not isinstance(value, str)
                 if new and self._has(file, key):
-                    file[key][...] = value
+                    (dataset := file[key])[...] = value
+                    if checked:
+                        checksums.seal(dataset, value)
             if checkpoint is not None:
                 _put(file, "restart/state", np.frombuffer(checkpoint, np.uint8), 0, len(checkpoint))
             if setup is not None:
                 file["restart/setup"][()] = setup
-            schema.write_events(file, part.events, keep_later)
+            if schema.write_events(file, part.events, keep_later) and checked:
+                checksums.seal_events(file, schema.read_events(file))
             _note(file, part, complete)
         self._constants = constants
+
+    def _checksums(self, file: h5py.File, series: dict[str, np.ndarray]) -> np.ndarray:
+        table = np.zeros((len(series["time"]), file[checksums.FRAMES].shape[1]), np.uint32)
+        for key, values in series.items():
+            if key not in self._columns:
+                dataset = file[key]
+                self._columns[key] = int(dataset.attrs[checksums.COLUMN]), dataset.dtype
+            column, dtype = self._columns[key]
+            table[:, column] = checksums.of_frames(np.asarray(values, dtype))
+        return table
 
     def _has(self, file: h5py.File, key: str) -> bool:
         if key not in self._present:
@@ -85,7 +115,8 @@ class Writer:
             undisturbed(),
             transaction(self._descriptor) as overlay,
             # Without a cache of chunks, HDF5 writes only the frames that are new.
-            h5py.File(overlay, mode, libver=("earliest", "v108"), rdcc_nbytes=0) as file,
+            # From its version 1.8 on, HDF5 keeps checksums of its own on headers and attributes.
+            h5py.File(overlay, mode, libver=("v108", "v108"), rdcc_nbytes=0) as file,
         ):
             yield file
 
@@ -99,7 +130,6 @@ def save(
             if not try_lock(old.fileno(), shared=True):
                 raise _busy(path)
     with replacing(path, bool(overwrite)) as draft:
-        draft.touch()
         writer = Writer(draft)
         try:
             with writer._changing("w") as file:
@@ -123,12 +153,14 @@ def _lay_out(file: h5py.File, result: History, frames: int, setup: str | None) -
     series = dict(schema.series(result))
     rows = max(_CHUNKS, _LEAST_CHUNK * len(series)) // sum(map(width, series.values()))
     rows = max(1, min(rows, frames, _LONGEST_CHUNK))
-    for key, values in series.items():
+    for column, (key, values) in enumerate(series.items()):
         shape = values.shape[1:]
         chunks, most = (rows, *(n or 1 for n in shape)), (None, *(n or None for n in shape))
-        file.create_dataset(key, (0, *shape), values.dtype, chunks=chunks, maxshape=most)
+        dataset = file.create_dataset(key, (0, *shape), values.dtype, chunks=chunks, maxshape=most)
+        dataset.attrs[checksums.COLUMN] = column
+    checksums.lay_out(file, rows, len(series))
     for key, value in schema.constants(result):
-        file.create_dataset(key, data=value)
+        checksums.seal(file.create_dataset(key, data=value), value)
     for key, info in schema.infos(result):
         schema.write_info(file[key], info)
     if setup is not None:
