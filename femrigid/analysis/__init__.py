@@ -1,7 +1,7 @@
 """What can be asked of a model.
 
-- setup: from a model and a state to a system, and back
-- simulation, recorder, progress: motion in time
+- size, setup: from a model and a state to a system, and back
+- simulation, recorder, progress, changes: motion in time
 - stream, resume, fingerprint: a run in a file, and how it goes on
 - equilibrium, continuation, modes, assembly: rest, vibration and the matrices
 - sweep, workers, sweep_cache: many cases

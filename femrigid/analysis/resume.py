@@ -8,11 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from femrigid import _checks as checks
+from femrigid.analysis import fingerprint
 from femrigid.components.context import Description
-from femrigid.components.signals.signals import Column, is_input
-from femrigid.results.history import History
+from femrigid.components.model import Model
+from femrigid.components.signals import splines
+from femrigid.components.signals.signals import Column, Input, is_input
 from femrigid.results.state import Record, State
 from femrigid.results.storage.reader import Source
+from femrigid.results.stored import StoredResult
 
 # Two starts are the same within these: absolute in SI units, and relative. Another machine, or
 # another version, finds an equilibrium only so closely.
@@ -33,11 +37,51 @@ def stored_setup(path: Path) -> dict[str, Any]:
     return setup
 
 
+def setup_of(model: Description, settings: dict[str, Any]) -> dict[str, Any]:
+    """What a run that begins now is started with."""
+    return {
+        "model": fingerprint.of_model(model),
+        "laws": fingerprint.of_laws(model),
+        "inputs": [np.asarray(source.value).tolist() for source in fingerprint.inputs(model)],
+        "settings": settings,
+        "plain_splines": splines.are_unfiltered(),
+    }
+
+
+@contextmanager
+def as_begun(path: Path, model: Any) -> Iterator[None]:
+    """Within the block, a model builds as it did for the run in this file.
+
+    A checkpoint holds only what has changed since then. So each `Input` has its starting value,
+    and tables are read as they were.
+    """
+    if not isinstance(model, Model):
+        yield
+        return
+    setup = stored_setup(path)
+    # A model that does not fit is refused later, by name.
+    pairs = zip(fingerprint.inputs(model), setup.get("inputs", ()), strict=False)
+    values = {source: x for source, x in pairs if np.shape(x) == np.shape(source.value)}
+    with _set_to(values), splines.unfiltered(setup.get("plain_splines", True)) as overshooting:
+        yield
+    if overshooting:
+        checks.warn(
+            f"{str(path)!r} was begun by femrigid 0.1, in which a smooth Table could overshoot its "
+            "samples, and one in this model does. The run goes on with that curve, so as not to "
+            "jump. For today's curve, start again in another file."
+        )
+
+
 def require_same(
-    source: Source, old: dict[str, Any], new: dict[str, Any], stored: History, start: State
+    stored: StoredResult, old: dict[str, Any], new: dict[str, Any], model: Description, start: State
 ) -> None:
     """Refuse a file whose setup is not the `new` one, or whose first frame is not `start`."""
-    changes = _model_changes(old["model"], new["model"])
+    early = "inputs" not in old
+    digests = fingerprint.of_model(model, early=True) if early else new["model"]
+    changes = _model_changes(old["model"], digests)
+    hint = " In a run of 0.1, set each Input to its value at the start." * bool(
+        early and changes and new["inputs"]
+    )
     for name, value in new["settings"].items():
         if (before := old["settings"].get(name)) != value:
             changes.append(f"{name} was {before!r} and is now {value!r}")
@@ -46,17 +90,20 @@ def require_same(
         changes.append("the starting state has changed")
     for name, law in new["laws"].items() if not changes else ():
         # A file that has no record of the laws still has their forces at the start.
-        if "laws" in old:
-            same = old["laws"].get(name) == law
+        field, kind = (
+            ("tension", "a winch") if start[name].kind == "winch" else ("forces", "an element")
+        )
+        if early:
+            same = _close(getattr(first[name], field), getattr(start[name], field), *_SAME_FORCES)
         else:
-            same = _close(first[name].forces, start[name].forces, *_SAME_FORCES)
-        changes += [f"the law of an element, {name!r}, has changed"] * (not same)
+            same = old["laws"].get(name) == law
+        changes += [f"the law of {kind}, {name!r}, has changed"] * (not same)
     if changes:
         more = len(changes) - _MOST_LISTED
         listed = "; ".join(changes[:_MOST_LISTED]) + f"; and {more} more" * (more > 0)
-        raise source.refuse(
+        raise stored.source.refuse(
             f"holds a run of a different model, and cannot be resumed: {listed}. "
-            "Undo the change, or start again in another file."
+            f"Undo the change, or start again in another file.{hint}"
         )
 
 
@@ -102,13 +149,22 @@ def inputs_as_in(state: State, model: Description) -> Iterator[set[Column]]:
         for motion in (part._motions(state[name]) if name in state else ())
         if is_input(motion[0])
     ]
-    before = {column.source: column.source.value for column, _, _ in motions}
-    try:
+    with _set_to({column.source: column.source.value for column, _, _ in motions}):
         for (source, index), value, _ in motions:
             if np.ndim(source.value):
                 value = np.where(np.arange(3) == index, value, source.value)
             source.value = value
         yield {column for column, _, is_angle in motions if is_angle}
+
+
+@contextmanager
+def _set_to(values: dict[Input, Any]) -> Iterator[None]:
+    # The very arrays are put back, since a controller may write into them.
+    before = {source: source._value for source in values}
+    try:
+        for source, value in values.items():
+            source.value = value
+        yield
     finally:
         for source, value in before.items():
-            source.value = value
+            source._value = value

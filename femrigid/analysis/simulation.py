@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,11 +12,12 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
 from femrigid._pickles import public
-from femrigid.analysis import fingerprint
+from femrigid.analysis.changes import ChangeWatch
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.restart import stepped_to
 from femrigid.analysis.setup import prepare, state_of, stepper_for
+from femrigid.analysis.size import check_steps
 from femrigid.components.model import Model
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
@@ -73,21 +75,26 @@ def simulate(
     """
     duration = checks.positive(duration, "simulate: duration")
     path = _destination(output, resume, overwrite)
-    run = Simulation(
-        model, save_every=save_every, start=start, method=method, step=step, tolerance=tolerance
-    )
-    origin, resume = run.time, bool(path and resume and path.exists())
-    if path and resume and save_every is None:
-        from femrigid.analysis.resume import stored_setup
+    check_steps(duration, checks.optional(checks.positive)(step, "step"))
+    resume = bool(path and resume and path.exists())
+    with _as_begun(path if resume else None, model):
+        run = Simulation(
+            model, save_every=save_every, start=start, method=method, step=step, tolerance=tolerance
+        )
+        origin = run.time
+        if path and resume and save_every is None:
+            from femrigid.analysis.resume import stored_setup
 
-        run._save_every = stored_setup(path)["settings"]["save_every"]
-    interval = run._save_every = run._save_every or run._default_interval(duration)
-    count = max(1.0, np.ceil(duration / interval - 1e-6))
-    if path:
-        run._recorder.check_streamed(count + 1)
-        run._stream_to(path, resume, overwrite, int(count) + 1, origin + duration)
-    else:
-        run._recorder.reserve(count)
+            run._save_every = stored_setup(path)["settings"]["save_every"]
+        interval = run._save_every = run._save_every or run._default_interval(duration)
+        count = max(1.0, np.ceil(duration / interval - 1e-6))
+        if path:
+            run._recorder.check_streamed(count + 1)
+            run._stream_to(path, resume, overwrite, int(count) + 1, origin + duration)
+        else:
+            run._recorder.reserve(count)
+    if resume:
+        run._hold_inputs(origin + duration)
     with run, progress_bar(progress, duration, run.time - origin, _LAYOUT) as show:
         # The times come in blocks, since those of a long run would fill more than its frames do.
         for first in range(1, int(count) + 1, _BLOCK):
@@ -99,11 +106,12 @@ def simulate(
 
 
 @public
-class Simulation:
+class Simulation(checks.Settings):
     """A run that goes on in pieces, for controllers and co-simulation.
 
     The arguments are those of `simulate`. Without `save_every`, each `advance` stores one frame.
     With `output`, end it by `close` or a `with` block; after `resume`, `time` says where it stands.
+    It reads the model once. From then on only an `Input` reaches it, and any other change warns.
     """
 
     def __init__(
@@ -133,10 +141,12 @@ class Simulation:
             "tolerance": tolerance,
         }
         self._stream: Stream | None = None
-        self._begin(model, start)
-        self._origin, self._carry = self.time, 0.0
-        if path:
-            self._stream_to(path, resume and path.exists(), overwrite, _BLOCK, None)
+        with _as_begun(path if resume else None, model):
+            self._begin(model, start)
+            self._origin, self._carry = self.time, 0.0
+            if path:
+                self._stream_to(path, resume and path.exists(), overwrite, _BLOCK, None)
+        self._watch = ChangeWatch(model)
 
     def __enter__(self) -> Self:
         return self
@@ -169,6 +179,8 @@ class Simulation:
         dt = checks.positive(dt, "advance: dt")
         if self._stream and self._stream.closed:
             raise ModelError("advance: the output is closed. Make a Simulation with resume=True.")
+        self._watch.check()
+        check_steps(dt, self._step)
         # A compensated sum, so that many small calls still land on round times.
         end = self.time + (dt + self._carry)
         if end <= self.time:
@@ -190,6 +202,25 @@ class Simulation:
         if self._context.compiler.read_inputs(self.time, end):
             self._stepper.restart()
         self._run(times, stored)
+
+    def _hold_inputs(self, end: float) -> None:
+        """Give each `Input` its present value, for the rest of a run that `simulate` resumes."""
+        assert self._stream is not None
+        changed = self._context.compiler.changed_inputs()
+        for source, moves in changed:
+            if moves:
+                self._stream.abandon()
+                raise ModelError(
+                    f"simulate: {source!r} is a position or an angle, and the stored run has it "
+                    f"elsewhere at t = {self.time:g} s. Set it back, or move it with a Simulation."
+                )
+        if changed:
+            checks.warn(
+                f"{changed[0][0]!r} had another value in the stored run. Its frames stand, and "
+                "the new value holds only after them."
+            )
+        if end > self.time and self._context.compiler.read_inputs(self.time, end):
+            self._stepper.restart()
 
     def _begin(self, model: Any, start: State | None) -> None:
         """Build the engine, and record its first frame."""
@@ -244,16 +275,14 @@ class Simulation:
         frames: int,
         end: float | None,
     ) -> None:
+        from femrigid.analysis.resume import setup_of
         from femrigid.analysis.stream import Stream
 
-        setup = {
-            "model": fingerprint.of_model(self._context.model),
-            "laws": fingerprint.of_laws(self._context.model),
-            "settings": {**self._settings, "save_every": self._save_every},
-        }
+        model = self._context.model
+        setup = setup_of(model, {**self._settings, "save_every": self._save_every})
         stream = Stream(path, (self._stepper, self._recorder), setup)
         if resume:
-            self._last = stream.resume(end, self.state, self._begin_again) or self._last
+            self._last = stream.resume(end, model, self.state, self._begin_again) or self._last
             self._carry = stream.carry
             # A later checkpoint has the whole turns of the inputs.
             if self.time != self._began:
@@ -273,6 +302,14 @@ class Simulation:
         if self._step:
             return self._step * np.ceil(duration / frames / self._step - 1e-6)
         return duration / frames
+
+
+def _as_begun(path: Path | None, model: Model) -> AbstractContextManager[None]:
+    if not (path and path.exists()):
+        return nullcontext()
+    from femrigid.analysis.resume import as_begun
+
+    return as_begun(path, model)
 
 
 def _destination(output: PathLike | None, resume: bool, overwrite: bool) -> Path | None:

@@ -13,6 +13,7 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.resume import require_same, stored_setup
+from femrigid.components.context import Description
 from femrigid.components.fused_tether.build import fuse
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.checkpoint import Checkpoints
@@ -69,7 +70,11 @@ class Stream:
         self.offer()
 
     def resume(
-        self, end: float | None, start: State, rebuild: Callable[[State], Engine]
+        self,
+        end: float | None,
+        model: Description,
+        start: State,
+        rebuild: Callable[[State], Engine],
     ) -> Frames | None:
         """Go on with the file's run, up to `end`, and give the frame to go on from, if any.
 
@@ -78,7 +83,7 @@ class Stream:
         self._writer = Writer(self._path)
         try:
             stored, old = StoredResult(self._path, {}), stored_setup(self._path)
-            require_same(stored.source, old, self._setup, stored, start)
+            require_same(stored, old, self._setup, model, start)
             last, margin = stored.time[-1:], 1e-6 * (self._setup["settings"]["save_every"] or 0)
             if end is not None and (last > end + margin).any():
                 raise stored.source.refuse(
@@ -152,6 +157,10 @@ class Stream:
                 self._commit(with_checkpoint=True, complete=complete and self.resumable)
             finally:
                 self._writer.close()
+
+    def abandon(self) -> None:
+        """Close the file as it is."""
+        self._writer.close()
 
     @property
     def closed(self) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, nullcontext
+from itertools import islice
 from typing import Any
 
 from femrigid import _checks as checks
@@ -12,6 +13,7 @@ from femrigid.analysis.sweep_cache import SweepCache
 from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path
 
+MAX_CASES = 10_000_000
 _LAYOUT = "{l_bar}{bar}| {n}/{total} cases [{elapsed}<{remaining}]"
 
 
@@ -31,7 +33,7 @@ def sweep(
     executor : any `concurrent.futures` executor, or a Dask `Client`. It is left running. By
         default the cases run in local processes, which also take lambdas and notebook functions.
     output : a folder that keeps each case's value. A later call matches cases by value, and runs
-        only those that are new or that failed.
+        only those that are new or that failed; or all, if the function's code or data has changed.
     workers : how many local processes; by default one for each core.
     progress : whether to show a bar; by default, only on a terminal.
     """
@@ -45,7 +47,8 @@ def sweep(
         raise checks.refuse("sweep: executor", executor, "Give a concurrent.futures executor.")
     count = checks.optional(checks.count)(workers, "sweep: workers")
 
-    cases = list(cases)
+    if len(cases := list(islice(cases, MAX_CASES + 1))) > MAX_CASES:
+        raise ModelError(f"sweep: there are more than {MAX_CASES:,} cases, the limit. Give fewer.")
     cache = (
         None if output is None else SweepCache(as_path(output, "sweep: output"), function, cases)
     )
@@ -55,7 +58,11 @@ def sweep(
         outcomes = pools.run_locally(function, left, count)
     else:
         outcomes = pools.run_on(executor, function, left)
-    with closing(outcomes), progress_bar(progress, len(cases), len(values), _LAYOUT) as show:
+    with (
+        closing(cache) if cache else nullcontext(),
+        closing(outcomes),
+        progress_bar(progress, len(cases), len(values), _LAYOUT) as show,
+    ):
         for index, value in outcomes:
             values[index] = value
             if cache and not isinstance(value, BaseException):

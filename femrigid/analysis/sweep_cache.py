@@ -5,7 +5,9 @@ Nothing is pickled, so to open somebody's folder runs none of their code.
 
 import dataclasses
 import json
+import re
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum
@@ -19,6 +21,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.analysis import fingerprint
+from femrigid.errors import ModelError
 from femrigid.results.files import replacing
 from femrigid.results.result import Result
 from femrigid.results.state import Record, State
@@ -29,29 +32,40 @@ _RECORDS = {"State": State, "Record": Record, "SimpleNamespace": SimpleNamespace
 
 
 class SweepCache:
-    """Each finished case is a file `<digest of the case>.json`, which is written last."""
+    """Each finished case is a file `<digest of the case>-<digest of the function>.json`, which is
+    written last. Version 0.1 named it by the case alone."""
 
     def __init__(self, folder: Path, function: Callable[..., Any], cases: list[Any]) -> None:
         if folder.exists() and not folder.is_dir():
             raise checks.refuse("sweep: output", str(folder), "That is a file. Give a folder.")
-        self._cases, self._function = cases, _describe(function)
-        self._paths = [folder.absolute() / f"{fingerprint.of_value(case)}.json" for case in cases]
+        self._folder, self._cases, self._function = folder.absolute(), cases, function
+        self._version = self._first_version = self._function_digest()
+        with suppress(OSError, ValueError):
+            self._version = bytes.fromhex(self._alias(self._version).read_text("ascii")).hex()
+        self._paths = [
+            self._folder / f"{fingerprint.of_value(case)}-{self._version}.json" for case in cases
+        ]
         folder.mkdir(parents=True, exist_ok=True)
         self._problems: list[str] = []
         self._kept: set[Path] = set()
 
     def finished(self) -> dict[int, Any]:
         """The values that are there, by index. One that cannot be read counts as not done."""
-        values, makers = {}, set()
+        values, makers = {}, []
+        has_early = any("-" not in path.stem for path in self._folder.glob("*.json"))
         for index, path in enumerate(self._paths):
+            if early := has_early and not path.exists():
+                path = path.with_stem(fingerprint.of_value(self._cases[index], early=True))
             with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, EOFError):
                 entry = json.loads(path.read_text(encoding="utf-8"))
-                values[index] = _decoded(entry["value"], path.parent)
-                makers.add(entry["function"])
-        if others := makers - {self._function}:
+                if early or entry["crc32"] == _checksum(entry["value"], path):
+                    values[index] = _decoded(entry["value"], path.parent)
+                    makers += [entry["function"]] if early else []
+        if makers:
             checks.warn(
-                f"sweep: {str(self._paths[0].parent)!r} holds values from {min(others)}, and they "
-                f"are used for {self._function}. If that differs, give another folder."
+                f"sweep: {str(self._folder)!r} holds {len(makers)} values from {min(makers)} that "
+                "femrigid 0.1 stored, with no record of the function's code or data. They are used "
+                f"for {_name(self._function)}. If that has changed, give another folder."
             )
         return values
 
@@ -61,12 +75,21 @@ class SweepCache:
             return
         names = (path.with_suffix(f".{number}.part") for number in count())
         try:
-            entry = {"function": self._function, "case": case, "value": _encoded(value, names)}
+            data = _encoded(value, names)
+            entry = {"function": _name(self._function), "case": case, "value": data}
             with replacing(path) as draft:
-                draft.write_text(json.dumps(entry, indent=1), encoding="utf-8")
+                text = json.dumps({**entry, "crc32": _checksum(data, path)}, indent=1)
+                draft.write_text(text, encoding="utf-8")
             self._kept.add(path)
         except (OSError, TypeError, ValueError, RecursionError) as error:
             self._problems.append(f"case {case[:80]}: {error}")
+
+    def close(self) -> None:
+        """A function that has changed its own data, such as a log of its calls, is the same one."""
+        with suppress(OSError, ModelError):
+            if self._kept and (version := self._function_digest()) != self._first_version:
+                with replacing(self._alias(version)) as draft:
+                    draft.write_text(self._version, "ascii")
 
     def report(self) -> None:
         """Say what could not be kept. It is still returned."""
@@ -76,13 +99,32 @@ class SweepCache:
                 f"again next time. The first is that of {self._problems[0]}"
             )
 
+    def _alias(self, version: str) -> Path:
+        return self._folder / f"{version}.same"
 
-def _describe(function: Any) -> str:
-    if isinstance(function, partial):
-        with suppress(ValueError):
-            bound = fingerprint.of_value((function.args, function.keywords))
-            return f"{_describe(function.func)} with the arguments #{bound[:8]}"
+    def _function_digest(self) -> str:
+        try:
+            return fingerprint.of_function(self._function)[:16]
+        except RuntimeError as error:  # too deep a recursion, or data that another thread changes
+            raise ModelError(
+                f"sweep: the data of {_name(self._function)} cannot be compared with a stored "
+                f"function's: {error}. Let the function make that data itself, or give no output."
+            ) from None
+
+
+def _name(function: Any) -> str:
+    function = function.func if isinstance(function, partial) else function
     return getattr(function, "__name__", type(function).__name__)
+
+
+def _checksum(data: Any, path: Path) -> int:
+    """Of a value's JSON and of its arrays. A result file has checksums of its own."""
+    checksum = zlib.crc32((text := json.dumps(data)).encode())
+    for name in re.findall(rf'"is": "array", "of": "({path.stem}\.\d+\.npy)"', text):
+        with path.with_name(name).open("rb") as file:
+            while block := file.read(2**24):
+                checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def _encoded(value: Any, names: Any) -> Any:

@@ -15,7 +15,9 @@ from concurrent.futures import (
     as_completed,
     wait,
 )
+from dataclasses import dataclass
 from functools import cache
+from multiprocessing.reduction import ForkingPickler
 from typing import Any
 from uuid import uuid4
 
@@ -60,7 +62,10 @@ def run_locally(function: Function, cases: dict[int, Any], workers: int | None) 
 
 
 def run_on(executor: Any, function: Function, cases: dict[int, Any]) -> Outcomes:
-    """A case that is lost with a worker, perhaps through another's fault, runs again alone."""
+    """A case that is lost with a worker, perhaps through another's fault, runs again alone.
+
+    It runs nowhere but in this executor, whose workers may have been set up for it.
+    """
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor()
     futures: dict[Future[Any], int] = {}
@@ -72,14 +77,12 @@ def run_on(executor: Any, function: Function, cases: dict[int, Any]) -> Outcomes
             if future.cancelled() or future.exception():
                 lost[futures[future]] = cases[futures[future]]
             else:
-                yield futures[future], future.result()
-        if lost and isinstance(executor, ProcessPoolExecutor):
-            # Such a pool is of no more use, and its processes were on this machine.
-            yield from run_locally(function, lost, getattr(executor, "_max_workers", None))
-            return
+                yield futures[future], _outcome(future)
         for index, case in lost.items():
             futures[future := _submit(executor, function, case)] = index
-            yield index, _outcome(future)
+            if isinstance(value := _outcome(future), BrokenExecutor):
+                value.add_note("The executor takes no more cases. Sweep again with a new one.")
+            yield index, value
     finally:
         for future in futures:
             future.cancel()
@@ -88,7 +91,7 @@ def run_on(executor: Any, function: Function, cases: dict[int, Any]) -> Outcomes
 def _submit(executor: Any, function: Function, case: Any) -> Future[Any]:
     try:
         # Dask would take two equal calls for one, and look inside lists and tuples for tasks.
-        return executor.submit(_Attempt(function, case), uuid4().hex)
+        return executor.submit(_Attempt(function, case, _pickler(executor)), uuid4().hex)
     except Exception as error:
         failed: Future[Any] = Future()
         failed.set_exception(error)
@@ -97,9 +100,48 @@ def _submit(executor: Any, function: Function, case: Any) -> Future[Any]:
 
 def _outcome(future: Future[Any]) -> Any:
     try:
-        return future.result()
+        value = future.result()
+        return pickle.loads(value.content) if isinstance(value, _Pickled) else value
     except Exception as error:
         return error
+
+
+@dataclass
+class _Pickled:
+    """A value on its way between processes. Where an executor itself fails to pickle or unpickle
+    one, it may break for every case, or never settle the future."""
+
+    content: bytes
+
+
+def _pickler(executor: Any) -> Callable[[Any], bytes] | None:
+    """How a call travels to this executor's workers, if we know."""
+    import cloudpickle
+
+    if type(executor).__module__.startswith("distributed."):
+        return cloudpickle.dumps
+    if not isinstance(executor, ProcessPoolExecutor):
+        return None
+    return _by_name if getattr(executor, "_initializer", None) else _by_name_or_value
+
+
+def _by_name(call: Any) -> bytes:
+    """A function that is sent by value takes its globals along, not those of the initializer."""
+    try:
+        return bytes(ForkingPickler.dumps(call))
+    except Exception as error:
+        error.add_note("For a pool with an initializer, define the function at the top level.")
+        raise
+
+
+def _by_name_or_value(value: Any) -> bytes:
+    """By name where that works, so that a class is the same class at the other end."""
+    import cloudpickle
+
+    try:
+        return bytes(ForkingPickler.dumps(value))
+    except Exception:
+        return cloudpickle.dumps(value)
 
 
 @cache
@@ -111,22 +153,30 @@ def _process(pid: int) -> str:
 class _Attempt:
     """A call that returns its exception, so that one from the executor means a lost case."""
 
-    def __init__(self, function: Function, case: Any) -> None:
-        self.function, self.case, self.home = function, case, _process(os.getpid())
+    def __init__(self, function: Function, case: Any, dumps: Callable[[Any], bytes] | None) -> None:
+        self.call: Any = function, case
+        self.home, self.dumps = _process(os.getpid()), dumps
+
+    def __getstate__(self) -> dict[str, Any]:
+        call = _Pickled(self.dumps(self.call)) if self.dumps else self.call
+        return {"call": call, "home": self.home, "dumps": None}
 
     def __call__(self, _: str) -> Any:
         if away := self.home != _process(os.getpid()):
             lock_between_processes(os.getpid())
         token = in_sweep.set(True)
         try:
-            return self.function(self.case)
+            call = self.call
+            function, case = pickle.loads(call.content) if isinstance(call, _Pickled) else call
+            value = function(case)
+            return _Pickled(_by_name_or_value(value)) if away else value
         except (Exception, SystemExit) as error:
             failure = (
                 error
                 if isinstance(error, Exception)
                 else FemrigidError(f"The case called exit({error.code!r}).")
             )
-            return _portable(failure) if away else failure
+            return _Pickled(_by_name_or_value(_portable(failure))) if away else failure
         finally:
             in_sweep.reset(token)
 

@@ -1,6 +1,12 @@
+import errno
+import sys
+
+import numba
 import pytest
+from numba.core.caching import IndexDataCacheFile
 
 from femrigid._numba import cache
+from femrigid._numba.jit import cached
 
 
 @pytest.fixture
@@ -55,3 +61,53 @@ def test_the_compile_options_are_in_every_digest(digest_of):
 def test_an_import_that_is_not_found_is_an_error(digest_of):
     with pytest.raises(ImportError, match=r"top\.py imports femrigid\.moved"):
         digest_of(top="import numpy\nfrom femrigid.moved import x")
+
+
+@pytest.fixture
+def doubled(tmp_path, monkeypatch):
+    """Compile 2 x anew, as another process would, and say whether the cache had it."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
+    (source := tmp_path / "twice.py").write_text("def twice(x):\n    return 2 * x\n")
+
+    def run(x=21):
+        exec(compile(source.read_text(), source, "exec"), names := {"__name__": __name__})
+        function = cached(names["twice"])
+        assert function(x) == 2 * x
+        return bool(function.stats.cache_hits)
+
+    monkeypatch.setitem(sys.modules, __name__, sys.modules.get(__name__, cache))
+    return run
+
+
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+@pytest.mark.parametrize("damage", ["emptied", "one bit", "deleted"])
+def test_a_damaged_cache_is_compiled_again_and_mended(doubled, tmp_path, ending, damage):
+    assert (doubled(), doubled()) == (False, True)
+    content = bytearray((file := next(tmp_path.rglob(f"*.{ending}"))).read_bytes())
+    content[len(content) // 2 if ending == "nbc" else 0] ^= 1
+    file.unlink() if damage == "deleted" else file.write_bytes(content * (damage == "one bit"))
+    assert (doubled(), doubled()) == (False, True)
+
+
+def test_a_disk_that_fills_after_the_index_leaves_no_wrong_entry(doubled, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    doubled(21)
+    next(tmp_path.rglob("*.nbi")).unlink()
+    monkeypatch.setattr(IndexDataCacheFile, "_save_data", full)
+    assert (doubled(0.25), doubled(0.25)) == (False, False)
+
+
+def test_with_no_folder_to_write_the_work_goes_on_and_names_the_remedy(
+    doubled, tmp_path, monkeypatch, capsys
+):
+    for name in "cache", "__pycache__":
+        (tmp_path / name).touch()
+    for name in "HOME", "XDG_CACHE_HOME":
+        monkeypatch.setenv(name, str(tmp_path / "cache"))
+    monkeypatch.setattr(cache._Announcer, "said", False)
+    monkeypatch.setattr(cache._Announcer, "reusable", True)
+    with cache.announcing():
+        assert (doubled(), doubled()) == (False, False)
+    assert "set NUMBA_CACHE_DIR" in capsys.readouterr().err

@@ -222,7 +222,7 @@ def test_a_changed_law_or_start_cannot_be_resumed(tmp_path):
     first = fr.simulate(model(2, 10), 0.01, output=(path := tmp_path / "run.h5"))
     for other, start, message in [
         (model(4, 10), None, "law of an element"),
-        (model(2, 11), None, "Winch 'winch1' has changed"),
+        (model(2, 11), None, "the law of a winch, 'winch1', has changed"),
         (model(2, 10), first.at(0.005), "starting state has changed"),
     ]:
         with pytest.raises(fr.ModelError, match=message):

@@ -3,9 +3,9 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from itertools import repeat
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
@@ -71,10 +71,33 @@ def test_no_kind_of_failure_loses_another_case():
     assert isinstance(found[6], TypeError)
 
 
-def test_a_broken_pool_of_the_users_loses_only_the_case_that_broke_it():
+def choose_site(depth):
+    os.environ["SITE_DEPTH"] = depth
+
+
+def at_site(case):
+    if case == "die":
+        os._exit(3)
+    if case in ("fussy", "lock"):
+        return Fussy(1, 2) if case == "fussy" else threading.Lock()
+    return case * int(os.environ.get("SITE_DEPTH", 10))
+
+
+def test_no_case_runs_outside_the_users_pool():
+    with ProcessPoolExecutor(1, get_context("spawn"), choose_site, ("100",)) as pool:
+        (unsent,) = fr.sweep(lambda case: at_site(case), [1], executor=pool)
+        found = fr.sweep(at_site, [1, "die", 2], executor=pool)
+    assert "top level" in unsent.__notes__[0]
+    assert found[0] == 100 and all(isinstance(x, BrokenExecutor) for x in found[1:])
+
+
+def test_what_cannot_be_pickled_or_unpickled_fails_its_own_case_alone():
+    cases = [1, "fussy", "lock", Fussy(1, 2), threading.Lock(), 2]
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        found = fr.sweep(drop, [1, "die", 2], executor=pool)
-    assert fallen(found) == [5, 20] and isinstance(found[1], Exception)
+        found = fr.sweep(at_site, cases, executor=pool)
+        assert fr.sweep(lambda case: Sea(case, 9), [2], executor=pool) == [Sea(2, 9)]
+    assert [found[0], found[-1]] == [10, 20]
+    assert [type(value) for value in found[1:-1]] == [TypeError] * 4
 
 
 def test_a_script_needs_no_guard_and_its_cases_run_side_by_side(tmp_path):
@@ -128,7 +151,7 @@ def test_on_a_dask_cluster_a_dead_worker_loses_no_other_case(tmp_path):
 import dask
 from dask.distributed import Client, LocalCluster
 import femrigid as fr
-from tests.analysis.test_sweep import drop, fallen
+from tests.analysis.test_sweep import at_site, drop, fallen
 
 if __name__ == "__main__":
     dask.config.set({"distributed.scheduler.allowed-failures": 0})
@@ -137,11 +160,14 @@ if __name__ == "__main__":
         found = fr.sweep(drop, [1, "die", 2, 2, -1], executor=client.get_executor(), output="done")
         print(fallen(found), type(found[1]).__name__, type(found[4]).__name__)
         print(fr.sweep(lambda case: case, [(max, 1, 2)], executor=client))
+        found = fr.sweep(at_site, [1, "fussy", "lock", 2], executor=client)
+        print([type(value).__name__ for value in found])
 """)
     lines = run_script(tmp_path).stdout.splitlines()
     assert lines == [
         "[5.0, 20.0, 20.0] KilledWorker ModelError",
         "[(<built-in function max>, 1, 2)]",
+        "['int', 'TypeError', 'TypeError', 'int']",
     ]
     assert len(list(tmp_path.glob("done/*.h5"))) == 2
 
@@ -157,7 +183,7 @@ def test_a_second_call_runs_only_new_failed_and_damaged_cases(tmp_path, threads)
         root, [{"x": x, "y": 0} for x in (1, 0, 2, 8)], executor=threads, output=tmp_path
     )
     assert isinstance(first[1], ZeroDivisionError)
-    (tmp_path / f"{of_value({'x': 8, 'y': 0})}.json").write_text("{")
+    next(tmp_path.glob(f"{of_value({'x': 8, 'y': 0})}*.json")).write_text("{")
     calls.clear()
     again = ({"y": 0, "x": x} for x in (4, np.float64(2), 0, 1.0, 8))
     second = fr.sweep(root, again, executor=threads, output=tmp_path)
@@ -180,8 +206,9 @@ def test_stored_values_come_back_as_they_were(tmp_path, threads):
     ]
     plain += [Sea(2, 9), Peak("a", np.float64(3)), made.harbour().stats]
     cases = [*plain, np.eye(2, dtype=int), {"run": made.awkward()}, made.harbour().at(1)]
-    for function in cases.__getitem__, [].__getitem__:
-        found = fr.sweep(function, range(len(cases)), executor=threads, output=tmp_path)
+    for _ in "stored", "read":
+        found = fr.sweep(cases.__getitem__, range(len(cases)), executor=threads, output=tmp_path)
+    assert found[-3] is not cases[-3]
     assert [(type(x), x) for x in found[: len(plain)]] == [(type(x), x) for x in plain]
     assert_array_equal(found[-3], np.eye(2, dtype=int), strict=True)
     made.assert_same(found[-2]["run"], made.awkward())
@@ -191,12 +218,6 @@ def test_stored_values_come_back_as_they_were(tmp_path, threads):
 def test_a_value_that_cannot_be_stored_is_still_returned(tmp_path, threads):
     with pytest.warns(UserWarning, match="range cannot be stored"):
         assert fr.sweep(range, [3], executor=threads, output=tmp_path) == [range(3)]
-
-
-def test_values_of_another_function_are_not_passed_off_in_silence(tmp_path, threads):
-    fr.sweep(partial(pow, 2), [3], executor=threads, output=tmp_path)
-    with pytest.warns(UserWarning, match="holds values from pow"):
-        fr.sweep(partial(pow, 5), [3], executor=threads, output=tmp_path)
 
 
 def test_cases_that_differ_at_all_have_different_digests():
@@ -256,6 +277,7 @@ fr.sweep(wait, [0, 300], workers=1, output="done")
     [
         ({"function": 3}, "function is 3"),
         ({"cases": {"hs": [1, 2]}}, "Give a list"),
+        ({"cases": repeat(1)}, "more than 10,000,000 cases"),
         ({"workers": 0}, "workers is 0"),
         ({"executor": "dask"}, "executor is 'dask'"),
         ({"output": __file__}, "That is a file"),

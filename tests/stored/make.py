@@ -2,7 +2,10 @@
 
 import os
 import pickle
+import re
 import shutil
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cloudpickle
@@ -31,6 +34,17 @@ def pickled():
     }
 
 
+def with_functions():
+    fr.simulate(
+        models.regulated(), models.STORED, save_every=models.FRAME, output=FOLDER / "regulated.h5"
+    )
+    with ThreadPoolExecutor(1) as threads, tempfile.TemporaryDirectory() as folder:
+        fr.sweep(callable, models.cases_with_functions(), output=folder, executor=threads)
+        for path in Path(folder).iterdir():  # without the addresses in the cases' text
+            path.write_text(re.sub(r" at 0x\w+", "", path.read_text()))
+        shutil.make_archive(FOLDER / "sweep_of_functions", "zip", folder)
+
+
 if __name__ == "__main__":
     assert not hasattr(fr, "__version__"), "this is a later femrigid"
     FOLDER.mkdir()
@@ -46,6 +60,7 @@ if __name__ == "__main__":
     shutil.rmtree(FOLDER / "sweep")
     for name in models.RUNS:
         models.run(name, models.STORED, output=FOLDER / f"{name}.h5")
+    with_functions()
     # Killed: its frames are in the file, and its checkpoint is older than the last of them.
     simulation = models.steer(models.STORED, output=FOLDER / "steered.h5")
     assert not simulation.result.complete

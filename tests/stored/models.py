@@ -105,6 +105,22 @@ def steer(until, **options):
     return simulation
 
 
+GAINS = {"tension": 50}
+
+
+def regulated():
+    """A winch's law reads a dict, an `Input` pushes, and 0.1 let this table overshoot."""
+    sway = fr.Table((0, 0.4, 0.45, 0.7, 2), (0, 0, 0.01, 0.01, 0.01))
+    top, load = fr.DrivenPoint((sway, 0, 0), name="top"), fr.PointMass(5, (0, 0, -2), name="load")
+    winch = fr.Winch(top, capacity=5, tension=lambda length, speed: GAINS["tension"] + 40 * speed)
+    line = fr.Tether(fr.Cable(**ROPE), winch, load, segments=3)
+    return model_of(line, fr.Force(load, (0, fr.Input(3), 0), name="push"))
+
+
+def cases_with_functions():
+    return [regulated(), lambda x: GAINS["tension"] * x + FRAME, fr.Input(2)]
+
+
 def everything():
     """Each class that a model can hold, but for central gravity and a user's element."""
     cable, mesh = fr.Cable(**ROPE), fr.Mesh.box(0.4)

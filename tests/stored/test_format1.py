@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
+from scipy.interpolate import CubicSpline
 
 import femrigid as fr
 from femrigid import _pickles
@@ -20,6 +21,9 @@ from tests.results import made
 from tests.stored import models
 
 FOLDER = Path(__file__).with_name("format1")
+holds_bytecode = pytest.mark.skipif(
+    sys.version_info[:2] != (3, 11), reason="it holds bytecode of Python 3.11"
+)
 
 
 def copied(name, folder):
@@ -154,7 +158,7 @@ def test_pickled_results_keep_their_values_and_their_methods(objects, tmp_path):
     assert objects["names"] == {name: getattr(fr, name) for name in objects["names"]}
 
 
-@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="it holds bytecode of Python 3.11")
+@holds_bytecode
 def test_a_users_element_that_was_pickled_by_value_runs():
     old = pickle.loads((FOLDER / "own_element.pickle").read_bytes())
     made.assert_same(fr.simulate(old, 0.1), fr.simulate(models.linkage(), 0.1))
@@ -186,10 +190,42 @@ def test_a_sweep_folder_gives_all_its_values_without_a_run(tmp_path):
         raise AssertionError("it was stored")
 
     shutil.unpack_archive(FOLDER / "sweep.zip", tmp_path)
-    values = fr.sweep(evaluate, models.cases(), output=tmp_path)
+    with pytest.warns(fr.FemrigidWarning, match="6 values from evaluate .* no record"):
+        values = fr.sweep(evaluate, models.cases(), output=tmp_path)
     assert [type(value) for value in values] == [dict] * 6
     for value in values:
         fallen = 2 * 9.80665 / 50 * (1 - np.cos(5 * value["result"].time))
         assert_allclose(value["result"]["load"].position[:, 2], -1 - fallen, atol=1e-5)
         assert value["state"]["load"].position[2] == approx(-1 - fallen[1], abs=1e-5)
         assert value["stats"] == value["result"].stats and value["inertia"].mass == approx(60)
+
+
+@holds_bytecode
+def test_cases_that_hold_functions_and_inputs_are_found_too(tmp_path):
+    shutil.unpack_archive(FOLDER / "sweep_of_functions.zip", tmp_path)
+    with pytest.warns(fr.FemrigidWarning, match="3 values from callable"):
+        assert fr.sweep(id, models.cases_with_functions(), output=tmp_path) == [False, True, False]
+
+
+@holds_bytecode
+def test_a_run_with_a_law_an_input_and_a_spline_goes_on_as_it_began(tmp_path):
+    path, model = copied("regulated", tmp_path), models.regulated()
+    overshoots = pytest.warns(fr.FemrigidWarning, match="Table could overshoot")
+    with overshoots, another_version():
+        fr.simulate(model, 0.75, output=path, resume=True)
+    with pytest.warns(fr.FemrigidWarning, match="Table could overshoot"):
+        result = fr.simulate(model, 1, output=path, resume=True)
+    sway = model["top"].position[0].source
+    plain = CubicSpline(sway.times, sway.values)
+    assert_allclose(result["top"].position[:, 0], plain(np.linspace(0, 1, 21)), atol=1e-12)
+
+
+@holds_bytecode
+def test_such_a_run_refuses_another_gain_and_names_the_remedy_for_an_input(tmp_path, monkeypatch):
+    path, pushed = copied("regulated", tmp_path), models.regulated()
+    pushed["push"].value[1].source.value = 4
+    with pytest.raises(fr.ModelError, match="set each Input to its value at the start"):
+        fr.simulate(pushed, 1, output=path, resume=True)
+    monkeypatch.setitem(models.GAINS, "tension", 60)
+    with pytest.raises(fr.ModelError, match="the law of a winch, 'winch1', has changed"):
+        fr.simulate(models.regulated(), 1, output=path, resume=True)
