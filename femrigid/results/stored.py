@@ -70,8 +70,9 @@ class StoredResult(Result):
         return self.source.read(read)
 
     def _survey(self, file: Any) -> dict[str, Record]:
-        def stored(dataset: Any) -> StoredArray:
-            return StoredArray(self.source, dataset, frames, checked)
+        def stored(dataset: Any, notes: Mapping[str, Any] | None = None) -> StoredArray:
+            column = (notes or dataset.attrs).get(checksums.COLUMN) if checked else None
+            return StoredArray(self.source, dataset, frames, column)
 
         checked = checksums.FRAMES in file
         frames, stats = len(file["time"]), file["stats"].attrs
@@ -86,20 +87,23 @@ class StoredResult(Result):
                 {unescaped(key): group[part][key] for key in group[part]}
                 for part in ("fields", "constants")
             )
-            records[unescaped(name)] = Record(
+            # Attributes are slow to read, so each is read once.
+            notes = {key: dict(x.attrs) for key, x in (series | constants).items()}
+            records[unescaped(name)] = record = Record(
                 str(group.attrs["kind"]),
-                {key: stored(dataset) for key, dataset in series.items()},
-                {key: _constant(dataset, checked) for key, dataset in constants.items()},
-                {key: info for key, x in (series | constants).items() if (info := read_info(x))},
+                {key: stored(dataset, notes[key]) for key, dataset in series.items()},
+                {key: _constant(x, notes[key] if checked else {}) for key, x in constants.items()},
+                {key: info for key, x in notes.items() if (info := read_info(x))},
             )
+            if checked:
+                checksums.verify(group, group.attrs, checksums.labels(record))
         return records
 
 
-def _constant(dataset: Any, checked: bool) -> Any:
+def _constant(dataset: Any, attributes: Mapping[str, Any]) -> Any:
     is_text = dataset.dtype.kind in "OS"
     value = dataset.asstr()[()] if is_text else dataset[()]
-    if checked:
-        checksums.verify(dataset, value)
+    checksums.verify(dataset, attributes, value)
     return value if is_text or dataset.ndim else value.item()
 
 

@@ -1,4 +1,4 @@
-"""A CRC-32 for each frame of each field, for each constant, and for the events.
+"""A CRC-32 for each frame of each field, for each constant, and for the texts and events.
 
 HDF5's own filter would condemn a whole chunk for one bit, and passes a chunk that is all zeros or
 that its index has lost.
@@ -6,12 +6,12 @@ that its index has lost.
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from femrigid.results.state import Event
+from femrigid.results.state import Event, Record
 
 FRAMES = "checksums"  # (frames, datasets)
 COLUMN = "checksum_column"
@@ -68,12 +68,12 @@ def _listed(frames: np.ndarray) -> str:
 
 
 def seal(dataset: Any, value: Any) -> None:
-    """Note the checksum of what a constant's dataset now holds."""
+    """Note the checksum of what a dataset or a group now holds."""
     dataset.attrs.modify(_WHOLE, np.uint32(_of_whole(dataset, value)))
 
 
-def verify(dataset: Any, value: Any) -> None:
-    if (stored := dataset.attrs.get(_WHOLE)) is not None and stored != _of_whole(dataset, value):
+def verify(dataset: Any, attributes: Mapping[str, Any], value: Any) -> None:
+    if (stored := attributes.get(_WHOLE)) is not None and stored != _of_whole(dataset, value):
         raise Damage(f"{dataset.name} does not match its checksum. {_REMEDY}")
 
 
@@ -82,7 +82,15 @@ def seal_events(file: Any, events: Sequence[Event]) -> None:
 
 
 def verify_events(file: Any, events: Sequence[Event]) -> None:
-    verify(file["events"], json.dumps(events))
+    verify(file["events"], file["events"].attrs, json.dumps(events))
+
+
+def labels(record: Record) -> str:
+    """The texts that say how to read a component's numbers. HDF5 keeps no checksum on text."""
+    infos = {key: record.info(key) for key in (*record.fields, *record.constants)}
+    return json.dumps(
+        [record.kind, {key: x.interpolation for key, x in infos.items()}], sort_keys=True
+    )
 
 
 def _of_whole(dataset: Any, value: Any) -> int:

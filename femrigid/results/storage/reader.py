@@ -132,13 +132,13 @@ def _stamp(descriptor: int) -> tuple[int, int]:
 class StoredArray:
     """A dataset with frames first. An index reads those frames; `np.asarray` reads all, once."""
 
-    def __init__(self, source: Source, dataset: Any, frames: int, checked: bool) -> None:
+    def __init__(self, source: Source, dataset: Any, frames: int, column: int | None) -> None:
+        """`column` is that of its checksums, if it has any."""
         if len(dataset) < frames:
             raise ValueError(f"{dataset.name} has {len(dataset)} frames, and /time has {frames}")
         self._source, self._key = source, dataset.name
         self.shape, self.dtype = (frames, *dataset.shape[1:]), dataset.dtype
         self._whole: np.ndarray | None = None
-        column = dataset.attrs.get(checksums.COLUMN) if checked else None
         self._column = None if column is None else int(column)
 
     def __len__(self) -> int:

@@ -55,8 +55,9 @@ def write_info(dataset: Any, info: FieldInfo) -> None:
             dataset.attrs[attribute] = value if isinstance(value, str) else 1
 
 
-def read_info(dataset: Any) -> FieldInfo | None:
-    if "interpolation" not in (stored := dict(dataset.attrs)):
+def read_info(stored: Mapping[str, Any]) -> FieldInfo | None:
+    """From a dataset's attributes."""
+    if "interpolation" not in stored:
         return None
     unit, axes, interpolation, *flags = (stored.get(attribute, "") for attribute in _ATTRIBUTES)
     return FieldInfo(unit, axes, interpolation, *map(bool, flags))

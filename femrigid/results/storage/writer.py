@@ -148,6 +148,7 @@ def _lay_out(file: h5py.File, result: History, frames: int, setup: str | None) -
     for name, record in result.records.items():
         group = components.create_group(schema.link(name))
         group.attrs["kind"] = record.kind
+        checksums.seal(group, checksums.labels(record))
         for part in "fields", "constants":
             group.create_group(part, track_order=True)
     series = dict(schema.series(result))

@@ -83,3 +83,9 @@ def test_a_damaged_constant_or_event_is_named(run, part):
     with h5py.File(path, "r+") as file:
         del file["checksums"]
     assert_array_equal(fr.load_result(path)["load"].position, run[0]["load"].position)
+
+
+def test_a_damaged_rule_of_interpolation_is_noticed(run):
+    (path := run[1]).write_bytes(path.read_bytes().replace(b"linear", b"lineas"))
+    with pytest.raises(fr.ModelError, match=r"/components/\w+ does not match its checksum"):
+        fr.load_result(path)
