@@ -187,6 +187,17 @@ class UnknownSetting(ModelError, AttributeError):
     """An attribute is set that nothing would read."""
 
 
+def unknown_setting(label: str, name: str, known: list[str]) -> UnknownSetting:
+    lower = {key.lower(): key for key in known}
+    near = difflib.get_close_matches(name.lower(), lower, 1)
+    near = near or [key for key in lower if key.startswith(name.lower())]
+    return UnknownSetting(
+        f"{label} has no setting {name!r}. "
+        + (f"Did you mean {lower[near[0]]!r}? " if near else "")
+        + (f"It has: {', '.join(known)}." if known else "Make a new one instead.")
+    )
+
+
 class Settings:
     """Refuses to take an attribute that its class does not declare, as with a misspelt name.
 
@@ -198,14 +209,7 @@ class Settings:
         kind: type = type(self)
         if name[:1] != "_" and name not in _settable(kind) and self._is_built_in():
             known = sorted({*_settable(kind), *self._settings_now()} & {*dir(self)})
-            lower = {key.lower(): key for key in known}
-            near = difflib.get_close_matches(name.lower(), lower, 1)
-            near = near or [key for key in lower if key.startswith(name.lower())]
-            raise UnknownSetting(
-                f"{getattr(self, 'label', type(self).__name__)} has no setting {name!r}. "
-                + (f"Did you mean {lower[near[0]]!r}? " if near else "")
-                + (f"It has: {', '.join(known)}." if known else "Make a new one instead.")
-            )
+            raise unknown_setting(getattr(self, "label", kind.__name__), name, known)
         object.__setattr__(self, name, value)
 
     def _is_built_in(self) -> bool:

@@ -66,7 +66,7 @@ def _distance(a: State, b: State, fields: tuple[str, ...] | None) -> float:
     for name in (name for name in a if name in b):
         for field, values in a[name].fields.items():
             if fields is None or field in fields:
-                other = b[name].fields.get(field)
+                other = getattr(b[name], field, None)
                 if np.shape(other) != np.shape(values):
                     return np.inf
                 largest = max(largest, np.abs(values - other).max(initial=0))

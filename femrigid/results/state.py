@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from femrigid._checks import unknown_setting
 from femrigid._pickles import public
 from femrigid.errors import UnknownName
 from femrigid.results.fields import UNDECLARED, FieldInfo
@@ -42,6 +43,9 @@ class Record:
     `kind` is "point", "body", "line", "strut", "joint" and so on.
     """
 
+    kind: str
+    fields: Mapping[str, Any]
+    constants: Mapping[str, Any]
     _declared: Mapping[str, FieldInfo] = MappingProxyType({})
 
     def __init__(
@@ -51,9 +55,15 @@ class Record:
         constants: Mapping[str, Any],
         declared: Mapping[str, FieldInfo] | None = None,
     ) -> None:
-        self.kind, self.fields, self.constants = kind, fields, constants
+        vars(self).update(kind=kind, fields=fields, constants=constants)
         if declared:
-            self._declared = declared
+            vars(self)["_declared"] = declared
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A run that starts from a state would pass over a misspelt field.
+        if name[:1] != "_" and name not in (*vars(self), *self.fields, *self.constants):
+            raise unknown_setting(f"A {self.kind}", name, dir(self))
+        super().__setattr__(name, value)
 
     def info(self, name: str) -> FieldInfo:
         """The unit, the axes and the interpolation of a field or a constant."""

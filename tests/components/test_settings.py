@@ -32,6 +32,7 @@ def test_every_public_object_refuses_a_name_that_nothing_reads():
     others = [cable, fr.RegularWave(1, 5), fr.Jonswap(1, 5), fr.CentralGravity(4e14), fr.Input(0)]
     others += [fr.Table([0], [1]), model["a"].point(), model["tether1"].node(1), fr.Mesh.box(1)]
     others += [*anchored(k=1), *models.moored_body(), fr.Simulation(models.spring())]
+    others += [others[-1].state["load"]]
     for item in model, *model, *others:
         with pytest.raises(fr.ModelError, match="has no setting 'colour'") as caught:
             item.colour = "red"
