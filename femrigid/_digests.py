@@ -3,6 +3,7 @@
 Stored runs and sweep folders hold them, so a change to what enters one makes those unknown.
 """
 
+import copyreg
 import dis
 import hashlib
 import importlib.util
@@ -64,7 +65,7 @@ class Digester:
             return self._array(value)
         if isinstance(value, Mapping):
             items = [(self.digest(key), self.digest(x)) for key, x in list(value.items())]
-            return self.digest(kind), items
+            return self.digest(kind), items, self.digest(getattr(value, "default_factory", None))
         if isinstance(value, list | tuple) and kind not in (list, tuple):
             return self.digest(kind), self._content(value)
         return kind.__name__, self._content(value)
@@ -116,7 +117,8 @@ class Digester:
         if self._in_function and _is_compiled(value):
             return value.__wrapped__
         try:
-            recipe = value.__reduce_ex__(4)
+            reducer = copyreg.dispatch_table.get(type(value)) if self._in_function else None
+            recipe = reducer(value) if reducer else value.__reduce_ex__(4)
         except Exception as error:
             if self._in_function:
                 return type(value), getattr(value, "__dict__", None)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def _distance(a: State, b: State, fields: tuple[str, ...] | None) -> float:
     for name in (name for name in a if name in b):
         for field, values in a[name].fields.items():
             if fields is None or field in fields:
-                other = getattr(b[name], field, None)
+                other: Any = getattr(b[name], field, None)
                 if np.shape(other) != np.shape(values):
                     return np.inf
                 largest = max(largest, np.abs(values - other).max(initial=0))

@@ -16,12 +16,12 @@ from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.analysis import fingerprint
-from femrigid.errors import ModelError
 from femrigid.results.files import replacing
 from femrigid.results.result import Result
 from femrigid.results.state import Record, State
@@ -39,7 +39,14 @@ class SweepCache:
         if folder.exists() and not folder.is_dir():
             raise checks.refuse("sweep: output", str(folder), "That is a file. Give a folder.")
         self._folder, self._cases, self._function = folder.absolute(), cases, function
-        self._version = self._first_version = self._function_digest()
+        try:
+            self._version = self._first_version = _version(function)
+        except Exception as error:  # the user's objects may raise anything when they are read
+            self._version = self._first_version = uuid4().hex[:16]
+            checks.warn(
+                f"sweep: the data that {_name(function)} carries cannot be compared ({error!r}), "
+                "so no later call can use these values. Let the function make that data itself."
+            )
         with suppress(OSError, ValueError):
             self._version = bytes.fromhex(self._alias(self._version).read_text("ascii")).hex()
         self._paths = [
@@ -86,8 +93,8 @@ class SweepCache:
 
     def close(self) -> None:
         """A function that has changed its own data, such as a log of its calls, is the same one."""
-        with suppress(OSError, ModelError):
-            if self._kept and (version := self._function_digest()) != self._first_version:
+        with suppress(Exception):
+            if self._kept and (version := _version(self._function)) != self._first_version:
                 with replacing(self._alias(version)) as draft:
                     draft.write_text(self._version, "ascii")
 
@@ -102,14 +109,9 @@ class SweepCache:
     def _alias(self, version: str) -> Path:
         return self._folder / f"{version}.same"
 
-    def _function_digest(self) -> str:
-        try:
-            return fingerprint.of_function(self._function)[:16]
-        except RuntimeError as error:  # too deep a recursion, or data that another thread changes
-            raise ModelError(
-                f"sweep: the data of {_name(self._function)} cannot be compared with a stored "
-                f"function's: {error}. Let the function make that data itself, or give no output."
-            ) from None
+
+def _version(function: Any) -> str:
+    return fingerprint.of_function(function)[:16]
 
 
 def _name(function: Any) -> str:

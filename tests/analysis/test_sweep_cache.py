@@ -1,8 +1,10 @@
 """A stored value is used only for the function that made it."""
 
 import importlib
+import re
 import sys
 import threading
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
@@ -61,6 +63,8 @@ AT_DEPTH = {
     "array": lambda d: defined("def f(x): return x * site[999]", site=np.eye(1, 2000, 999)[0] * d),
     "default": lambda d: lambda case, depth=d: case * depth,
     "closure": lambda d: lambda case: case * d,
+    "pattern": lambda d: partial(lambda p, x: x * int(p.pattern), re.compile(str(d))),
+    "default of a dict": lambda d: partial(lambda table, x: x * table[x], defaultdict(lambda: d)),
     "method": lambda d: Site(d).load,
     "object": Site,
     "partial": lambda d: partial(mul, d),
@@ -153,3 +157,11 @@ def test_a_damaged_value_is_computed_again(ending, sweep, tmp_path):
     file.write_bytes(content.replace(b"1234", b"1235") if ending == "json" else content[:-1] + b"@")
     ((number, array),) = sweep(both, [1])
     assert (number, array.tolist()) == (1234, [0.5] * 3)
+
+
+def test_a_function_whose_data_cannot_be_compared_still_runs(sweep):
+    nested = []
+    for _ in range(sys.getrecursionlimit()):
+        nested = [nested]
+    with pytest.warns(fr.FemrigidWarning, match="cannot be compared"):
+        assert sweep(lambda case: case + len(nested), [1]) == [2]
