@@ -24,7 +24,7 @@ WATCHER = Element("watcher", check=count_steps)
 
 def watched(model, element=WATCHER):
     def build(self, context):
-        model.batch = context.builder.add(element, [0], [0.0]).batch
+        model._batch = context.builder.add(element, [0], [0.0]).batch
 
     model.add(Built(build))
     return model
@@ -43,7 +43,7 @@ def watched(model, element=WATCHER):
 def test_a_check_that_never_objects_changes_no_bit(build, method, duration):
     models = build(), watched(build())
     plain, other = (fr.simulate(model, duration, method=method) for model in models)
-    assert models[1].batch.parameters[0, 0] > 10
+    assert models[1]._batch.parameters[0, 0] > 10
     assert other.stats == plain.stats
     for first, second in (plain, other), map(fr.equilibrium, models):
         for name, record in first.records.items():
@@ -62,7 +62,7 @@ def test_a_nonsmooth_element_is_checked_at_every_explicit_step():
     for nonsmooth in False, True:
         model = watched(models.tethered_box(20), replace(WATCHER, nonsmooth=nonsmooth))
         steps = fr.simulate(model, 0.5, save_every=0.5, method="explicit").stats.steps
-        assert (model.batch.parameters[0, 0] >= steps) == nonsmooth
+        assert (model._batch.parameters[0, 0] >= steps) == nonsmooth
 
 
 def test_a_costly_element_favours_the_method_that_calls_it_less():
