@@ -55,18 +55,22 @@ def write_info(dataset: Any, info: FieldInfo) -> None:
             dataset.attrs[attribute] = value if isinstance(value, str) else 1
 
 
-def read_info(dataset: Any) -> FieldInfo | None:
-    if "interpolation" not in (stored := dict(dataset.attrs)):
+def read_info(stored: Mapping[str, Any]) -> FieldInfo | None:
+    """From a dataset's attributes."""
+    if "interpolation" not in stored:
         return None
     unit, axes, interpolation, *flags = (stored.get(attribute, "") for attribute in _ATTRIBUTES)
     return FieldInfo(unit, axes, interpolation, *map(bool, flags))
 
 
-def write_events(file: Any, events: Sequence[Event], keep_later: bool) -> None:
-    """The file's events are the first of these, or else these are the first of the file's."""
+def write_events(file: Any, events: Sequence[Event], keep_later: bool) -> bool:
+    """The file's events are the first of these, or else these are the first of the file's.
+
+    True if the file's have changed.
+    """
     if "events" not in file:
         if not events:
-            return
+            return False
         for name in Event._fields:
             kind = float if name == "time" else h5py.string_dtype()
             file.create_dataset(f"events/{name}", (0,), kind, chunks=(256,), maxshape=(None,))
@@ -77,6 +81,7 @@ def write_events(file: Any, events: Sequence[Event], keep_later: bool) -> None:
         dataset.resize((max(len(events), had * keep_later),))
         if new := [link(event[k]) if k else event.time for event in events[had:]]:  # type: ignore[arg-type]
             dataset[had:] = new
+    return len(file["events/time"]) != had
 
 
 def read_events(file: Any) -> list[Event]:
