@@ -68,7 +68,13 @@ def as_urdf(mesh: Mesh, properties: MassProperties) -> str:
 
 
 def as_mjcf(mesh: Mesh, properties: MassProperties) -> str:
-    """A model of one free body, whose frame is that of the mesh."""
+    """A model of one free body, whose frame is that of the mesh.
+
+    It gives principal moments and their frame, since MuJoCo refuses a small part's full tensor.
+    """
+    from scipy.spatial.transform import Rotation
+
+    x, y, z, w = Rotation.from_matrix(properties.principal_axes).as_quat()
     model = Element("mujoco", model=_name(mesh))
     body = SubElement(SubElement(model, "worldbody"), "body", name=_name(mesh))
     SubElement(body, "freejoint")
@@ -76,8 +82,9 @@ def as_mjcf(mesh: Mesh, properties: MassProperties) -> str:
         body,
         "inertial",
         pos=_exact(properties.center_of_mass),
+        quat=_exact([w, x, y, z]),
         mass=_exact([properties.mass]),
-        fullinertia=_exact(properties.inertia[at] for at in _ENTRIES.values()),
+        diaginertia=_exact(properties.principal_moments),
     )
     return _document(model)
 
