@@ -1,6 +1,7 @@
 """A script that meshes a CAD file: `python -P cad_mesher.py PART STEM`.
 
-It writes STEM.msh, or STEM.stl where loose faces cannot be made into solids.
+It writes STEM.msh, or STEM.stl where loose faces cannot be made into solids. The exit status
+is 3 if Gmsh cannot load a system library.
 """
 
 import math
@@ -8,13 +9,24 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
-import gmsh
+import numpy as np
 
-# Curved tets at this many to a full circle hold a sphere's volume to about 1e-4.
-_ELEMENTS_PER_TURN = 24
+try:
+    import gmsh
+except OSError as error:
+    print(error, file=sys.stderr)
+    sys.exit(3)
+
+# Curved tets to a full circle. The first serves most parts, and the last holds a sphere's volume
+# to about 1e-4.
+_ELEMENTS_PER_TURN = (12, 24)
+# A mesh will do if each solid's moments are this close to those of the exact shape.
+_TOLERANCE = 3e-5
+# The fraction of the volume that curved cells may fold through.
+_MOST_FOLDED = 2e-3
 # Flat triangles need many more, for 1e-3.
 _FACETS_PER_TURN = 140
-# Gaps between faces to try to close, as shares of the part's size.
+# Gaps between faces to try to close, as fractions of the part's size.
 _GAPS = (1e-7, 1e-6, 1e-5, 1e-4)
 
 model, occ = gmsh.model, gmsh.model.occ
@@ -56,12 +68,43 @@ def _write_solids(output: str, sewn: bool) -> None:
     for name, tags in named.items():
         if name:
             model.addPhysicalGroup(3, sorted(set(tags)), name=name)
-    _set_options(_ELEMENTS_PER_TURN, binary=True)
-    model.mesh.generate(3)
-    if any(not len(model.mesh.getElementTypes(3, tag)) for tag in depth):
-        raise ValueError("a solid was left without cells")
-    model.mesh.setOrder(2)
+    for per_turn in _ELEMENTS_PER_TURN:
+        model.mesh.clear()
+        _set_options(per_turn, binary=True)
+        try:
+            model.mesh.generate(3)
+            if any(not len(model.mesh.getElementTypes(3, tag)) for tag in depth):
+                raise ValueError("a solid was left without cells")
+        except Exception:
+            # Coarse faces may cut through each other at a thin wall.
+            if per_turn == _ELEMENTS_PER_TURN[-1]:
+                raise
+            continue
+        model.mesh.setOrder(2)
+        if per_turn == _ELEMENTS_PER_TURN[-1] or all(map(_is_accurate, depth)):
+            break
     gmsh.write(output)
+
+
+def _is_accurate(solid: int) -> bool:
+    """Whether a solid's cells have the volume, the centre and the inertia of its exact shape."""
+    kind = model.mesh.getElementTypes(3, solid)[0]
+    local, weights = model.mesh.getIntegrationPoints(kind, "Gauss4")
+    _, jacobians, places = model.mesh.getJacobians(kind, local, solid)
+    jacobians = jacobians.reshape(-1, len(weights))
+    # A cell that is inside out counts as positive, as it will when the mesh is read.
+    jacobians *= np.sign(jacobians @ weights)[:, None]
+    volumes = (jacobians * weights).ravel()
+    folded = -np.minimum(jacobians, 0).mean(axis=1).sum() * weights.sum()
+    offsets = places.reshape(-1, 3) - occ.getCenterOfMass(3, solid)
+    second = offsets.T * volumes @ offsets
+    volume, inertia = occ.getMass(3, solid), np.reshape(occ.getMatrixOfInertia(3, solid), (3, 3))
+    errors = (
+        abs(volumes.sum() / volume - 1),
+        np.linalg.norm(volumes @ offsets) / abs(volume) ** (4 / 3),
+        np.linalg.norm(np.trace(second) * np.eye(3) - second - inertia) / np.linalg.norm(inertia),
+    )
+    return bool(max(errors) <= _TOLERANCE and folded <= _MOST_FOLDED * abs(volume))
 
 
 def _set_options(per_turn: int, binary: bool) -> None:
