@@ -15,7 +15,7 @@ from femrigid.mesh.boundary import boundary_triangles
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.from_meshio import contents_of
 from femrigid.mesh.repair import tidy_cells
-from femrigid.mesh.shells import solid_boundary
+from femrigid.mesh.surfaces.solid import solid_boundary
 
 # Inertia goes with the fifth power of a length, which must stay within double precision.
 _LARGEST_COORDINATE = 1e30

@@ -1,37 +1,11 @@
-"""Turn loose polygons into triangles that share their edges."""
+"""Polygons as triangles, and the edges that join them."""
 
 import numpy as np
 
 from femrigid.errors import MeshError
-from femrigid.mesh.arrays import distinct, first_coincident, first_equal
+from femrigid.mesh.arrays import first_equal
 
-# Gaps up to this share of the part's size come from rounding in the file.
-_GAP = 2e-6
 _MOST_CONCAVE_CORNERS = 5000
-_MOST_SEAM_EDGES = 20_000
-
-
-def closed_triangles(points: np.ndarray, polygons: list[np.ndarray]) -> np.ndarray:
-    """Triangles (m, 3) without a free edge; repeats stay. An open surface is refused."""
-    welded = first_coincident(points)
-    triangles = np.vstack([_triangulated(points, welded[block]) for block in polygons])
-    triangles = _proper(triangles)
-    if not len(triangles):
-        raise MeshError("the mesh has no volume: all its faces have collapsed.")
-    gap = _GAP * np.ptp(points[distinct(triangles)], axis=0).max()
-    free = _free_edges(triangles)
-    for mend in (_welded_across_gaps, _split_at_hanging_vertices):
-        if 0 < len(free) <= _MOST_SEAM_EDGES or (len(free) and mend is _welded_across_gaps):
-            triangles = mend(points, triangles, free, gap)
-            free = _free_edges(triangles)
-    if len(free):
-        start, end = (", ".join(f"{x:.6g}" for x in points[i]) for i in free[0])
-        raise MeshError(
-            f"the surface is open, so it encloses no volume: {len(free)} edges have a face on one "
-            f"side only, such as that from ({start}) to ({end}). Close the holes, or export the "
-            "part again as a solid."
-        )
-    return triangles
 
 
 def edges_of(triangles: np.ndarray) -> np.ndarray:
@@ -48,64 +22,46 @@ def components(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return connected_components(links, directed=False)[1].astype(np.intp)
 
 
-def _proper(triangles: np.ndarray) -> np.ndarray:
+def proper(triangles: np.ndarray) -> np.ndarray:
+    """The triangles with three different corners."""
     return triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
 
 
-def _free_edges(triangles: np.ndarray) -> np.ndarray:
-    once = first_equal(np.sort(triangles, axis=1)) == np.arange(len(triangles))
-    edges = np.sort(edges_of(triangles[once]), axis=1)
-    return edges[np.bincount(first_equal(edges), minlength=len(edges)) == 1]
+def first_alike(rows: np.ndarray) -> np.ndarray:
+    """For each edge or face, the index of the first one with the same corners in any order."""
+    return first_equal(np.sort(rows, axis=1))
 
 
-def _welded_across_gaps(
-    points: np.ndarray, triangles: np.ndarray, free: np.ndarray, gap: float
-) -> np.ndarray:
-    from scipy.spatial import KDTree
-
-    loose = distinct(free)
-    _, near = KDTree(points[loose]).query(points[loose], k=8, distance_upper_bound=gap)
-    vertex, rank = np.nonzero(near < len(loose))
-    labels = components(len(points), loose[vertex], loose[near[vertex, rank]])
-    welded = _proper(first_equal(labels[:, None])[triangles])
-    return welded if len(welded) else triangles
+def once_each(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct triangles, and which came in both windings, as where two solids touch."""
+    first = first_alike(triangles)
+    rising = (triangles < np.roll(triangles, 1, axis=1)).sum(axis=1)
+    doubled = np.zeros(len(triangles), bool)
+    doubled[first[rising != rising[first]]] = True
+    kept = first == np.arange(len(triangles))
+    return triangles[kept], doubled[kept]
 
 
-def _split_at_hanging_vertices(
-    points: np.ndarray, triangles: np.ndarray, free: np.ndarray, gap: float
-) -> np.ndarray:
-    """Close T-junctions, where the corner of one face lies on the edge of another."""
-    from scipy.spatial import KDTree
-
-    loose = distinct(free)
-    tree = KDTree(points[loose])
-    hanging: dict[tuple[int, int], list[int]] = {}
-    for a, b in free.tolist():
-        edge = points[b] - points[a]
-        length = np.linalg.norm(edge)
-        near = loose[tree.query_ball_point(points[a] + edge / 2, length / 2)]
-        offsets = points[near] - points[a]
-        along = offsets @ edge / length
-        aside = np.linalg.norm(offsets - np.outer(along, edge / length), axis=1)
-        on_edge = (aside <= gap) & (along > gap) & (along < length - gap)
-        if on_edge.any():
-            hanging[a, b] = near[on_edge][np.argsort(along[on_edge])].tolist()
-            hanging[b, a] = hanging[a, b][::-1]
-    touched = np.isin(triangles, loose).sum(axis=1) > 1
-    pending, done = triangles[touched].tolist(), []
-    while pending:
-        a, b, c = pending.pop()
-        for start, end, tip in ((a, b, c), (b, c, a), (c, a, b)):
-            if (start, end) in hanging:
-                chain = [start, *hanging.pop((start, end)), end]
-                pending += [[chain[i], chain[i + 1], tip] for i in range(len(chain) - 1)]
-                break
-        else:
-            done.append([a, b, c])
-    return _proper(np.vstack([triangles[~touched], np.array(done, np.intp).reshape(-1, 3)]))
+def area_vectors(corners: np.ndarray) -> np.ndarray:
+    """(m, 3): the normal of each triangle (m, 3, 3) times its area."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
-def _triangulated(points: np.ndarray, polygons: np.ndarray) -> np.ndarray:
+def areas_of(corners: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(area_vectors(corners), axis=1)
+
+
+def cone_volumes(corners: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The signed volume between each triangle (m, 3, 3) and one vertex of those with its label.
+
+    Measured from there, a small shell that lies far away keeps its digits.
+    """
+    corners = corners - corners[first_equal(labels[:, None]), :1]
+    return np.einsum("ij,ij->i", corners[:, 0], np.cross(corners[:, 1], corners[:, 2])) / 6
+
+
+def triangulated(points: np.ndarray, polygons: np.ndarray) -> np.ndarray:
+    """Triangles (j, 3) that cover polygons (m, k), concave ones too."""
     sides = polygons.shape[1]
     if sides < 3:
         raise MeshError(f"a face has {sides} corners, but needs at least 3.")

@@ -12,6 +12,8 @@ from femrigid.mesh.cells import corner_groups
 CORPUS = Path(__file__).parent / "corpus"
 ENTRIES = json.loads((CORPUS / "expected.json").read_text(encoding="utf-8"))
 SOLIDS = [entry for entry in ENTRIES if "refuse" not in entry]
+SAMPLES = Path(__file__).parent / "samples"
+SAMPLE_ENTRIES = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
 
 # A unit cube in VTK's order, and its faces wound outward.
 CUBE = np.array(corner_groups("000 100 110 010 001 101 111 011"))
@@ -23,9 +25,9 @@ def boxes(*parts):
     mass, first, second = 0.0, np.zeros(3), np.zeros((3, 3))
     for low, high, density in parts:
         size, centre = np.subtract(high, low), np.add(high, low) / 2
-        share = density * size.prod()
-        mass, first = mass + share, first + share * centre
-        second += share * (np.diag(size**2) / 12 + np.outer(centre, centre))
+        part = density * size.prod()
+        mass, first = mass + part, first + part * centre
+        second += part * (np.diag(size**2) / 12 + np.outer(centre, centre))
     second -= np.outer(first, first) / mass
     inertia = np.trace(second) * np.eye(3) - second
     return {"mass": mass, "center_of_mass": first / mass, "inertia": inertia}
@@ -59,3 +61,17 @@ def saved(folder, name, text):
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(text.encode() if isinstance(text, str) else text)
     return path
+
+
+def faces_of(low, high, diagonal=0):
+    """Triangles (12, 3, 3) of a box, wound outward."""
+    quads = np.roll(QUADS, diagonal, axis=1)
+    return (low + CUBE * np.subtract(high, low))[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
+
+
+def obj(polygons):
+    lines = []
+    for polygon in polygons:
+        lines += ["v " + " ".join(map(str, point)) for point in polygon]
+        lines.append("f " + " ".join(f"{i}//1" for i in range(-len(polygon), 0)))
+    return "\n".join(lines)

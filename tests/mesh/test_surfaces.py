@@ -13,22 +13,16 @@ from scipy.spatial.transform import Rotation
 from femrigid import MeshError
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import load_mesh
-from tests.mesh.solids import CUBE, QUADS, assert_matches, boxes, enclosed_volume, saved
-
-
-def faces_of(low, high, diagonal=0):
-    """Triangles (12, 3, 3) of a box."""
-    quads = np.roll(QUADS, diagonal, axis=1)
-    return (low + CUBE * np.subtract(high, low))[quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)]
-
-
-def obj(polygons):
-    lines = []
-    for polygon in polygons:
-        lines += ["v " + " ".join(map(str, point)) for point in polygon]
-        lines.append("f " + " ".join(f"{i}//1" for i in range(-len(polygon), 0)))
-    return "\n".join(lines)
-
+from tests.mesh.solids import (
+    CUBE,
+    QUADS,
+    assert_matches,
+    boxes,
+    enclosed_volume,
+    faces_of,
+    obj,
+    saved,
+)
 
 UNIT = ((0, 0, 0), (1, 1, 1), 1)
 ARRANGEMENTS = {
@@ -84,12 +78,6 @@ def test_cavity_that_a_second_solid_fills_is_solid(tmp_path):
     triangles = np.vstack([faces_of([0] * 3, [4] * 3), core[:, ::-1], core])
     mesh = load_mesh(saved(tmp_path, "a.obj", obj(triangles)))
     assert_matches(mesh, 1, boxes(([0] * 3, [4] * 3, 1)))
-
-
-def test_shells_that_cut_through_each_other_get_a_notice(tmp_path):
-    triangles = np.vstack([faces_of([0] * 3, [2] * 3), faces_of([1] * 3, [3] * 3)])
-    with pytest.warns(UserWarning, match="counts twice"):
-        load_mesh(saved(tmp_path, "a.obj", obj(triangles)))
 
 
 def test_rounding_gaps_and_t_junctions_are_closed(tmp_path):
