@@ -117,7 +117,7 @@ def _inertia(arguments: argparse.Namespace) -> None:
     """Print the mass, centre of mass and inertia of a mesh file."""
     from femrigid.fem.properties import mass_properties
     from femrigid.fem.reports import REPORTS
-    from femrigid.mesh import load_mesh
+    from femrigid.mesh.load import declares_unit, load_mesh
 
     words, mass = arguments.density or [], arguments.mass
     if arguments.file is None and len(words) < 2:
@@ -127,12 +127,12 @@ def _inertia(arguments: argparse.Namespace) -> None:
     if mass is not None and not 0 < mass < float("inf"):
         raise FemrigidError(f"--mass is {mass:g}. Give a positive number of kilograms.")
     density = _density(words)
-    mesh = load_mesh(file, 1.0 if arguments.scale is None else arguments.scale)
+    mesh = load_mesh(file, arguments.scale)
     if mass is not None:
         density = mass / mass_properties(mesh, 1.0).volume
     _write(REPORTS[arguments.format](mesh, mass_properties(mesh, density)))
     length = (mesh.bounds[1] - mesh.bounds[0]).max()
-    if arguments.scale is None and length > _SUSPICIOUS_LENGTH:
+    if arguments.scale is None and not declares_unit(file) and length > _SUSPICIOUS_LENGTH:
         doubt = f"the part is {length:.4g} m long. If the file is in millimetres, add --scale 0.001"
         if arguments.format == "text":
             _write(f"\nWarning: {doubt}\n")

@@ -10,7 +10,7 @@ from pytest import approx
 
 import femrigid
 from femrigid.cli import main
-from tests.mesh.solids import CORPUS, SOLIDS
+from tests.mesh.solids import CORPUS, SAMPLES, SOLIDS, faces_of, obj, saved
 
 TWO_MATERIALS = next(entry for entry in SOLIDS if entry["file"] == "made/twomat_gmsh41.msh")
 BLOCK = CORPUS / TWO_MATERIALS["file"]
@@ -70,6 +70,22 @@ def test_mujoco_reads_the_same_inertia_and_name(run, form, tmp_path):
     assert body.mass[0] == approx(TWO_MATERIALS["mass"])
     assert body.ipos == approx(TWO_MATERIALS["center_of_mass"])
     assert axes * body.inertia @ axes.T == approx(np.array(TWO_MATERIALS["inertia"]), abs=1e-6)
+
+
+def test_mujoco_takes_the_inertia_of_a_pin(run, tmp_path):
+    mujoco = pytest.importorskip("mujoco")
+    sides = np.array([0.2, 0.3, 10]) * 1e-3
+    path = saved(tmp_path, "pin.obj", obj(faces_of((0, 0, 0), sides)))
+    text = run("inertia", path, "--mass", 1e-6, "--format", "mjcf")[1]
+    moments = 1e-6 / 12 * (sides @ sides - sides**2)
+    found = mujoco.MjModel.from_xml_string(text).body("pin").inertia
+    assert found == approx(moments[::-1], rel=1e-9, abs=0)
+
+
+def test_inertia_takes_the_unit_that_a_file_declares(run, tmp_path):
+    text = (SAMPLES / "two_instances.dae").read_text().replace('meter="1"', 'meter="10"')
+    status, out, err = run("inertia", saved(tmp_path, "a.dae", text), "--density", 1)
+    assert (status, err) == (0, "") and "3000 kg" in out and "Warning" not in out
 
 
 def test_urdf_is_well_formed_for_any_name(run, tmp_path):

@@ -1,9 +1,12 @@
 """The outer faces of solid cells, as triangles."""
 
+from itertools import product
+
 import numpy as np
 
 from femrigid.mesh.arrays import first_equal
 from femrigid.mesh.cells import KINDS, CellKind, Corners
+from femrigid.mesh.polygons import proper
 
 
 def boundary_triangles(points: np.ndarray, cells: dict[str, np.ndarray]) -> np.ndarray:
@@ -22,7 +25,7 @@ def boundary_triangles(points: np.ndarray, cells: dict[str, np.ndarray]) -> np.n
             for (kind, face), nodes in zip(faces, outer, strict=True)
         ]
     )
-    return triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+    return proper(triangles)
 
 
 def is_curved(kind: CellKind, points: np.ndarray, nodes: np.ndarray) -> np.ndarray:
@@ -52,12 +55,26 @@ def _pattern(kind: CellKind, face: Corners, curved: bool) -> list[Corners]:
     """The triangles that cover a face, as columns of its cell."""
     if not (curved and kind.between):
         return _fan(face)
+    if kind.order == 3:
+        return _lattice(kind, face)
     edges = zip(face, face[1:] + face[:1], strict=True)
     middles = tuple(kind.node_between(edge) or 0 for edge in edges)
     tips: list[Corners] = [(corner, middles[i], middles[i - 1]) for i, corner in enumerate(face)]
     if (centre := kind.node_between(face)) is None:
         return tips + _fan(middles)
     return tips + [(centre, middles[i - 1], middles[i]) for i in range(len(face))]
+
+
+def _lattice(kind: CellKind, face: Corners) -> list[Corners]:
+    """The triangles between neighbouring nodes of a face."""
+    origin, first, last = kind.reference[[face[0], face[1], face[-1]]]
+    steps = np.array([first - origin, last - origin]) / kind.order
+    triangles = []
+    for i, j in product(range(kind.order), repeat=2):
+        for half in ([(i, j), (i + 1, j), (i, j + 1)], [(i + 1, j), (i + 1, j + 1), (i, j + 1)]):
+            if len(face) == 4 or max(map(sum, half)) <= kind.order:
+                triangles.append(tuple(kind.node_at(origin + at @ steps) for at in half))
+    return triangles
 
 
 def _fan(ring: Corners) -> list[Corners]:

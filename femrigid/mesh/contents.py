@@ -1,11 +1,13 @@
 """What a reader finds in a file, before it is checked."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from femrigid.mesh.arrays import distinct, groups
+from femrigid.mesh.arrays import distinct, first_coincident, groups
+from femrigid.mesh.cells import KIND_OF_SIZE, CellKind
 
 # Names that programs give to the array of region numbers, most telling first.
 _REGION_ARRAYS = ["material", "mat_id", "matid", "region", "physical", "subdomain", "cellentityids"]
@@ -17,17 +19,28 @@ _MOST_NUMBERED_REGIONS = 1000
 class Contents:
     """Points, and cells that index them.
 
-    The width of a block of solid cells tells their kind. Cells are counted through the blocks
-    in turn, and a region lists such counts. `polygons` holds blocks (m, k) of a closed surface.
-    If the file stops among its cells, `unterminated` is a line that would show it to be whole.
+    Attributes
+    ----------
+    points : (n, 3), in the file's unit.
+    blocks, kinds : the nodes (m, k) of each block of solid cells, and its kind. Cells are
+        counted through the blocks in turn, and a region lists such counts.
+    polygons : blocks (m, k) of a closed surface. They count only if there are no solid cells.
+    unit : metres for each unit of the points, as the file declares it, or else 1.
+    own_numbers : false if the points had to be converted to `unit`, so that no scale fits them.
+    left_out : how many elements of each type may have mass, but are not among the cells.
+    unterminated : if the file stops among its cells, a line that would show it to be whole.
     """
 
     points: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     blocks: list[np.ndarray] = field(default_factory=list)
+    kinds: list[CellKind] = field(default_factory=list)
     polygons: list[np.ndarray] = field(default_factory=list)
     regions: dict[str, list[np.ndarray]] = field(default_factory=dict)
     node_sets: dict[str, list[np.ndarray]] = field(default_factory=dict)
     cell_count: int = 0
+    unit: float = 1.0
+    own_numbers: bool = True
+    left_out: Counter[str] = field(default_factory=Counter)
     unterminated: str = ""
 
     def add_points(self, points: np.ndarray) -> int:
@@ -35,12 +48,34 @@ class Contents:
         self.points = np.vstack([self.points, points])
         return len(self.points) - len(points)
 
-    def add_cells(self, nodes: np.ndarray) -> np.ndarray:
-        """Append solid cells with their nodes in VTK's order, and give their indices."""
+    def add_cells(self, nodes: np.ndarray, kind: CellKind | None = None) -> np.ndarray:
+        """Append solid cells with their nodes in VTK's order, and give their indices.
+
+        Up to second order, the number of nodes tells the kind.
+        """
         if len(nodes):
             self.blocks.append(nodes)
+            self.kinds.append(kind or KIND_OF_SIZE[nodes.shape[1]])
         self.cell_count += len(nodes)
         return np.arange(self.cell_count - len(nodes), self.cell_count)
+
+    def add_piece(self, piece: "Contents", first_point: int) -> None:
+        """Append the cells and sets of a piece whose points start at `first_point` here."""
+        for name, lists in piece.regions.items():
+            self.add_region(name, self.cell_count + np.concatenate(lists))
+        for name, lists in piece.node_sets.items():
+            self.add_node_set(name, first_point + np.concatenate(lists))
+        for nodes, kind in zip(piece.blocks, piece.kinds, strict=True):
+            self.add_cells(first_point + nodes if first_point else nodes, kind)
+        self.polygons += [first_point + nodes for nodes in piece.polygons]
+
+    def weld(self) -> None:
+        """Join the nodes that pieces repeat where they meet, or in ghost cells."""
+        if self.blocks:
+            first = first_coincident(self.points)
+            self.blocks = [first[nodes] for nodes in self.blocks]
+            for lists in self.node_sets.values():
+                lists[:] = [first[nodes] for nodes in lists]
 
     def add_region(self, name: str | int, cells: np.ndarray) -> None:
         if len(cells):

@@ -92,9 +92,9 @@ class Mesh:
 
     @property
     def tets(self) -> np.ndarray:
-        """(m, 4) or (m, 10) point indices. Cells of other shapes are only in `cells`."""
-        blocks = [self.cells[name] for name in ("tetra", "tetra10") if name in self.cells]
-        if len(blocks) == 1:
+        """(m, 4) or (m, 10) point indices. Other shapes, and further nodes, are in `cells`."""
+        blocks = [nodes for name, nodes in self.cells.items() if name.startswith("tetra")]
+        if len(blocks) == 1 and "tetra20" not in self.cells:
             return blocks[0]
         return np.vstack([np.empty((0, 4), np.intp), *(block[:, :4] for block in blocks)])
 
@@ -178,7 +178,7 @@ class Mesh:
 
     def _fill_solid(self, contents: Contents) -> None:
         self.points = frozen(contents.points)
-        cells, new_index = tidy_cells(self.points, contents.blocks)
+        cells, new_index = tidy_cells(self.points, contents.blocks, contents.kinds)
         self.cells = {name: frozen(nodes) for name, nodes in cells.items()}
         for name, parts in contents.regions.items():
             self.regions[name] = frozen(distinct(new_index[np.concatenate(parts)]))

@@ -91,10 +91,14 @@ class NodeList:
     def add(self, ids: np.ndarray, points: np.ndarray, blame: Blame) -> None:
         self.blocks.append((ids, finite(points, blame), blame))
 
-    def gathered(self) -> tuple[np.ndarray, Numbering]:
+    def gathered(self, redefinable: bool = False) -> tuple[np.ndarray, Numbering]:
+        """The places (n, 3), and their numbering. If `redefinable`, a node's last place holds."""
         if not self.blocks:
             return np.empty((0, 3)), Numbering(np.empty(0, np.int64))
         ids, points, blames = zip(*self.blocks, strict=True)
         blame = joined(list(map(len, ids)), list(blames))
-        places = np.concatenate(points)
-        return places, Numbering.of_nodes(np.concatenate(ids), places, blame)
+        places, numbers = np.concatenate(points), np.concatenate(ids)
+        if redefinable and not (np.diff(numbers) > 0).all():
+            _, last, which = np.unique(numbers[::-1], return_index=True, return_inverse=True)
+            places = places[::-1][last[which]][::-1]
+        return places, Numbering.of_nodes(numbers, places, blame)

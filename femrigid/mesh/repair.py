@@ -5,14 +5,14 @@ import numpy as np
 from femrigid._numba.jit import cached, inline
 from femrigid.errors import MeshError
 from femrigid.mesh.arrays import first_equal
-from femrigid.mesh.cells import KIND_OF_SIZE, KINDS, CellKind
+from femrigid.mesh.cells import KINDS, CellKind
 
 # Single precision cannot tell a solid that is thinner than this, for its size, from a sheet.
 THINNEST = 1e-7
 
 
 def tidy_cells(
-    points: np.ndarray, blocks: list[np.ndarray]
+    points: np.ndarray, blocks: list[np.ndarray], kinds: list[CellKind]
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Join blocks by kind, turn the cells that are inside out, and drop repeats.
 
@@ -22,13 +22,13 @@ def tidy_cells(
     new_index = np.empty(offsets[-1], np.intp)
     cells, count, solid = {}, 0, False
     for kind in KINDS.values():
-        chosen = [i for i, block in enumerate(blocks) if block.shape[1] == kind.size]
+        chosen = [i for i, other in enumerate(kinds) if other is kind]
         if not chosen:
             continue
         nodes = np.concatenate([blocks[i] for i in chosen], dtype=np.intp)
         nodes = _with_later_nodes_in_order(kind, points, np.ascontiguousarray(nodes))
         volumes, keys = np.empty(len(nodes)), np.empty(len(nodes), np.int64)
-        _survey(points, nodes, _centre_slopes(kind), volumes, keys)
+        _survey(points, nodes, _centre_derivatives(kind), volumes, keys)
         solid |= _is_thick(points[nodes[np.argmax(np.abs(volumes))]])
         _turn_outward(kind, nodes, volumes)
         nodes, kept_as = _without_repeats(nodes, kind.corners, keys)
@@ -43,11 +43,12 @@ def tidy_cells(
     return cells, new_index
 
 
-def add_missing_nodes(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarray:
+def add_missing_nodes(
+    points: np.ndarray, blocks: list[np.ndarray], kinds: list[CellKind]
+) -> np.ndarray:
     """Give each node after the corners that is marked -1 its place on a straight cell."""
     added, count = [points], len(points)
-    for block in blocks:
-        kind = KIND_OF_SIZE[block.shape[1]]
+    for block, kind in zip(blocks, kinds, strict=True):
         for column, group in enumerate(kind.between, kind.corners):
             rows = np.flatnonzero(block[:, column] == -1)
             if not len(rows):
@@ -55,7 +56,7 @@ def add_missing_nodes(points: np.ndarray, blocks: list[np.ndarray]) -> np.ndarra
             block[rows, column] = count + np.arange(len(rows))
             added.append(points[block[rows][:, list(group)]].mean(axis=1))
             count += len(rows)
-    return np.vstack(added)
+    return np.vstack(added) if added[1:] else points
 
 
 def _with_later_nodes_in_order(kind: CellKind, points: np.ndarray, nodes: np.ndarray) -> np.ndarray:
@@ -75,7 +76,7 @@ def _with_later_nodes_in_order(kind: CellKind, points: np.ndarray, nodes: np.nda
     return np.ascontiguousarray(nodes[:, order])
 
 
-def _centre_slopes(kind: CellKind) -> np.ndarray:
+def _centre_derivatives(kind: CellKind) -> np.ndarray:
     """Derivatives (corners, 3) of the first-order shape functions in the middle of the cell."""
     table = KINDS[kind.shape].rule[1]
     return np.ascontiguousarray(table[len(table) // 2, :, 1:])
@@ -90,20 +91,24 @@ def _scrambled(node: int) -> int:
 
 @cached
 def _survey(
-    points: np.ndarray, nodes: np.ndarray, slopes: np.ndarray, volumes: np.ndarray, keys: np.ndarray
+    points: np.ndarray,
+    nodes: np.ndarray,
+    derivatives: np.ndarray,
+    volumes: np.ndarray,
+    keys: np.ndarray,
 ) -> None:
     """For each cell, det J in its middle, and a key that ignores the order of its corners."""
     for cell in range(len(nodes)):
         base = nodes[cell, 0]
         key = _scrambled(base)
         ax = ay = az = bx = by = bz = cx = cy = cz = 0.0
-        for corner in range(1, len(slopes)):
+        for corner in range(1, len(derivatives)):
             node = nodes[cell, corner]
             key += _scrambled(node)
             x = points[node, 0] - points[base, 0]
             y = points[node, 1] - points[base, 1]
             z = points[node, 2] - points[base, 2]
-            a, b, c = slopes[corner, 0], slopes[corner, 1], slopes[corner, 2]
+            a, b, c = derivatives[corner, 0], derivatives[corner, 1], derivatives[corner, 2]
             ax, ay, az = ax + a * x, ay + a * y, az + a * z
             bx, by, bz = bx + b * x, by + b * y, bz + b * z
             cx, cy, cz = cx + c * x, cy + c * y, cz + c * z

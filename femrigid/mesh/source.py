@@ -36,6 +36,11 @@ def shown(raw: bytes) -> str:
     return repr(decoded(raw[:40]))
 
 
+def summary(error: BaseException) -> str:
+    """A library's error on one short line, for a message."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:200]
+
+
 def real(word: bytes) -> float:
     """A number, also as Fortran writes it: 1.5D-3, or 1.5-3."""
     try:
@@ -72,11 +77,17 @@ class Source:
         self.order: Any = ""
         size_of(path)
         try:
-            self.data = _plain(path.read_bytes())
+            self.data = plain(path.read_bytes())
         except OSError as error:
             raise self.error(f"the file cannot be read: {error.strerror}.") from None
         if self.data.startswith(b"version https://git-lfs"):
             raise self.error("this is a Git LFS pointer, not a mesh. Fetch it with `git lfs pull`.")
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, with the one before it if that is .gz."""
+        suffix = self.path.suffix.lower()
+        return Path(self.path.stem).suffix.lower() + suffix if suffix == ".gz" else suffix
 
     def error(self, cause: str, at: int | None = None, lines_on: int = 0) -> MeshError:
         """An error for the whole file, or for the line that is `lines_on` after byte `at`."""
@@ -292,7 +303,7 @@ def _word_starts(text: bytes) -> np.ndarray:
     return np.flatnonzero(blank[:-1] & ~blank[1:])
 
 
-def _plain(data: bytes) -> bytes:
+def plain(data: bytes) -> bytes:
     """Text as UTF-8 with line feeds, without the marks that editors add. Binary data stays."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decoded(data).encode()

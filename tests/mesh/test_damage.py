@@ -2,19 +2,19 @@
 
 import re
 import shutil
+import signal
 import tracemalloc
 import warnings
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from femrigid import MeshError
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import load_mesh, source
-from tests.mesh.solids import CORPUS, SOLIDS, assert_entry, saved
+from tests.mesh.solids import CORPUS, SAMPLE_ENTRIES, SAMPLES, SOLIDS, assert_entry, saved
 
 WORDS = [b"", b"0", b"-1", b"nan", b"1e999", b"1e200", b"9" * 11, b"9" * 30, b"x", b"1,5", b"\xff"]
 # These formats have no closing line, so a file that stops after a whole cell is a valid one.
@@ -35,22 +35,42 @@ def damaged(data, random):
             return b"".join(lines[:line] + lines[line + 1 :])
         case 4:
             return b"".join([*lines[:line], random.choice(lines), *lines[line:]])
-    numbers = list(re.finditer(rb"[\d.]+", data))
+    numbers = list(re.finditer(rb"[\d.]+", data)) or [re.match(b"", data)]
     number = random.choice(numbers[: random.choice([12, None])])
     return data[: number.start()] + random.choice(WORDS) + data[number.end() :]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return shutil.copytree(CORPUS, tmp_path_factory.mktemp("damage") / "corpus")
+    copy = shutil.copytree(CORPUS, tmp_path_factory.mktemp("damage") / "corpus")
+    shutil.copytree(SAMPLES, copy / "samples")
+    return copy
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@pytest.mark.parametrize("name", [entry["file"] for entry in SOLIDS])
-@given(random=st.randoms(use_true_random=True))
-def test_damaged_file_is_read_or_refused(name, folder, capfd, random):
-    path = folder / name
-    path.write_bytes(damaged((CORPUS / name).read_bytes(), random))
+@contextmanager
+def capped(seconds, megabytes):
+    """Fail, where the system allows it, on a reader that hangs or that takes memory without end."""
+    try:
+        import resource
+
+        with open("/proc/self/statm") as figures:
+            held = int(figures.read().split()[0]) * resource.getpagesize()
+    except (ImportError, OSError):
+        yield
+        return
+    limits = resource.getrlimit(resource.RLIMIT_AS)
+    handler = signal.signal(signal.SIGPROF, lambda *_: pytest.fail("the reader hangs"))
+    resource.setrlimit(resource.RLIMIT_AS, (held + megabytes * 2**20, limits[1]))
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        resource.setrlimit(resource.RLIMIT_AS, limits)
+        signal.signal(signal.SIGPROF, handler)
+
+
+def assert_read_or_refused(path):
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             mesh = load_mesh(path)
@@ -58,6 +78,24 @@ def test_damaged_file_is_read_or_refused(name, folder, capfd, random):
         assert len(mesh.surface()[1])
     except MeshError as error:
         assert path.stem in str(error) and "\n" not in str(error)
+        assert "fit in memory" not in str(error)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [entry["file"] for entry in SOLIDS]
+    + [f"samples/{entry['file']}" for entry in SAMPLE_ENTRIES if "needs" not in entry],
+)
+def test_damaged_file_is_read_or_refused(name, folder, capfd):
+    path, random = folder / name, Random(name)
+    whole = path.read_bytes()
+    # Imports and compilation happen here, outside the caps.
+    assert_read_or_refused(path)
+    with capped(seconds=60, megabytes=2000):
+        for _ in range(25):
+            path.write_bytes(damaged(whole, random))
+            assert_read_or_refused(path)
+    path.write_bytes(whole)
     assert capfd.readouterr() == ("", "")
 
 

@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from femrigid import MeshError
+from femrigid.errors import FemrigidWarning
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import load_mesh
 from tests.mesh.solids import CORPUS, CUBE, assert_matches, boxes, saved
@@ -94,7 +95,8 @@ def test_abaqus_systems_apply_until_reset(tmp_path):
         ("\n*Include, input=gone.inp\n", r"line 2: .*'gone\.inp'"),
         (f"*Node\n{NODES}{ELEMENT[:-2]}9", "line 11: .*node 9"),
         (f"*Node\n{NODES}{ELEMENT}2, 1, 2\n3, 1, 2, 3, 4, 5, 6, 7, 8\n", "line 12: .*8 nodes"),
-        (f"*Node\n{NODES}1, 9, 9, 9\n{ELEMENT}", "line 10: node 1 is defined twice"),
+        (f"*Node\n{NODES}{ELEMENT}*Nset, nset=a, in=b\n1\n", "line 12: IN could mean INPUT or"),
+        (f"*Part, name=P\n*Node\n{NODES}9, 5, 5, 5\n{ELEMENT}", "cut off.* such as 9"),
         (f"*Node\n{NODES}9, <width>, 0, 0\n{ELEMENT}", "line 10: .*<width>"),
         (f"*Node\n{NODES}{ELEMENT}*Elgen\n1, 5\n", "line 12: .*ELGEN"),
         (f"*Node\n{NODES}{ELEMENT}*Elset, elset=a\nb\n", "line 12: .*'b'"),
@@ -169,8 +171,12 @@ def test_nastran_continuations(element, tmp_path):
 @pytest.mark.parametrize(
     ("deck", "cause"),
     [
-        ("BEGIN BULK\n", "ENDDATA"),
-        (f"BEGIN BULK\n{GRIDS}{CHEXA}", "ENDDATA"),
+        ("BEGIN BULK\n", "no volume"),
+        (f"BEGIN BULK\n{GRIDS}GRID,9,,5.,5.,5.\n{CHEXA}", "cut off.* such as 9.*ENDDATA"),
+        (f"BEGIN BULK\n{CHEXA}{GRIDS[:-2]}", "line 11: .*cut off within this GRID"),
+        (f"$ Created by Gmsh\n{GRIDS}{CHEXA}", "ENDDATA is missing"),
+        (f"{GRIDS}{CHEXA}GRID,9,,0.,0.,0.\n=,*1,==\n=99999999\n", "line 13: .*over 2,000,000"),
+        (f"{GRIDS}{CHEXA}PSOLID,7,STEEL\nGRID,9,*1,0.,0.,0.\n", r"line 12: .*\*1"),
         (f"{GRIDS}CHEXA,1,7,1,2,3,4,5,6\n", "line 9: .*8 to 20 nodes"),
         (f"{GRIDS}CTETRA,1,7,1,2,3,5,6,7,+A\n", "line 9: .*4 to 10 nodes"),
         (f"{GRIDS}{CHEXA}GRID,9,4,0.,0.,0.\n", "line 11: coordinate system 4"),
@@ -199,7 +205,8 @@ def test_ansys_archive_with_collapsed_bricks_and_a_shell(tmp_path):
     deck += (
         "CMBLOCK,TOP     ,NODE,2\n(8i9)\n" + row(5, -8) + "CMBLOCK,ALL,ELEM,2\n(8i9)\n" + row(1, 2)
     )
-    mesh = load_mesh(saved(tmp_path, "a.cdb", deck))
+    with pytest.warns(FemrigidWarning, match="left out.*: 1 SHELL181"):
+        mesh = load_mesh(saved(tmp_path, "a.cdb", deck))
     assert_matches(mesh, {4: 1, "all": 1}, ONE_BRICK)
     assert mesh.node_set_center("top") == approx([1.5, 1, 1])
     assert len(mesh.surface()[1]) == 12

@@ -10,7 +10,7 @@ from pytest import approx
 from femrigid import MeshError
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import load_mesh
-from tests.mesh.solids import assert_matches, boxes
+from tests.mesh.solids import assert_matches, boxes, enclosed_volume
 
 try:
     import gmsh
@@ -18,6 +18,7 @@ except (ImportError, OSError):
     pytest.skip("needs the cad extra", allow_module_level=True)
 
 ORDERS = {"linear": (1, 0), "serendipity": (2, 1), "complete": (2, 0)}
+CUBIC = (3, 0)
 EXPORTS = {
     "22.msh": {"MshFileVersion": 2.2},
     "22 binary.msh": {"MshFileVersion": 2.2, "Binary": 1},
@@ -64,8 +65,9 @@ def mesh_bar(model, order):
     model.addPhysicalGroup(2, [wedges[0][1]], 1, "top")
     gmsh.option.setNumber("Mesh.MeshSizeMin", 0.6)
     model.mesh.generate(3)
-    gmsh.option.setNumber("Mesh.SecondOrderIncomplete", ORDERS[order][1])
-    model.mesh.setOrder(ORDERS[order][0])
+    degree, incomplete = ORDERS.get(order, order)
+    gmsh.option.setNumber("Mesh.SecondOrderIncomplete", incomplete)
+    model.mesh.setOrder(degree)
 
 
 def exported(folder, name):
@@ -136,10 +138,31 @@ def test_medit_box_of_either_order(model, order, hexahedra, tmp_path):
     assert_matches(mesh, {1: 5}, boxes(((0, 0, 0), (3, 2, 1), 5)), 1e-10)
 
 
-def test_third_order_cells_are_refused(model, tmp_path):
-    mesh_bar(model, "linear")
-    model.mesh.setOrder(3)
-    with pytest.raises(MeshError, match="first or second order"):
+@pytest.mark.parametrize("name", ["22.msh", "41.msh", "41 binary.msh"])
+def test_third_order_cells_fill_their_box_and_its_surface(model, name, tmp_path):
+    mesh_bar(model, CUBIC)
+    mesh = load_mesh(exported(tmp_path, name))
+    assert list(mesh.cells) == ["tetra20", "pyramid30", "wedge40", "hexahedron64"]
+    assert_matches(mesh, 1, boxes(((0, 0, 0), (1, 1, 2), 1), ((0, 0, 3), (1, 1, 4), 1)), 1e-10)
+    assert enclosed_volume(mesh) == approx(3)
+
+
+def test_third_order_cells_follow_a_cubic_shear_exactly(model, tmp_path):
+    mesh_bar(model, CUBIC)
+    tags, places, _ = model.mesh.getNodes()
+    for tag, (x, y, z) in zip(tags, places.reshape(-1, 3), strict=True):
+        model.mesh.setNode(tag, [x, y, z + (x**3 + x * y**2) / 2], [])
+    found = mass_properties(load_mesh(exported(tmp_path, "41 binary.msh")), 1)
+    assert found.volume == approx(3, rel=1e-10)
+    assert found.center_of_mass == approx([0.5, 0.5, 5.5 / 3 + (1 / 4 + 1 / 6) / 2], rel=1e-10)
+    # The mean of (x - 1/2)(x³ + xy²) over the unit square is 3/40 + 1/36.
+    assert found.inertia[0, 2] == approx(-3 * (3 / 40 + 1 / 36) / 2, rel=1e-10)
+
+
+@pytest.mark.parametrize("order", [(3, 1), (4, 0)])
+def test_cells_beyond_complete_third_order_are_refused(model, order, tmp_path):
+    mesh_bar(model, order)
+    with pytest.raises(MeshError, match="complete ones of third order"):
         load_mesh(exported(tmp_path, "41.msh"))
 
 
@@ -151,7 +174,7 @@ def test_cad_part_keeps_its_cavity(model, name, tmp_path, capfd):
     path = exported(tmp_path, name)
     capfd.readouterr()
     expected = boxes(((0, 0, 0), (0.06, 0.04, 0.02), 1), ([0.005] * 3, (0.025, 0.015, 0.015), -1))
-    assert_matches(load_mesh(path, 1e-3), 1, expected, 1e-9)
+    assert_matches(load_mesh(path), 1, expected, 1e-9)
     assert capfd.readouterr() == ("", "")
 
 
@@ -160,7 +183,7 @@ def test_each_solid_of_a_step_file_is_a_region(model, tmp_path):
     model.occ.addBox(1, 0, 0, 2, 3, 1)
     model.occ.synchronize()
     expected = boxes(((0, 0, 0), (1, 1, 1), 8), ((1, 0, 0), (3, 3, 1), 1))
-    assert_matches(load_mesh(exported(tmp_path, "two.step")), {1: 8, 2: 1}, expected, 1e-10)
+    assert_matches(load_mesh(exported(tmp_path, "two.step"), 1), {1: 8, 2: 1}, expected, 1e-10)
 
 
 @pytest.mark.parametrize("name", ["sheet.step", "sheet.iges"])
@@ -174,16 +197,15 @@ def test_cad_sheet_is_refused(model, name, tmp_path):
 def test_iges_sphere_around_a_cavity_keeps_its_lone_face(model, tmp_path):
     model.occ.cut([(3, model.occ.addSphere(0, 0, 0, 3))], [(3, model.occ.addBox(0, 0, 0, 1, 1, 1))])
     model.occ.synchronize()
-    mesh = load_mesh(exported(tmp_path, "ball.iges"))
+    mesh = load_mesh(exported(tmp_path, "ball.iges"), 1)
     assert mass_properties(mesh, 1).volume == approx(36 * np.pi - 1, rel=2e-3)
 
 
 def test_tip_of_a_cone_is_not_refined_without_end(model, tmp_path):
     model.occ.addCone(0, 0, 0, 0, 0, 3, 1, 0)
     model.occ.synchronize()
-    assert mass_properties(load_mesh(exported(tmp_path, "cone.stp")), 1).volume == approx(
-        np.pi, 1e-4
-    )
+    mesh = load_mesh(exported(tmp_path, "cone.stp"), 1)
+    assert mass_properties(mesh, 1).volume == approx(np.pi, 1e-4)
 
 
 def test_step_cylinder_comes_in_the_unit_of_its_file(model, tmp_path):
@@ -196,3 +218,30 @@ def test_step_cylinder_comes_in_the_unit_of_its_file(model, tmp_path):
     mass = 3 * np.pi
     expected = {"mass": mass, "center_of_mass": (0, 0, 1.5), "inertia": np.diag([1, 1, 0.5]) * mass}
     assert_matches(load_mesh(path), 1, expected, 1e-4)
+
+
+def test_step_ball_is_refined_until_it_has_its_inertia(model, tmp_path):
+    model.occ.addSphere(0, 0, 0, 1000)
+    model.occ.synchronize()
+    found = mass_properties(load_mesh(exported(tmp_path, "ball.step")), 1)
+    assert found.volume == approx(4 * np.pi / 3, rel=1e-4)
+
+
+def test_step_assembly_in_two_units_takes_no_scale(model, tmp_path):
+    model.occ.addBox(0, 0, 0, 1, 1, 1)
+    model.occ.addBox(2, 0, 0, 1, 1, 1)
+    model.occ.synchronize()
+    path = exported(tmp_path, "two.step")
+    before, _, after = path.read_text().rpartition(".MILLI.")
+    path.write_text(f"{before}.CENTI.{after}")
+    assert mass_properties(load_mesh(path), 1).volume == approx(1e-9 + 1e-6)
+    with pytest.raises(MeshError, match="Leave scale out"):
+        load_mesh(path, 1e-3)
+
+
+def test_gmsh_that_cannot_load_a_library_says_what_to_install(tmp_path, monkeypatch):
+    (tmp_path / "gmsh.py").write_text("raise OSError('libGLU.so.1: cannot open shared object')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    (path := tmp_path / "part.step").write_text("ISO-10303-21;\nEND-ISO-10303-21;\n")
+    with pytest.raises(MeshError, match=r"Gmsh cannot start: libGLU.*install libglu1-mesa"):
+        load_mesh(path)

@@ -7,33 +7,50 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from femrigid.errors import MeshError
+from femrigid.mesh.arrays import windows
 from femrigid.mesh.cells import KIND_OF_SIZE, SUPPORTED
 from femrigid.mesh.contents import Contents
-from femrigid.mesh.endings import check_last_node
+from femrigid.mesh.endings import check_last_node, require_cells_at_all_nodes
 from femrigid.mesh.formats.abaqus_keywords import Keyword, keywords
 from femrigid.mesh.formats.abaqus_model import Scope, assembled
 from femrigid.mesh.formats.frames import GLOBAL, Frame, axes_from, from_cylindrical, from_spherical
 from femrigid.mesh.numbering import through
 from femrigid.mesh.source import CUT_OFF, Source, Table, finite, integers
 
-# Continuum elements of any physics, continuum shells and cohesive elements.
-_SOLID = re.compile(r"(?:[A-Z]*C3D|Q3D|SC|CSS|COH3D|CCL)(\d+)(V?)")
+# Continuum elements of any physics, continuum shells, cohesive elements and solid gaskets.
+_SOLID = re.compile(r"(?:[A-Z]*C3D|Q3D|SC|CSS|COH3D|CCL|GK3D(?=[68]N?$))(\d+)(V?)")
+# Springs, dashpots, connectors, couplings, gaps, contact and surface elements have no mass.
+_MASSLESS = re.compile(r"SPRING|DASHPOT|CONN|JOINT|DCOUP|D?GAP|IT[ST]|ISL|IRS|SFM|ASI|DRAG|D$")
 _HEXAHEDRON27 = "01 12 23 30 45 56 67 74 04 15 26 37 01234567 0123 4567 0154 1265 2376 3047"
-_GENERATORS = ("ngen", "nfill", "ncopy", "nmap", "elgen", "elcopy", "import")
+_GENERATORS = {"ngen", "nfill", "ncopy", "nmap", "elgen", "elcopy", "import"}
+_GENERATORS |= {"symmetricmodelgeneration"}
 
 
 def read(source: Source) -> Contents:
-    deck = _Deck()
-    for keyword in keywords(source):
-        deck.take(keyword)
+    deck, items = _Deck(), list(keywords(source))
+    names = {keyword.name for keyword in items}
+    from_cae = b"** Job name:" in source.data[:1000]
+    # CalculiX ignores *Part. Abaqus/CAE closes each before it writes a material or a step.
+    ignores_parts = names.isdisjoint(("endpart", "assembly", "instance")) and (
+        not from_cae or not names.isdisjoint(("material", "step"))
+    )
+    for keyword in items:
+        if not (ignores_parts and keyword.name == "part"):
+            deck.take(keyword)
     if deck.open:
         keyword = deck.open[-1]
         name = keyword.name.title()
         raise keyword.error(f"*{name} has no *End {name}. {CUT_OFF}")
-    if deck.parts and not deck.instances and b"** Job name:" in source.data[:1000]:
+    if deck.parts and not deck.instances and from_cae:
         raise source.error(f"this Abaqus/CAE job has parts, but no *Instance. {CUT_OFF}")
     contents = assembled(deck.root, deck.instances or deck.parts)
-    contents.unterminated = deck.unterminated
+    if "nonstructuralmass" in names:
+        contents.left_out["*NONSTRUCTURAL MASS"] = sum(k.name == "nonstructuralmass" for k in items)
+    if deck.ends_among_cells:
+        unclosed = ignores_parts and "part" in names
+        if unclosed:
+            require_cells_at_all_nodes(source, deck.stray_nodes(), "*End Part")
+        contents.unterminated = "*End Part" if unclosed else "**"
     return contents
 
 
@@ -45,11 +62,18 @@ class _Deck:
     open: list[Keyword] = field(default_factory=list)
     inner: Scope | None = None
     frame: Frame = GLOBAL
-    unterminated: str = ""
+    ends_among_cells: bool = False
 
     @property
     def scope(self) -> Scope:
         return self.inner or self.root
+
+    def stray_nodes(self) -> np.ndarray:
+        """The ids of the nodes that no element of a flat deck uses."""
+        scope = self.root
+        used = [nodes.ravel() for _, nodes, _ in scope.solids] + [ids for _, ids in scope.others]
+        defined = np.concatenate([ids for ids, _, _ in scope.nodes.blocks])
+        return np.setdiff1d(defined, np.concatenate(used))
 
     def take(self, keyword: Keyword) -> None:
         name = keyword.name
@@ -67,8 +91,9 @@ class _Deck:
             self._elements(keyword)
         elif name in ("nset", "elset"):
             self._set(keyword)
-        elif name == "solidsection" and {"elset", "material"} <= keyword.parameters.keys():
-            self.scope.sections.append((keyword.required("elset"), keyword.required("material")))
+        elif name.endswith(("section", "rigidbody")) and keyword.parameters.get("elset"):
+            material = keyword.parameters.get("material", "") if name == "solidsection" else ""
+            self.scope.sections.append((keyword.required("elset"), material))
         elif name in _GENERATORS:
             raise keyword.error(
                 f"*{name.upper()} is not supported. Import the deck into a preprocessor and write "
@@ -99,7 +124,7 @@ class _Deck:
         table = keyword.table(float)
         rows = _padded(table, 4)
         ids, points = integers(rows[:, 0], table.blame), finite(rows[:, 1:], table.blame)
-        system = keyword.parameters.get("system", "R").upper()
+        system = keyword.parameters.get("system", "R").upper()[:1]
         if system == "C":
             points = from_cylindrical(points)
         elif system == "S":
@@ -116,12 +141,14 @@ class _Deck:
             )
         else:
             ids = np.empty(0, np.int64)
-            # These have no mass here, and connectors name their nodes in words.
+            # Connectors, and masses in an assembly, name their nodes in words.
             with suppress(MeshError):
                 table = keyword.table(np.int64)
                 ids = table.values[table.starts]
                 nodes = np.delete(table.values, table.starts)
                 self.scope.others.append((np.repeat(ids, table.lengths - 1), nodes))
+            if not _MASSLESS.match(name):
+                self.scope.uncounted.append((name, ids if len(ids) else keyword.line_numbers()))
         if elset := keyword.parameters.get("elset"):
             self.scope.named("elset", elset).add("", ids)
 
@@ -129,19 +156,13 @@ class _Deck:
         if size not in KIND_OF_SIZE or name.startswith("CCL"):
             raise keyword.error(f"elements of type {name} cannot be used. Mesh with {SUPPORTED}.")
         table = keyword.table(np.int64)
-        # An element may take several lines, but always starts one.
-        starts = np.append(table.starts, len(table.values))
-        wanted = np.arange(0, len(table.values) + size + 1, size + 1)
-        lines = np.searchsorted(starts, wanted).clip(max=len(table))
-        if (astray := starts[lines] != wanted).any():
-            cause = f"a {name} element needs its number and {size} nodes. {CUT_OFF}"
-            raise table.blame(lines[astray.argmax() - 1], cause)
-        rows = table.values.reshape(-1, size + 1)
+        lines = _first_lines(table, size + 1, f"a {name} element needs its number and {size} nodes")
+        rows = windows(table.values, table.starts[lines], size + 1)
         nodes = rows[:, 1:]
         if keyword.spans:
             check_last_node(keyword.spans[-1][0], nodes)
         if keyword.ends_deck:
-            self.unterminated = "**"
+            self.ends_among_cells = True
         if size == 27:
             nodes = nodes[:, KIND_OF_SIZE[27].order_from(_HEXAHEDRON27)]
         self.scope.solids.append((rows[:, 0], nodes, through(lines, table.blame)))
@@ -181,6 +202,28 @@ class _Deck:
                 members.include(sets[label], owner)
             else:
                 raise keyword.error(f"there is no {kind.upper()} {word!r}. Define it first.")
+
+
+def _first_lines(table: Table, width: int, need: str) -> np.ndarray:
+    """The line on which each element of `width` numbers starts. The rest of its last is spare."""
+    lengths = table.lengths
+    if (lengths >= width).all():
+        return np.arange(len(table))
+    starts = np.append(table.starts, len(table.values))
+    following = np.searchsorted(starts, starts[:-1] + width)
+    steps, lines, line = following.tolist(), [], 0
+    while line < len(steps):
+        lines.append(line)
+        line = steps[line]
+    first = np.array(lines)
+    spare = starts.take(following[first], mode="clip") - starts[first] - width
+    # A short line must not swallow the next element. So an element of several lines has spare
+    # numbers only if all have as many, and it goes on from a line that is longer than its last.
+    last = lengths.take(following[first] - 1, mode="clip")
+    alike = (spare == spare[0]).all() & (lengths[first] >= last)
+    if (wrong := (spare < 0) | ((spare > 0) & (lengths[first] < width) & ~alike)).any():
+        raise table.blame(first[wrong.argmax()], f"{need}. {CUT_OFF}")
+    return first
 
 
 def _padded(table: Table, width: int) -> np.ndarray:

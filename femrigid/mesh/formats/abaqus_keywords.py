@@ -14,11 +14,30 @@ from femrigid.mesh.source import Source, Table
 
 # A keyword's line goes on after a comma, if a parameter follows.
 _STARRED = re.compile(
-    rb"\*\*.*|\*(?:.*,[ \t]*\n\s*(?=[a-z][\w \t]*=|(?:generate|internal|unsorted)\b))*.*",
+    rb"\*\*.*|\*(?:.*,[ \t]*\n\s*(?=[a-z][\w \t]*=|(?:gen|generate|internal|unsorted)\b))*.*",
     re.IGNORECASE,
 )
 _FIELD = re.compile(r'(?:"[^"]*"|[^,])+')
 _BLANK_FIELD = re.compile(rb",(?=[ \t]*,[ \t,]*[^\s,])")
+# The keywords that matter here, with their parameters. Abaqus takes any clear start of a name.
+_PARAMETERS = {
+    "node": "input nset system",
+    "element": "type elset input file offset solidelementnumbering",
+    "nset": "nset elset generate input instance internal unsorted",
+    "elset": "elset generate input instance internal unsorted",
+    "include": "input password",
+    "system": "",
+    "part": "name",
+    "assembly": "name",
+    "instance": "name part instance library",
+    "endpart": "",
+    "endassembly": "",
+    "endinstance": "",
+    "solidsection": "elset material",
+    "shellsection": "elset",
+    "membranesection": "elset",
+}
+_SHORTEST_KEYWORD = 4
 
 
 @dataclass
@@ -53,6 +72,11 @@ class Keyword:
             joined(list(map(len, tables)), [table.blame for table in tables]),
         )
 
+    def line_numbers(self) -> np.ndarray:
+        """One number for each data line, counted from 0."""
+        texts = (source.data[start:end] for source, start, end in self.spans)
+        return np.arange(sum(len(re.findall(rb"\S.*", text)) for text in texts))
+
     def fields(self) -> list[str]:
         """The data lines as text, split at commas."""
         text = "\n".join(decoded(source.data[start:end]) for source, start, end in self.spans)
@@ -65,6 +89,7 @@ def keywords(deck: Source) -> Iterator[Keyword]:
     for item in _items([deck], includes):
         if isinstance(item, Keyword):
             if current:
+                current.ends_deck = False
                 yield current
             current = item
         elif current:
@@ -90,21 +115,33 @@ def _items(
         if match[0].startswith(b"**"):
             yield None
             continue
-        name, *pairs = _fields(decoded(match[0][1:]), unquote=False) or [""]
-        parameters = {
-            _plain(key): value.strip().strip('"')
-            for key, _, value in (pair.partition("=") for pair in pairs)
-        }
-        keyword = Keyword(_plain(name), parameters, source, match.start())
+        keyword = _keyword(source, match)
         if keyword.name != "include":
             yield keyword
         if keyword.name in ("include", "node", "element", "nset", "elset") and (
-            keyword.name == "include" or "input" in parameters
+            keyword.name == "include" or "input" in keyword.parameters
         ):
             included = includes.open(keyword.required("input"), chain, keyword.at)
             yield from _items([*chain, included], includes)
     if data[start:].strip():
         yield source, start, len(data)
+
+
+def _keyword(source: Source, line: re.Match[bytes]) -> Keyword:
+    """A keyword's line, with shortened names written out."""
+    name, *pairs = _fields(decoded(line[0][1:]), unquote=False) or [""]
+    name = _plain(name)
+    if len(name) >= _SHORTEST_KEYWORD:
+        name = next((full for full in _PARAMETERS if full.startswith(name)), name)
+    keyword = Keyword(name, {}, source, line.start())
+    for key, _, value in (pair.partition("=") for pair in pairs):
+        key = _plain(key)
+        meanings = [full for full in _PARAMETERS.get(name, "").split() if full.startswith(key)]
+        if key and len(meanings) > 1:
+            choices = " or ".join(map(str.upper, meanings))
+            raise keyword.error(f"{key.upper()} could mean {choices}. Write it out.")
+        keyword.parameters[meanings[0] if len(meanings) == 1 else key] = value.strip().strip('"')
+    return keyword
 
 
 def _fields(line: str, unquote: bool = True) -> list[str]:

@@ -12,6 +12,8 @@ from femrigid.mesh.numbering import NodeList, Numbering
 from femrigid.mesh.source import Blame
 
 _NONE = np.empty(0, np.int64)
+# Meshers mark faces and edges with these types. They have mass only if they get a section.
+_MARKERS = ("CPS", "CPE", "M3D", "T2D", "T3D", "R3D")
 
 
 @dataclass
@@ -44,7 +46,10 @@ class Scope:
     solids: list[tuple[np.ndarray, np.ndarray, Blame]] = field(default_factory=list)
     # Pairs of element id and node id, for elements that are not solid.
     others: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
+    # The type and the ids of those that may have mass.
+    uncounted: list[tuple[str, np.ndarray]] = field(default_factory=list)
     sets: dict[str, dict[str, Members]] = field(default_factory=lambda: {"nset": {}, "elset": {}})
+    # The element set of each section, and its material if it is a solid section.
     sections: list[tuple[str, str]] = field(default_factory=list)
 
     def named(self, kind: str, name: str) -> Members:
@@ -53,6 +58,7 @@ class Scope:
     def instance(self, name: str, frame: Frame) -> "Scope":
         copy = Scope(name, self.name, frame, solids=self.solids[:], others=self.others[:])
         copy.nodes.blocks, copy.sections = self.nodes.blocks[:], self.sections[:]
+        copy.uncounted = self.uncounted[:]
         for kind, sets in self.sets.items():
             for members in sets.values():
                 copy.named(kind, members.name).include(members, "")
@@ -63,7 +69,7 @@ class _Placed:
     """A scope whose nodes and cells have joined the mesh."""
 
     def __init__(self, scope: Scope, contents: Contents, first_point: int) -> None:
-        points, self._nodes = scope.nodes.gathered()
+        points, self._nodes = scope.nodes.gathered(redefinable=True)
         self.points, self._first_point = scope.frame.place(points), first_point
         first_cell, self._blocks = contents.cell_count, []
         for _, ids, blame in scope.solids:
@@ -128,11 +134,25 @@ def assembled(root: Scope, instances: dict[str, Scope]) -> Contents:
         regions[3].append((scope.part, placed[key].cells))
         for elset, material in scope.sections:
             regions[4].append((material, resolved(key, elsets.get(elset.casefold()), "solids")))
+        contents.left_out += _left_out(scope)
     # The centre of two instances' lugs is no place to hang either of them.
     uses = Counter(name.casefold() for name, _ in node_sets[1])
     node_sets[1] = [(name, nodes) for name, nodes in node_sets[1] if uses[name.casefold()] == 1]
     contents.regions, contents.node_sets = _by_rank(regions), _by_rank(node_sets)
     return contents
+
+
+def _left_out(scope: Scope) -> Counter[str]:
+    """How many elements of each type may have mass, but are not solids that we can count."""
+    sets = (scope.sets["elset"].get(elset.casefold()) for elset, _ in scope.sections)
+    lists = [ids for members in sets if members for ids in members.lists.values()]
+    counts: Counter[str] = Counter()
+    for name, ids in scope.uncounted:
+        if name.startswith(_MARKERS):
+            numbering = Numbering(ids)
+            ids = np.unique(np.concatenate([_NONE, *map(numbering.members, lists)]))
+        counts[name] += len(ids)
+    return counts
 
 
 def _by_rank(ranks: list[list[tuple[str, np.ndarray]]]) -> dict[str, list[np.ndarray]]:

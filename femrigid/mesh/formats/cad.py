@@ -16,6 +16,9 @@ from femrigid.mesh.formats import gmsh, stl
 from femrigid.mesh.source import CUT_OFF, Source
 
 _MOST_SECONDS = 600
+# The exit status of `cad_mesher.py` when Gmsh cannot be imported.
+_CANNOT_START = 3
+_SYSTEM_LIBRARIES = "libglu1-mesa libgl1 libxcursor1 libxft2 libxinerama1 libgomp1"
 _MILLIMETRES = {b"MICRO": 1e-3, b"MILLI": 1.0, b"CENTI": 10.0, b"DECI": 100.0, b"": 1e3}
 _MILLIMETRES |= {b"KILO": 1e6, b"INCH": 25.4, b"FOOT": 304.8}
 _IGES_UNITS = {1: 25.4, 2: 1.0, 4: 304.8, 5: 1609344.0, 6: 1e3, 7: 1e6, 8: 0.0254, 9: 1e-3}
@@ -44,13 +47,19 @@ def read(source: Source) -> Contents:
         if run.returncode:
             reason = (decoded(run.stderr).strip().splitlines() or ["it crashed"])[-1]
             reason = reason.replace(str(part), source.path.name)
+            if run.returncode == _CANNOT_START:
+                raise source.error(
+                    f"Gmsh cannot start: {reason}. Install the system libraries that it needs; on "
+                    f"Debian and Ubuntu, run: apt-get install {_SYSTEM_LIBRARIES}"
+                )
             raise source.error(f"Gmsh cannot mesh it: {reason}. Export a closed solid, or a mesh.")
         if mesh.with_suffix(".msh").exists():
             contents = gmsh.read(Source(mesh.with_suffix(".msh")))
         else:
             contents = stl.read(Source(mesh.with_suffix(".stl")))
     # The kernel gives millimetres, but `scale` is for the numbers in the file, in every format.
-    contents.points /= unit
+    contents.points /= unit or 1.0
+    contents.unit, contents.own_numbers = (unit or 1.0) / 1e3, unit is not None
     return contents
 
 
@@ -61,8 +70,8 @@ def _has_gmsh() -> bool:
         return False
 
 
-def _step_unit(source: Source) -> float:
-    """The file's unit of length, in millimetres."""
+def _step_unit(source: Source) -> float | None:
+    """The file's unit of length, in millimetres. None if it has several, or one unknown here."""
     if b"END-ISO-10303-21" not in source.data:
         raise source.error(f"there is no closing END-ISO-10303-21. {CUT_OFF}")
     entities = dict(re.findall(rb"#(\d+)=([^;]*);", re.sub(rb"\s+", b"", source.data).upper()))
@@ -73,12 +82,10 @@ def _step_unit(source: Source) -> float:
             name = re.search(rb"BASED_UNIT\('(\w+)'|SI_UNIT\((?:\.(\w+)\.|\$)", entity)
             word = (name[1] or name[2] or b"") if name else b"?"
             units.add(_MILLIMETRES.get(re.sub(rb"MET(RE|ER)S?$", b"", word)))
-    if len(units) > 1 or None in units:
-        raise source.error("its unit of length is mixed or unknown. Export it in millimetres.")
-    return next(iter(units), None) or 1.0
+    return next(iter(units), 1.0) if len(units) < 2 else None
 
 
-def _iges_unit(source: Source) -> float:
+def _iges_unit(source: Source) -> float | None:
     """The unit is the 14th field of the global section. Text there is counted: 4HINCH."""
     lines = source.data.splitlines()
     if not any(line[72:73] == b"T" for line in lines[-5:]):
@@ -87,7 +94,4 @@ def _iges_unit(source: Source) -> float:
     for _ in range(13):
         counted = re.match(rb" *(\d+)H", text)
         text = text[counted.end() + int(counted[1]) if counted else 0 :].partition(b",")[2]
-    unit = _IGES_UNITS.get(int(text.partition(b",")[0].strip() or 1))
-    if unit is None:
-        raise source.error("its unit of length is unknown. Export it in millimetres.")
-    return unit
+    return _IGES_UNITS.get(int(text.partition(b",")[0].strip() or 1))

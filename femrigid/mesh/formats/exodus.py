@@ -59,6 +59,8 @@ def read(source: Source) -> Contents:
                 ids = ids[:, kind.order_from(_LATER_NODES[shape])]
             contents.add_region(number, contents.add_cells(indices(ids)))
             names.append((number, name))
+        else:
+            contents.left_out[element or f"of block {number}"] += len(ids)
     contents.name_regions(names)
     for number, name, ids, _ in _entries(found, "node_ns", "ns"):
         for key in filter(None, (name, str(number))):

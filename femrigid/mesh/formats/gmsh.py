@@ -7,22 +7,19 @@ import numpy as np
 
 from femrigid._text import decoded
 from femrigid.mesh.arrays import groups, windows
-from femrigid.mesh.cells import KINDS, SUPPORTED
+from femrigid.mesh.cells import KINDS, USE_LOWER_ORDER
 from femrigid.mesh.contents import Contents
+from femrigid.mesh.formats.gmsh_cells import from_gmsh_order
 from femrigid.mesh.numbering import NodeList, through
 from femrigid.mesh.source import CUT_OFF, Blame, Source, integers, shown
 
 _SOLIDS = {4: "tetra", 11: "tetra10", 7: "pyramid", 19: "pyramid13", 14: "pyramid14"}
 _SOLIDS |= {6: "wedge", 18: "wedge15", 13: "wedge18"}
 _SOLIDS |= {5: "hexahedron", 17: "hexahedron20", 12: "hexahedron27"}
-_LATER_NODES = {
-    "tetra": "01 12 20 30 32 31",
-    "pyramid": "01 03 04 12 14 23 24 34 0123",
-    "wedge": "01 02 03 12 14 25 34 35 45 0143 0253 1254",
-    "hexahedron": "01 03 04 12 15 23 26 37 45 47 56 67 0123 0154 0374 1265 2376 4567 01234567",
-}
+_SOLIDS |= {29: "tetra20", 118: "pyramid30", 90: "wedge40", 92: "hexahedron64"}
 # The dimension and the number of nodes of each type of element.
 _TYPES = {15: (0, 1), 1: (1, 2), 8: (1, 3), 2: (2, 3), 9: (2, 6), 3: (2, 4), 16: (2, 8), 10: (2, 9)}
+_TYPES |= {26: (1, 4), 20: (2, 9), 21: (2, 10), 36: (2, 16), 39: (2, 12)}
 _TYPES |= {code: (3, KINDS[name].size) for code, name in _SOLIDS.items()}
 
 
@@ -216,7 +213,7 @@ class _Reader:
 
     def _width(self, code: int, blame: Blame) -> int:
         if code not in _TYPES:
-            raise blame(0, f"elements of type {code} cannot be used. Mesh with {SUPPORTED}.")
+            raise blame(0, f"elements of type {code} cannot be used. {USE_LOWER_ORDER}")
         return _TYPES[code][1]
 
     def _contents(self) -> Contents:
@@ -235,9 +232,7 @@ class _Reader:
                     contents.add_node_set(self.names.get((dim, tag)) or tag, nodes[rows])
                 continue
             kind = KINDS[_SOLIDS[code]]
-            if kind.between:
-                nodes = nodes[:, kind.order_from(_LATER_NODES[kind.shape])]
-            cells = contents.add_cells(nodes)
+            cells = contents.add_cells(from_gmsh_order(kind, nodes), kind)
             for tag, rows in members:
                 contents.add_region(tag, cells[rows])
             volumes.append((cells, entity if group is not None else self._parent(entity[0])))

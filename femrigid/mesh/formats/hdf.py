@@ -23,11 +23,22 @@ def open_hdf(source: Source) -> Any:
 
 def stored(source: Source, dataset: Any) -> np.ndarray:
     """The values of a dataset, unless the file is too small to hold them."""
+    _require_room(source, dataset)
+    return dataset[()]
+
+
+def require_stored(source: Source, group: Any) -> None:
+    """Refuse a group with a dataset that the file is too small to hold."""
+    group.visititems(
+        lambda _, item: _require_room(source, item) if hasattr(item, "nbytes") else None
+    )
+
+
+def _require_room(source: Source, dataset: Any) -> None:
     room = dataset.id.get_storage_size() * (_BEST_COMPRESSION if dataset.chunks else 1)
     if dataset.nbytes > min(room, _BEST_COMPRESSION * len(source.data), MOST_BYTES):
         cause = f"{dataset.name!r} promises {dataset.size} values, which the file does not hold."
         raise source.error(f"{cause} {CUT_OFF}")
-    return dataset[()]
 
 
 def padded_names(characters: np.ndarray, width: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -11,20 +11,31 @@ from femrigid.errors import MeshError
 from femrigid.mesh.arrays import groups
 from femrigid.mesh.cells import KIND_OF_SIZE
 from femrigid.mesh.contents import Contents
-from femrigid.mesh.endings import check_last_node
+from femrigid.mesh.endings import check_last_node, require_cells_at_all_nodes
 from femrigid.mesh.formats.frames import GLOBAL, Frame, axes_from, from_cylindrical, from_spherical
-from femrigid.mesh.formats.nastran_cards import Bulk, Card
+from femrigid.mesh.formats.nastran_cards import Bulk
+from femrigid.mesh.formats.nastran_lines import Card
 from femrigid.mesh.numbering import Numbering
 from femrigid.mesh.source import CUT_OFF, Source, finite, real, shown
 
 # The number of corners of each solid, and of all its nodes.
 _SOLIDS = {b"CTETRA": (4, 10), b"CPENTA": (6, 15), b"CHEXA": (8, 20)}
 _SOLIDS |= {b"CPYRAM": (5, 13), b"CPYRA": (5, 13)}
+_SOLIDS |= {b"CWEDGE": (6, 6), b"CIHEX1": (8, 8), b"CHEXA1": (8, 8), b"CHEXA2": (8, 8)}
 _LATER_NODES = {15: "01 12 20 03 14 25 34 45 53", 20: "01 12 23 30 04 15 26 37 45 56 67 74"}
 # Gmsh goes beyond the format, and writes the nodes on faces too.
 _WITH_FACE_NODES = {13: 14, 15: 18, 20: 27}
 _FRAMES = {b"CORD1R", b"CORD1C", b"CORD1S", b"CORD2R", b"CORD2C", b"CORD2S"}
 _WANTED = {b"GRID", b"GRDSET", b"SET1", b"SET3", *_SOLIDS, *_FRAMES}
+# The names of elements start with C. These are springs, dampers, gaps and aerodynamic or thermal
+# surfaces, which have no mass, or they are no elements.
+_MASSLESS = re.compile(
+    rb"C(?:ELAS|DAMP|BUSH|GAP|VISC|AERO|HBDY|ONV|ORD|RIG|SET|SSCHD|SUPEXT|Y|LOAD|REEP|NGRNT|ONTACT"
+    rb"|ONTPRM|NTSTB|MSMETH|AMPBLL|SPR|SLOT)"
+)
+_SHELL_OR_BEAM_PROPERTY = (b"PSHE", b"PCOMP", b"PBAR", b"PBEAM", b"PROD")
+# These meshers mark faces and edges with shells and bars that have no property.
+_MESHER = re.compile(rb"\s*\$\s*(?:Created by Gmsh|Nastran file written by meshio)")
 # HyperMesh, Femap and ANSA keep the names of properties in comments.
 _PROPERTY_NAME = re.compile(
     rb'\$(?:HMNAME PROP +| Femap[^\n:]* Property |ANSA_NAME_COMMENT;)(\d+)(?: *"| : |;PSOLID;)'
@@ -35,21 +46,90 @@ _DEEPEST_FRAME = 100
 
 
 def read(source: Source) -> Contents:
-    bulk, deck, last = Bulk(source), _Deck(), None
-    for last in bulk.cards(_WANTED):
-        try:
-            deck.take(last)
-        except MeshError:
-            raise
-        except (ValueError, OverflowError):
-            raise _bad_field(last) from None
+    bulk, deck, card = Bulk(source), _Deck(), None
+    others: Counter[bytes] = Counter()
+    for card in bulk.cards():
+        if card.name in _WANTED:
+            try:
+                deck.take(card)
+            except MeshError:
+                raise
+            except (ValueError, OverflowError):
+                raise _bad_field(card) from None
+        elif card.name.partition(b" ")[0] in _WANTED:
+            raise card.error(
+                f"the fields of {shown(card.name)} are not in columns of 8. Align them, or put "
+                "commas between them."
+            )
+        elif card.fields[0].strip().isdigit():
+            others[card.name] += 1
+    if not bulk.closed:
+        _check_open_end(source, bulk, deck, card)
     contents = deck.contents()
     names = _PROPERTY_NAME.findall(source.data)
     contents.name_regions((int(number), decoded(name).strip()) for number, name in names)
-    if last and last.name in _SOLIDS and not bulk.closed:
+    contents.left_out = _left_out(source, others)
+    if card and not bulk.closed and _is_among_cells(card) and deck.solids:
         contents.unterminated = "ENDDATA"
-        check_last_node(last.source, deck.last_solids.table()[:, 1:])
+        check_last_node(card.source, deck.last_solids.table()[:, 1:])
     return contents
+
+
+def _check_open_end(source: Source, bulk: Bulk, deck: "_Deck", last: Card | None) -> None:
+    """ENDDATA is optional, so a deck without it is refused only on signs that it was cut off."""
+    if source.data.startswith(b"$ Created by Gmsh"):
+        cause = f"Gmsh wrote this deck, but its ENDDATA is missing. {CUT_OFF}"
+        raise source.error(cause, len(source.data) - 1)
+    if not (bulk.opened and last):
+        return
+    if last.name in _WANTED and not last.source.data.endswith(b"\n") and _may_be_half(last):
+        raise last.error(
+            f"the file seems cut off within this {last.name.decode()}. Copy it again or, if it is "
+            "whole, end it with the line ENDDATA"
+        )
+    if _is_among_cells(last) and deck.grids.positions:
+        stray = deck.grids.table()[:, 0]
+        for solids in deck.solids.values():
+            stray = stray[~np.isin(stray, solids.table()[:, 1:])]
+        if len(stray):
+            # Any other card that holds a grid's number may be what uses it.
+            cards = (c for c in Bulk(source).cards() if c.name not in (b"GRID", *_SOLIDS))
+            words = (word for card in cards for word in card.fields[1:] if word.strip().isdigit())
+            stray = np.array(sorted(set(stray.tolist()) - set(map(int, words))))
+        require_cells_at_all_nodes(source, stray, "ENDDATA")
+
+
+def _is_among_cells(card: Card) -> bool:
+    """Whether a card is a solid, or the start of one's name."""
+    return any(name.startswith(card.name) for name in _SOLIDS)
+
+
+def _may_be_half(card: Card) -> bool:
+    """Whether a card that ends its file without a line break may have lost digits.
+
+    A solid shows it by a last field that starts with a blank, and is narrower than the one before.
+    """
+    if card.name not in _SOLIDS:
+        return True
+    *_, before, last = [b"", b"", *filter(bytes.strip, card.fields)]
+    return last.startswith(b" ") and len(last) < len(before) and not before.endswith(b" ")
+
+
+def _left_out(source: Source, others: Counter[bytes]) -> Counter[str]:
+    """How many elements of each type may have mass, but are not solids that we can count."""
+    if _MESHER.match(source.data) and not any(
+        n.startswith(_SHELL_OR_BEAM_PROPERTY) for n in others
+    ):
+        others = Counter(
+            {n: others[n] for n in others if not n.startswith((b"CTRI", b"CQUAD", b"CBAR"))}
+        )
+    return Counter(
+        {
+            decoded(name): count
+            for name, count in others.items()
+            if name.startswith((b"C", b"NSM")) and not _MASSLESS.match(name)
+        }
+    )
 
 
 class _Rows:
@@ -103,7 +183,7 @@ class _Deck:
 
     def _solid(self, card: Card) -> None:
         (corners, size), fields = _SOLIDS[card.name], card.fields
-        nodes = list(map(int, filter(bytes.strip, fields[2:])))
+        nodes = [*map(int, filter(bytes.strip, fields[2:]))]
         if len(nodes) not in (size, _WITH_FACE_NODES.get(size)) and (
             len(nodes) != corners or card.mark[1:]
         ):

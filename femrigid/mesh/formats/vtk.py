@@ -1,21 +1,35 @@
-"""Legacy VTK, as text or binary: unstructured grids, and closed polygon data."""
+"""Legacy VTK, as text or binary: unstructured grids, and closed polygon data.
 
+meshio reads the structured grids. It fails on polygon data, on what Gmsh writes, and on arrays of
+strings or bits.
+"""
+
+import math
 import re
 from array import array
 from urllib.parse import unquote
 
+import meshio
 import numpy as np
 
 from femrigid._text import decoded
 from femrigid.errors import MeshError
-from femrigid.mesh.arrays import groups, windows
 from femrigid.mesh.contents import Contents
-from femrigid.mesh.formats.vtk_cells import add_solids
-from femrigid.mesh.numbering import counted_from, through
-from femrigid.mesh.source import CUT_OFF, Blame, Source, finite, shown
+from femrigid.mesh.formats.from_meshio import checked_contents_of
+from femrigid.mesh.formats.libraries import guarded, scratch_copy
+from femrigid.mesh.formats.vtk_cells import POLYGON, STRIP, add_cells
+from femrigid.mesh.numbering import through
+from femrigid.mesh.source import CUT_OFF, MOST_CELLS, Blame, Source, finite, shown
 
 _HEADER = re.compile(rb"(?im)^\s*(ASCII|BINARY)\s+DATASET\s+(\w+)")
-_METADATA_END = re.compile(rb"\n[ \t\r]*\n(?!\s*(?:NAME|DATA|INFORMATION|COMPONENT_NAMES)\s)|\Z")
+_STRUCTURED = (b"structured_points", b"structured_grid", b"rectilinear_grid")
+_DIMENSIONS = re.compile(rb"(?i)\sDIMENSIONS\s+(\d+)\s+(\d+)\s+(\d+)")
+# A component's name may be blank, so no blank line ends METADATA. The next header does. Names and
+# values within it are single words, or follow one of its own keys.
+_AFTER_METADATA = re.compile(
+    rb"(?m)^[ \t]*(?:\S+[ \t]+\d+[ \t]+\d+[ \t]+[A-Za-z_]+\d*[ \t\r]*$|NULL_ARRAY"
+    rb"|(?!(?:NAME|DATA|INFORMATION)\s)\S+[ \t]+\S)"
+)
 _TYPES = {b"float": "f4", b"double": "f8", b"char": "i1", b"short": "i2", b"int": "i4"}
 _TYPES |= {b"long": "i8", b"long_long": "i8", b"vtkidtype": "i4", b"signed_char": "i1"}
 _TYPES |= {b"unsigned_" + name: "u" + code[1] for name, code in _TYPES.items() if code[0] == "i"}
@@ -31,11 +45,30 @@ _Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
 def read(source: Source) -> Contents:
     if not (header := _HEADER.search(source.data, 0, 2000)):
         raise source.error("there is no VTK header with a DATASET. Export the mesh again.", 0)
+    if header[2].lower() in _STRUCTURED:
+        return _structured(source, header)
     if header[2].lower() not in (b"unstructured_grid", b"polydata"):
         cause = f"the dataset is {shown(header[2])}. Save it as an unstructured grid."
         raise source.error(cause, header.end())
     source.at, source.order = header.end(), ">" if header[1].lower() == b"binary" else ""
     return _Reader(source).read()
+
+
+def _structured(source: Source, header: re.Match[bytes]) -> Contents:
+    sides = _DIMENSIONS.search(source.data, header.end())
+    if not sides:
+        raise source.error(f"the grid has no DIMENSIONS. {CUT_OFF}", header.end())
+    if (count := math.prod(map(int, sides.groups()))) > MOST_CELLS:
+        cause = f"the grid has {count:,} points; the limit is {MOST_CELLS:,}. Coarsen it."
+        raise source.error(cause, sides.end())
+    data = source.data[header.end() :]
+    if header[1].lower() == b"ascii":
+        data = re.sub(rb"\s*\n\s*", b"\n", data.partition(b"METADATA")[0] + b"\n")
+    # Only meshio's reader of version 4.2 takes these grids, and it lacks the later types' names.
+    data = re.sub(rb"(?m) vtktypeint64\b", b" long", data)
+    opening = b"# vtk DataFile Version 4.2\n\n%b\nDATASET %b" % (header[1], header[2])
+    with guarded(source, "VTK"), scratch_copy(opening + data, "grid.vtk") as path:
+        return checked_contents_of(source, meshio.vtk.read(path))
 
 
 class _Reader:
@@ -50,22 +83,18 @@ class _Reader:
         source, contents = self.source, Contents()
         while not source.finished:
             self._section(self._words())
-        if b"triangle_strips" in self.lists:
-            raise source.error("triangle strips are not supported. Save plain triangles.")
-        if b"polygons" in self.lists:
-            (ids, starts, lengths), blame = self.lists[b"polygons"]
-            contents.points = self.points
-            for sides, rows in groups(lengths):
-                nodes = windows(ids, starts[rows], sides)
-                contents.polygons.append(
-                    counted_from(0, nodes, len(self.points), through(rows, blame))
-                )
+        faces = {b"polygons": POLYGON, b"triangle_strips": STRIP}
+        if lists := [
+            (*self.lists[name], code) for name, code in faces.items() if name in self.lists
+        ]:
+            for cells, blame, code in lists:
+                add_cells(contents, self.points, cells, np.full(len(cells[1]), code), blame)
         elif b"cells" in self.lists:
             cells, blame = self.lists[b"cells"]
             count = len(self.types)
             if len(cells[1]) != count:
                 raise source.error(f"{len(cells[1])} cells have {count} CELL_TYPES. {CUT_OFF}")
-            rows = add_solids(contents, self.points, cells, self.types, blame)
+            rows = add_cells(contents, self.points, cells, self.types, blame)
             arrays = self.arrays.items()
             contents.add_cell_arrays({name: a[rows] for name, a in arrays if len(a) == count})
         return contents
@@ -74,8 +103,8 @@ class _Reader:
         """The next line's words, after any METADATA."""
         source = self.source
         while (line := source.line()).upper() == b"METADATA":
-            end = _METADATA_END.search(source.data, source.at - 1)
-            source.at = end.end() if end else len(source.data)
+            end = _AFTER_METADATA.search(source.data, source.at)
+            source.at = end.start() if end else len(source.data)
             if source.finished:
                 return []
         return line.split()
@@ -116,7 +145,7 @@ class _Reader:
             case [b"texture_coordinates", _, size, kind]:
                 source.numbers(self.count * whole(size), self._type(kind))
             case [name, _, kind] if name in _COMPONENTS:
-                source.numbers(self.count * _COMPONENTS[name], self._type(kind))
+                self._values(self.count * _COMPONENTS[name], kind)
             case _:
                 raise self._unknown(words)
 
@@ -131,15 +160,33 @@ class _Reader:
         return _TYPES[name.lower()]
 
     def _array(self, name: bytes, size: int, kind: bytes) -> None:
-        source = self.source
-        if kind.lower() == b"string" and not source.order:
-            source.require_room(size, size)
-            for _ in range(size):
-                source.at = source.data.index(b"\n", source.at) + 1
-            return
-        values = source.numbers(size, self._type(kind))
-        if self.of_cells:
+        if (values := self._values(size, kind)) is not None and self.of_cells:
             self.arrays[unquote(decoded(name))] = values
+
+    def _values(self, size: int, kind: bytes) -> np.ndarray | None:
+        """The next array of numbers. One of bits, strings or variants is passed over."""
+        source, kind = self.source, kind.lower()
+        if kind == b"bit":
+            source.numbers((size + 7) // 8 if source.order else size, "u1")
+        elif kind in (b"string", b"utf8_string", b"variant"):
+            source.require_room(size, size - 1)
+            for _ in range(size):
+                self._skip_string(counted=bool(source.order) and kind != b"variant")
+        else:
+            return source.numbers(size, self._type(kind))
+        return None
+
+    def _skip_string(self, counted: bool) -> None:
+        source = self.source
+        if not counted:
+            source.at = source.data.find(b"\n", source.at) + 1 or len(source.data)
+            return
+        # The first two bits tell how many bytes the length takes.
+        source.require_room(1, 1)
+        width = 8 >> (source.data[source.at] >> 6)
+        length = int.from_bytes(source.data[source.at : source.at + width]) % (1 << 8 * width - 2)
+        source.require_room(1, width + length)
+        source.at += width + length
 
     def _cells(self, count: int, size: int) -> tuple[_Cells, Blame]:
         source = self.source

@@ -4,22 +4,37 @@ import base64
 import lzma
 import re
 import zlib
+from collections.abc import Callable
 from typing import Any
 from xml.etree.ElementTree import Element
 
+import lz4.block
 import numpy as np
 
 from femrigid.errors import MeshError
-from femrigid.mesh.arrays import first_coincident
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.markup import parse_xml
-from femrigid.mesh.formats.vtk_cells import add_solids
+from femrigid.mesh.formats.vtk_cells import add_cells
 from femrigid.mesh.source import CUT_OFF, MOST_BYTES, Source, finite, parsed
 
 _APPENDED = re.compile(rb"<AppendedData([^>]*)>\s*_")
-_UNPACKERS: dict[str, Any] = {
-    "vtkZLibDataCompressor": zlib.decompressobj,
-    "vtkLZMADataCompressor": lzma.LZMADecompressor,
+
+
+def _streamed(unpacker: Any, packed: memoryview, most: int) -> bytes:
+    block = unpacker.decompress(packed, most + 1)
+    if not unpacker.eof:
+        raise EOFError("a packed block is incomplete")
+    return bytes(block)
+
+
+# Each unpacks a block to at most so many bytes.
+_UNPACKERS: dict[str, Callable[[memoryview, int], bytes]] = {
+    "vtkZLibDataCompressor": lambda *block: _streamed(zlib.decompressobj(), *block),
+    "vtkLZMADataCompressor": lambda *block: _streamed(lzma.LZMADecompressor(), *block),
+    # LZ4 allocates what it is told, and packs no tighter than 255 to 1.
+    "vtkLZ4DataCompressor": lambda packed, most: lz4.block.decompress(
+        packed, min(most, 255 * len(packed))
+    ),
 }
 
 
@@ -32,10 +47,8 @@ def read(source: Source) -> Contents:
     arrays = [found for file, piece in pieces if (found := file.add(piece, contents)) is not None]
     shared = [name for name in (arrays or [{}])[0] if all(name in found for found in arrays)]
     contents.add_cell_arrays({name: np.concatenate([a[name] for a in arrays]) for name in shared})
-    if len(pieces) > 1 and contents.blocks:
-        # Pieces repeat the nodes where they meet, and ghost cells beyond.
-        first = first_coincident(contents.points)
-        contents.blocks = [first[nodes] for nodes in contents.blocks]
+    if len(pieces) > 1:
+        contents.weld()
     return contents
 
 
@@ -72,7 +85,7 @@ class _File:
             raise self.source.error(f"the offsets of the cells do not grow. {CUT_OFF}")
         ids = self._named(piece, "Cells/DataArray[@Name='connectivity']", int(ends[-1]))
         finite(points, lambda row, cause: self.source.error(f"point {row}: {cause}"))
-        rows = add_solids(contents, points, (ids, ends - lengths, lengths), types, self._blame)
+        rows = add_cells(contents, points, (ids, ends - lengths, lengths), types, self._blame)
         if not len(rows):
             return None
         return {
@@ -136,7 +149,7 @@ class _File:
         if not compressor:
             return stored[step : step + first]
         if compressor not in _UNPACKERS:
-            raise self.source.error(f"{compressor!r} is not supported. Save with zlib or LZMA.")
+            raise self.source.error(f"{compressor!r} is not supported. Save with zlib.")
         _, block, _, *sizes = np.frombuffer(stored, self.header, 3 + first).tolist()
         if first * block > MOST_BYTES:
             cause = (
@@ -145,9 +158,10 @@ class _File:
             raise self.source.error(f"{cause} {CUT_OFF}")
         at, parts = step * (3 + first), []
         for size in sizes:
-            unpacker = _UNPACKERS[compressor]()
-            parts.append(unpacker.decompress(stored[at : at + size], block + 1))
-            if not unpacker.eof:
-                raise self.source.error(f"a packed block of {name!r} is incomplete. {CUT_OFF}")
+            try:
+                parts.append(_UNPACKERS[compressor](stored[at : at + size], block))
+            except (EOFError, zlib.error, lzma.LZMAError, lz4.block.LZ4BlockError):
+                cause = f"a packed block of {name!r} is incomplete. {CUT_OFF}"
+                raise self.source.error(cause) from None
             at += size
         return b"".join(parts)

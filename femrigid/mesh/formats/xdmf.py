@@ -1,99 +1,119 @@
-"""XDMF through meshio, which is handed one grid at a time and checked data."""
+"""XDMF. meshio knows its cells, and is handed one grid at a time, with checked arrays."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement
 
+import meshio
 import numpy as np
-from meshio import Mesh as MeshioMesh
-from meshio._mesh import topological_dimension
+from meshio._common import cell_data_from_raw, num_nodes_per_cell
+from meshio.xdmf.common import translate_mixed_cells, xdmf_to_meshio_type
 from meshio.xdmf.main import XdmfReader
 
-from femrigid.mesh.arrays import first_coincident
+from femrigid.mesh.cells import KINDS, SUPPORTED
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.from_meshio import contents_of
-from femrigid.mesh.formats.hdf import open_hdf, stored
-from femrigid.mesh.formats.markup import parse_xml
+from femrigid.mesh.formats.libraries import teach_meshio
+from femrigid.mesh.formats.xdmf_data import Document, option
 from femrigid.mesh.numbering import counted_from
-from femrigid.mesh.source import CUT_OFF, Source, parsed
+from femrigid.mesh.source import CUT_OFF, Source
 
-# meshio 5.3 reads these two kinds, and then fails to look up their dimension.
-topological_dimension.setdefault("wedge15", 3)
-topological_dimension.setdefault("pyramid13", 3)
+teach_meshio()
+
+_TYPES = {name.lower(): kind for name, kind in xdmf_to_meshio_type.items()} | {"polygon": "polygon"}
+_SIZES = num_nodes_per_cell | {name: kind.size for name, kind in KINDS.items()}
+_DEEPEST = 50
 
 
 def read(source: Source) -> Contents:
-    root = parse_xml(source, source.data)
-    reader, contents = _Reader(source, root), Contents()
-    geometry, first, count = None, 0, 0
-    for grid in _grids(root):
+    document, contents = Document(source), Contents()
+    placed: dict[Any, tuple[int, np.ndarray]] = {}
+    geometry = None
+    for grid, topology in _grids(document, document.root, 0):
         # A grid without points of its own, as FEniCS writes for tags, uses those before it.
-        own = grid.find("Geometry")
-        geometry = geometry if own is None else own
+        geometry = next(document.children(grid, "geometry"), geometry)
         if geometry is None:
-            raise source.error(f"a grid has no <Geometry>. {CUT_OFF}")
-        part = contents_of(reader.grid(grid, geometry), str(source.path))
-        if part.points.shape[1:] != (3,):
-            raise source.error("the mesh has no volume: its points are not in 3-D. Mesh the solid.")
-        if own is not None:
-            first, count = contents.add_points(part.points), count + 1
-        for name, lists in part.regions.items():
-            contents.add_region(name, contents.cell_count + np.concatenate(lists))
-        for ids in part.blocks:
-            nodes = counted_from(0, ids, len(part.points), lambda _, cause: source.error(cause))
-            contents.add_cells(first + nodes)
-    if count > 1 and contents.blocks:
-        welded = first_coincident(contents.points)
-        contents.blocks = [welded[nodes] for nodes in contents.blocks]
+            raise document.error(grid, f"a grid has no <Geometry>. {CUT_OFF}")
+        if geometry not in placed:
+            points = _points(document, geometry)
+            placed[geometry] = contents.add_points(points), points
+        first, points = placed[geometry]
+        cells = _cells(document, topology, len(points))
+        piece = contents_of(_with_arrays(document, grid, cells), str(source.path))
+        contents.add_piece(piece, first)
+    if len(placed) > 1:
+        contents.weld()
     return contents
 
 
-def _grids(parent: Element) -> Iterator[Element]:
-    """The grids with cells; of a series in time, only the first."""
-    children = [child for child in parent if child.tag in ("Domain", "Grid")]
-    for child in children[: 1 if parent.get("CollectionType") == "Temporal" else None]:
-        if child.find("Topology") is not None:
-            yield child
-        yield from _grids(child)
+def _grids(document: Document, parent: Any, depth: int) -> Iterator[tuple[Any, Any]]:
+    """The grids with cells, and their topologies; of a series in time, only the first."""
+    if depth > _DEEPEST:
+        raise document.error(parent, "a grid includes itself. Remove that include.")
+    is_series = option(parent, "collectiontype") == "temporal"
+    for child in islice(document.children(parent, "domain", "grid"), 1 if is_series else None):
+        is_grid = child.tag.lower().endswith("grid")
+        for topology in islice(document.children(child, "topology"), int(is_grid)):
+            yield child, topology
+        yield from _grids(document, child, depth + 1)
 
 
-class _Reader(XdmfReader):
-    def __init__(self, source: Source, root: Element) -> None:
-        self.source, self.root = source, root
+def _points(document: Document, geometry: Any) -> np.ndarray:
+    kind = option(geometry, "geometrytype", "type", default="xyz")
+    arrays = [document.array(item) for item in document.children(geometry, "dataitem")]
+    if kind in ("xy", "x_y") or (kind == "xyz" and any(a.shape[1:] == (2,) for a in arrays)):
+        raise document.error(geometry, "the mesh has no volume: it is not in 3-D. Mesh the solid.")
+    if kind == "xyz" and len(arrays) == 1:
+        return arrays[0].reshape(-1, 3)
+    if kind == "x_y_z" and len(arrays) == 3:
+        return np.column_stack([axis.ravel() for axis in arrays])
+    cause = f"a <Geometry> of type {kind!r} with {len(arrays)} arrays is not supported."
+    raise document.error(geometry, f"{cause} Save the mesh as an unstructured grid.")
 
-    def grid(self, grid: Element, geometry: Element) -> MeshioMesh:
-        alone = Element("Xdmf")
-        arrays = grid.findall("Attribute[@Center='Cell']")
-        SubElement(SubElement(alone, "Domain"), "Grid").extend(
-            [*grid.findall("Topology"), geometry, *arrays]
+
+def _cells(document: Document, topology: Any, points: int) -> list[meshio.CellBlock]:
+    name = option(topology, "topologytype", "type")
+    kind, item = _TYPES.get(name, ""), next(document.children(topology, "dataitem"), None)
+    # XDMF has an order of its own for the nodes of hexahedra beyond the second.
+    if name != "mixed" and not 0 < _SIZES.get(kind, kind == "polygon") <= 27:
+        raise document.error(topology, f"{name!r} cells cannot be used. Mesh with {SUPPORTED}.")
+    size = int(option(topology, "nodesperelement", default="0") or 0) if "poly" in name else 0
+    size = size or _SIZES.get(kind, 1)
+    promised = option(topology, "numberofelements", "dimensions").split()[:1]
+    # Without a list of nodes, each cell has the next points.
+    ids = np.arange(points) if item is None else document.array(item)
+    if ids.dtype.kind == "f" and (ids != np.round(ids)).any():
+        raise document.error(topology, f"the nodes of cells are not whole numbers. {CUT_OFF}")
+    ids = ids.astype(np.int64, copy=False)
+    if name == "mixed":
+        cells = translate_mixed_cells(ids.ravel())
+    else:
+        if ids.ndim != 2 or 1 in ids.shape[1:]:
+            ids = ids.reshape(-1, size)
+        if promised and int(promised[0]) > len(ids):
+            cause = f"the <Topology> promises {promised[0]} cells, but holds {len(ids)}. {CUT_OFF}"
+            raise document.error(topology, cause)
+        order = [int(word) for word in option(topology, "order").split()]
+        cells = [meshio.CellBlock(kind, ids[:, order] if order else ids)]
+    first = int(option(topology, "baseoffset", default="0"))
+    for block in cells:
+        block.data = counted_from(
+            first, block.data, points, lambda _, cause: document.error(topology, cause)
         )
-        mesh = self.read_xdmf3(alone)
-        named = grid.find("Information")
-        if named is not None and "<map" in (named.text or ""):
-            mesh.field_data = self.read_information(named.text)
-        return mesh
+    return cells
 
-    def _read_data_item(self, item: Element, root: Any = None) -> np.ndarray:
-        """meshio's own leaves files open, trusts their sizes and rounds text to float32."""
-        source, text = self.source, (item.text or "").strip()
-        if "Reference" in item.attrib:
-            return super()._read_data_item(item, self.root)
-        whole = "Int" in item.get("DataType", item.get("NumberType", "Float"))
-        form = item.get("Format", "XML")
-        if form == "XML":
-            dtype = np.int64 if whole else float
-            values = parsed(text.encode(), dtype, lambda _, cause: source.error(cause))
-        elif form == "HDF":
-            name, _, path = text.rpartition(":")
-            heavy = Source(source.beside(name))
-            with open_hdf(heavy) as file:
-                values = stored(heavy, file[path])
-        else:
-            order = ">" if item.get("Endian") == "Big" else "<"
-            code = f"{order}{'i' if whole else 'f'}{item.get('Precision', '4')}"
-            values = np.frombuffer(Source(source.beside(text)).data, code)
-        shape = [int(word) for word in item.get("Dimensions", "").split()]
-        if values.size != np.prod(shape, dtype=float):
-            cause = f"a <DataItem> promises the shape {shape}, but holds {values.size} values."
-            raise source.error(f"{cause} {CUT_OFF}")
-        return values.reshape(shape)
+
+def _with_arrays(document: Document, grid: Any, cells: list[meshio.CellBlock]) -> meshio.Mesh:
+    """A mesh without points, with the arrays that may tell its regions."""
+    arrays, count = {}, sum(map(len, cells))
+    for attribute in document.children(grid, "attribute"):
+        if option(attribute, "center") == "cell":
+            for item in islice(document.children(attribute, "dataitem"), 1):
+                if option(item, "itemtype", "type") in ("", "uniform", "hyperslab"):
+                    arrays[attribute.get("Name", "")] = document.array(item).ravel()
+    tags = {name: values for name, values in arrays.items() if len(values) == count}
+    mesh = meshio.Mesh(np.empty((0, 3)), cells, cell_data=cell_data_from_raw(cells, tags))
+    for named in document.children(grid, "information"):
+        if "<map" in (named.text or ""):
+            mesh.field_data = XdmfReader(None).read_information(named.text)
+    return mesh
