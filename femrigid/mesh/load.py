@@ -109,6 +109,8 @@ def _read(source: Source) -> Contents:
     except Exception as error:
         # The libraries beneath the readers raise errors of every class on a damaged file.
         raise source.error(f"the file cannot be read ({summary(error)}). {CUT_OFF}") from error
+    if contents.blocks:
+        contents.polygons = []
     count = contents.cell_count + sum(map(len, contents.polygons))
     if count > MOST_CELLS:
         raise source.error(f"it has {count:,} cells; the limit is {MOST_CELLS:,}. Coarsen it.")

@@ -56,7 +56,8 @@ def cone_volumes(corners: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
     Measured from there, a small shell that lies far away keeps its digits.
     """
-    corners = corners - corners[first_equal(labels[:, None]), :1]
+    anchors = first_equal(labels[:, None]) if labels.any() else slice(1)
+    corners = corners - corners[anchors, :1]
     return np.einsum("ij,ij->i", corners[:, 0], np.cross(corners[:, 1], corners[:, 2])) / 6
 
 

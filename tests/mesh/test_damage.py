@@ -1,5 +1,6 @@
 """Damaged files give a `Mesh` or a `MeshError`, and nothing else."""
 
+import logging
 import re
 import shutil
 import signal
@@ -86,7 +87,9 @@ def assert_read_or_refused(path):
     [entry["file"] for entry in SOLIDS]
     + [f"samples/{entry['file']}" for entry in SAMPLE_ENTRIES if "needs" not in entry],
 )
-def test_damaged_file_is_read_or_refused(name, folder, capfd):
+def test_damaged_file_is_read_or_refused(name, folder, capfd, monkeypatch):
+    # Without pytest's handlers, what a library logs is printed, as it is for a user.
+    monkeypatch.setattr(logging.root, "handlers", [])
     path, random = folder / name, Random(name)
     whole = path.read_bytes()
     # Imports and compilation happen here, outside the caps.

@@ -183,6 +183,7 @@ def test_nastran_continuations(element, tmp_path):
         (f"GRDSET,,1\nCORD2R,1,1,0.,0.,0.,0.,0.,1.\n,1.\n{GRIDS}{CHEXA}", "line 2: .*loop"),
         (f"{GRIDS}{CHEXA}GRID,9,,1.x,0.,0.\n", r"line 11: .*1\.X"),
         (f"{GRIDS}{CHEXA}CTETRA 1 7 1 2 3 5\n", "line 11: .*columns"),
+        ("BEGIN BULK\nGRID*,1,,0.,0.\n! height\n*,2.\n", r"line 3: '! HEIGHT' is no card"),
         ("INCLUDE 'a.bdf'\n", "line 1: .*loop"),
     ],
 )

@@ -13,7 +13,16 @@ from pytest import approx
 from femrigid import MeshError
 from femrigid.mesh import Mesh, load_mesh
 from femrigid.mesh.cells import KINDS
-from tests.mesh.solids import CORPUS, CUBE, QUADS, assert_matches, boxes, enclosed_volume, saved
+from tests.mesh.solids import (
+    CORPUS,
+    CUBE,
+    QUADS,
+    assert_matches,
+    boxes,
+    enclosed_volume,
+    obj,
+    saved,
+)
 
 BOX = Mesh.box((1, 1, 1))
 POINTS = np.vstack([CUBE, BOX.points + np.array([1.5, 0.5, 0.5])])
@@ -193,3 +202,13 @@ def test_hdf5_array_that_is_only_declared_is_refused(tmp_path):
             file.create_dataset(f"data{i}", (10**11, 4), "i8", chunks=(100, 4))
     with pytest.raises(MeshError, match="promises"):
         load_mesh(path)
+
+
+def test_cells_that_a_reader_would_pass_over_are_refused(tmp_path):
+    cubic_tets = np.array([1, 2, 3, 20, 3, 96, 32, 0, 54], "<i4").tobytes()
+    with pytest.raises(MeshError, match="first or second order"):
+        load_mesh(saved(tmp_path, "a.meshb", cubic_tets))
+    with pytest.raises(MeshError, match="line 2: free-form"):
+        load_mesh(
+            saved(tmp_path, "a.obj", f"cstype bezier\nsurf 0 1 0 1 1 2 3 4\n{obj(CUBE[QUADS])}")
+        )

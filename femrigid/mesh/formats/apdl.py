@@ -20,6 +20,7 @@ _COMMAND = re.compile(
 _FORMAT = re.compile(rb"\s*\(([^\n]*)\)[^\n]*\n")
 _FORMAT_GROUP = re.compile(rb"(?i)(\d{0,2})([aidefg])s?(\d{1,2})[.\de]*")
 _BLOCK_END = re.compile(rb"(?m)^[ \t]*(?:-1[ \t]*$|[A-Za-z/*!])")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"-123456789", b"0" * 10)
 # A solid's row starts with material, type, six more attributes, node count, a blank and id.
 _ATTRIBUTES = 11
 
@@ -188,4 +189,10 @@ def _separator(widths: list[int], padded: bool) -> Callable[[bytes], bytes]:
     def separated(line: bytes) -> bytes:
         return b" ".join([line[at].strip() or blank for at in columns]) if line.strip() else b""
 
-    return lambda lines: b"\n".join(map(separated, lines.split(b"\n")))
+    def all_separated(lines: bytes) -> bytes:
+        # Whole numbers touch only where one fills its field.
+        if not padded and b"0" * min(widths) not in lines.translate(_DIGITS_AS_ZEROS):
+            return lines
+        return b"\n".join(map(separated, lines.split(b"\n")))
+
+    return all_separated

@@ -30,6 +30,8 @@ _CODES = {4: b"vertices", 6: b"triangles", 7: b"quadrilaterals", 8: b"tetrahedra
 _CODES |= {10: b"hexahedra", 24: b"trianglesp2", 30: b"tetrahedrap2", 33: b"hexahedraq2"}
 _CODES |= {49: b"pyramids", 86: b"prismsp2", 87: b"pyramidsp2"}
 _DIMENSION, _END = 3, 54
+# Polyhedra, and solids of third and fourth order.
+_UNUSABLE = (46, *range(96, 104))
 _KEYWORD = re.compile(rb"[A-Za-z](?<!\S.)(?<![Nn](?=[Aa][Nn]\b))(?<![Ii](?=[Nn][Ff]))\w+")
 _FLAT = "the mesh has no volume: its dimension is not 3. Mesh the part in 3-D."
 
@@ -91,6 +93,8 @@ def _binary(source: Source) -> Iterator[_Section]:
         following = source.number("i8" if version > 2 else "i4")
         if code == _DIMENSION and source.number("i4") != 3:
             raise source.error(_FLAT)
+        if code in _UNUSABLE:
+            raise source.error(f"its cells cannot be used. Mesh with {SUPPORTED}.", source.at)
         if name := _CODES.get(code):
             count, blame = source.number(whole), source.blame(source.at, 1)
             row = [

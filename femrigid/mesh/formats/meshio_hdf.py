@@ -1,6 +1,7 @@
 """The formats in HDF5 that meshio reads: Salome's MED, MOAB, HMF and CGNS."""
 
 import io
+from contextlib import suppress
 from typing import Any
 
 import h5py
@@ -30,18 +31,25 @@ def read(source: Source) -> Contents:
         with open_hdf(source) as file:
             if name == "cgns" and any(key.startswith("Zone2") for key in file.get("Base", ())):
                 raise source.error("it has several zones. Export the mesh as one.")
-            if name != "med":
+            has_fields = name == "med" and "CHA" in file and len(file["CHA"]) > 0
+            if not has_fields:
                 require_stored(source, file)
-                mesh = getattr(meshio, name).read(io.BytesIO(source.data))
-                return checked_contents_of(source, mesh)
-        return _med(source)
+        if name == "med":
+            return _med(source, has_fields)
+        return checked_contents_of(source, getattr(meshio, name).read(io.BytesIO(source.data)))
 
 
-def _med(source: Source) -> Contents:
-    with h5py.File(copy := io.BytesIO(source.data), "r+") as file:
-        _keep_plain_mesh(source, file)
-        require_stored(source, file)
-    mesh = meshio.med.read(copy)
+def _med(source: Source, has_fields: bool) -> Contents:
+    mesh = None
+    # To change a file in memory is to copy it, which takes as long as all the rest.
+    if not has_fields:
+        with suppress(Exception):
+            mesh = meshio.med.read(io.BytesIO(source.data))
+    if mesh is None:
+        with h5py.File(copy := io.BytesIO(source.data), "r+") as file:
+            _keep_plain_mesh(source, file)
+            require_stored(source, file)
+        mesh = meshio.med.read(copy)
     for families in (mesh.point_tags, mesh.cell_tags):
         for names in families.values():
             names[:] = [decoded(n.encode("latin-1").partition(b"\0")[0]).strip() for n in names]

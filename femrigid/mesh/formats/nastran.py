@@ -61,6 +61,9 @@ def read(source: Source) -> Contents:
                 f"the fields of {shown(card.name)} are not in columns of 8. Align them, or put "
                 "commas between them."
             )
+        elif bulk.opened and len(card.fields) > 8 and not card.name[:1].isalpha():
+            cause = f"{shown(card.name)} is no card, but a continuation follows."
+            raise card.error(f"{cause} Put $ before a comment.")
         elif card.fields[0].strip().isdigit():
             others[card.name] += 1
     if not bulk.closed:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate, repeat
+from operator import itemgetter
 
 from femrigid._text import decoded
 from femrigid.mesh.formats.includes import Includes
@@ -34,16 +36,15 @@ class Bulk:
         # Sorted decks put a continuation anywhere after the card that bears its mark.
         waiting: dict[bytes, Card] = {}
         for part in replicated(adjacent_cards(self._lines([self._deck], self._start))):
-            continues = part.name[:1] == b"+"
-            label = part.name[1:]
-            if continues and card and (label == card.mark[1:] or label not in waiting):
+            label = part.name[1:] if part.name.startswith(b"+") else None
+            if card and label is not None and (label == card.mark[1:] or label not in waiting):
                 card.extend(part.fields, part.mark)
                 continue
-            if card and card.mark[1:] and card.mark[1:] not in waiting:
+            if card and card.mark and card.mark[1:] and card.mark[1:] not in waiting:
                 waiting[card.mark[1:]] = card
             elif card:
                 yield card
-            if not continues:
+            if label is None:
                 card = part
             elif card := waiting.pop(label, None):
                 card.extend(part.fields, part.mark)
@@ -52,8 +53,17 @@ class Bulk:
     def _lines(self, chain: list[Source], at: int) -> Iterator[tuple[Source, int, bytes]]:
         """The lines without comments, with their positions."""
         source, skip_to = chain[-1], 0
-        for piece in source.pieces(at, len(source.data)):
-            for whole in piece.upper().splitlines(keepends=True):
+        for piece in map(bytes.upper, source.pieces(at, len(source.data))):
+            lines = piece.splitlines(keepends=True)
+            if at >= skip_to and not any(word in piece for word in (b"$", *_NO_CARDS)):
+                # Most pieces hold cards alone, and need no loop in Python.
+                starts = accumulate(map(len, lines), initial=at)
+                yield from filter(
+                    itemgetter(2), zip(repeat(source), starts, map(bytes.rstrip, lines))
+                )
+                at += len(piece)
+                continue
+            for whole in lines:
                 start, at = at, at + len(whole)
                 line = whole.partition(b"$")[0].rstrip()
                 if not line or start < skip_to:

@@ -13,6 +13,10 @@ _LARGE_FIELDS = itemgetter(*(slice(start, start + 16) for start in range(8, 72, 
 _REPLICATION = re.compile(rb"=|[\s,][*%]\(?[-+]?[\d.]")
 # Blanks part free fields too. A slash repeats the field before it, and n) goes to field n.
 _FREE_WORD = re.compile(rb"\s*(?:(/)|(\d*)\)(?=\s*[^\s,])|([^\s,/]*))(?:\s*,)?")
+_NUMBER_OR_OPERATOR = re.compile(rb"\d+$|[*%]\(|==")
+_SIGNED_NUMBER, _INCREMENT = re.compile(rb"\+[\d.]"), re.compile(rb"\*\(?[-+]?[\d.]")
+# A search for one byte, given as a number, is several times quicker than one for a string.
+_EQUALS, _STAR, _PERCENT, _COMMA, _BLANK, _TAB, _BRACKET, _SLASH = b"=*%, \t)/"
 _UNUSUAL = re.compile(rb"[^\s,][ \t]+[^\s,]|[/)]")
 
 
@@ -55,8 +59,7 @@ def adjacent_cards(lines: Iterator[tuple[Source, int, bytes]]) -> Iterator[Card]
             if card:
                 yield card
             card = Card(b"+" + head[1:].strip(), fields, mark, source, at)
-        # 61, 42 and 37 are "=", "*" and "%"; a search for one byte is the quickest.
-        if 61 in line or (42 in line and 42 not in head) or 37 in line:
+        if _EQUALS in line or (_STAR in line and _STAR not in head) or _PERCENT in line:
             card.replicates |= bool(_REPLICATION.search(line, 0, 72))
     if card:
         yield card
@@ -64,26 +67,32 @@ def adjacent_cards(lines: Iterator[tuple[Source, int, bytes]]) -> Iterator[Card]
 
 def _split(line: bytes) -> tuple[bytes, list[bytes], bytes]:
     """The first field, the data fields, and the mark of a continuation."""
-    if b"," in line[:72] or (line[0] == 61 and b" " in line[:8].strip()):
+    if _COMMA in line[:72] or (line[0] == _EQUALS and _BLANK in line[:8].strip()):
         return _split_free(line)
-    line = line.expandtabs(8)
-    head = line[:8].strip()
-    mark = line[72:80].strip()
+    if _TAB in line:
+        line = line.expandtabs(8)
+    head, mark = line[:8].strip(), line[72:80].strip()
     # Columns 73 to 80 may hold a sequence number in place of a mark.
-    mark = mark if mark[:1] in b"+*" else b""
-    return head, list((_LARGE_FIELDS if b"*" in head else _SMALL_FIELDS)(line)), mark
+    if mark and mark[0] not in b"+*":
+        mark = b""
+    return head, [*(_LARGE_FIELDS if _STAR in head else _SMALL_FIELDS)(line)], mark
 
 
 def _split_free(line: bytes) -> tuple[bytes, list[bytes], bytes]:
-    unusual = (32 in line or 9 in line or 41 in line or 47 in line) and _UNUSUAL.search(line)
-    head, *fields = _free_words(line) if unusual else map(bytes.strip, line.split(b","))
-    width, mark = 4 if b"*" in head else 8, b""
-    last = fields[-1] if fields else b""
-    in_last_field = len(fields) == width + 1 and not re.match(rb"\d+$|[*%]\(|==", last)
-    if in_last_field or (last[:1] in (b"+", b"*") and not re.match(rb"\+[\d.]", last)):
-        # A star and a number add to a field, unless they stand where only a mark can.
-        adds = re.match(rb"\*\(?[-+]?[\d.]", last) and b"*" not in head and not in_last_field
-        mark = b"" if adds else fields.pop()
+    if not (_BLANK in line or _TAB in line or _BRACKET in line or _SLASH in line):
+        fields = line.split(b",")
+    elif _UNUSUAL.search(line):
+        fields = _free_words(line)
+    else:
+        fields = [*map(bytes.strip, line.split(b","))]
+    head, last, mark = fields[0], fields[-1], b""
+    del fields[0]
+    width = 4 if _STAR in head else 8
+    if len(fields) == width + 1 and not _NUMBER_OR_OPERATOR.match(last):
+        mark = fields.pop()
+    elif fields and last.startswith((b"+", b"*")) and not _SIGNED_NUMBER.match(last):
+        # On a line of small fields, a star and a number add to a field.
+        mark = b"" if width == 8 and _INCREMENT.match(last) else fields.pop()
     return head, fields + [b""] * (width - len(fields)), mark
 
 

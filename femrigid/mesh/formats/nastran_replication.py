@@ -21,11 +21,12 @@ _NUMBERED_MARK = re.compile(rb"(\+\w+-)(\d+)")
 
 def replicated(cards: Iterator[Card]) -> Iterator[Card]:
     """The cards, with every copy written out."""
-    before, pattern, copies = None, [b"=="], 0
+    before, copies = None, 0
+    pattern: list[bytes] = []
+    unchanged = [b"=="]
     for card in cards:
         if not card.replicates or before is None:
-            before = card
-            pattern = [b"=="]
+            before, pattern = card, unchanged
             yield card
             continue
         words = [word.strip() for word in card.fields]

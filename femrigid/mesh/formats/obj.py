@@ -17,6 +17,8 @@ _CONTINUED = re.compile(rb"(?m)^[ \t]*[vf][ \t](?:.*\\[ \t]*\n)+.*")
 def read(source: Source) -> Contents:
     if b"\\" in source.data:
         source.data = _CONTINUED.sub(_on_one_line, source.data)
+    if b"surf" in source.data and (curved := re.search(rb"(?m)^[ \t]*surf[ \t]", source.data)):
+        raise source.error("free-form surfaces are not supported. Export polygons.", curved.start())
     end = len(source.data)
     vertices = source.table(0, end, float, lambda lines: _ALL_BUT_VERTICES.sub(b"", lines))
     faces = source.table(0, end, np.int64, lambda lines: _ALL_BUT_FACES.sub(b"", lines))

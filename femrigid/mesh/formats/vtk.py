@@ -9,7 +9,6 @@ import re
 from array import array
 from urllib.parse import unquote
 
-import meshio
 import numpy as np
 
 from femrigid._text import decoded
@@ -55,6 +54,8 @@ def read(source: Source) -> Contents:
 
 
 def _structured(source: Source, header: re.Match[bytes]) -> Contents:
+    import meshio
+
     sides = _DIMENSIONS.search(source.data, header.end())
     if not sides:
         raise source.error(f"the grid has no DIMENSIONS. {CUT_OFF}", header.end())

@@ -32,7 +32,9 @@ def winding_numbers(
     weights = np.random.default_rng(0).dirichlet([2, 2, 2], len(chosen))
     probes = np.einsum("pk,pkx->px", weights, corners[chosen])
     probes -= normals[chosen] * (depths / areas[chosen])[:, None]
-    probe, face = _crossings(probes @ RAY_AXES.T, corners @ RAY_AXES.T)
+    probe, face = _crossings(
+        probes @ RAY_AXES.T, (corners.reshape(-1, 3) @ RAY_AXES.T).reshape(-1, 3, 3)
+    )
     pairs, which = np.unique(probe * len(volumes) + shell[face], return_inverse=True)
     turns = np.bincount(which, np.sign(normals[face] @ RAY_AXES[2]), len(pairs)).astype(int)
     probe, holder = np.divmod(pairs[turns != 0], len(volumes))
@@ -42,7 +44,8 @@ def winding_numbers(
 def _crossings(probes: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pairs (probe, triangle) where a ray from the probe along +z meets the triangle."""
     order = np.argsort(probes[:, 0])
-    low, high = corners.min(axis=1), corners.max(axis=1)
+    a, b, c = corners.swapaxes(0, 1)
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     first = np.searchsorted(probes[order, 0], low[:, 0])
     counts = np.searchsorted(probes[order, 0], high[:, 0]) - first
     hits = []

@@ -91,10 +91,8 @@ def _solid_by(
 ) -> tuple[np.ndarray, np.ndarray, list[str]]:
     centre = vertices.mean(axis=0)
     places = vertices - centre
-    shells = _thick(places, find_shells(places, triangles, repairs), repairs)
-    probed, holders, turns = winding_numbers(
-        places[shells.triangles], shells.labels, shells.volumes(places)
-    )
+    shells, volumes = _thick(places, find_shells(places, triangles, repairs), repairs)
+    probed, holders, turns = winding_numbers(places[shells.triangles], shells.labels, volumes)
     triangles = shells.triangles
     if shells.labels.any():
         from femrigid.mesh.surfaces.union import united
@@ -102,17 +100,7 @@ def _solid_by(
         new, triangles = united(places, shells, probed, holders, _ROUNDING * size)
         if new is not None:
             vertices, places = new + centre, new
-    corners = places[triangles]
-    volume = cone_volumes(corners, np.zeros(len(corners), int)).sum()
-    if repairs.uncertain > _MOST_UNCERTAIN * volume or repairs.stray_area > areas_of(corners).sum():
-        raise MeshError(NO_INSIDE)
-    doubts = []
-    if done := str(repairs):
-        percent = max(100 * repairs.uncertain / volume, 0.01)
-        doubts.append(
-            f"the surface is not quite closed: {done}. The volume should be right to about "
-            f"{percent:.1g} %. To be sure, export the part again as a solid."
-        )
+    doubts = [_certainty(places[triangles], repairs)] if str(repairs) else []
     if (np.abs(turns[probed == holders]) > 1).any():
         doubts.append(
             "a shell cuts through itself, and the volume that it holds twice counts twice. Unite "
@@ -121,16 +109,29 @@ def _solid_by(
     return *compacted(vertices, triangles), doubts
 
 
-def _thick(places: np.ndarray, shells: Shells, repairs: Repairs) -> Shells:
-    """Without the shells that are two sides of one sheet."""
+def _certainty(corners: np.ndarray, repairs: Repairs) -> str:
+    """The warning about a mended surface (m, 3, 3). Raises if the repairs leave too much open."""
+    volume = cone_volumes(corners, np.zeros(len(corners), int)).sum()
+    if repairs.uncertain > _MOST_UNCERTAIN * volume or repairs.stray_area > areas_of(corners).sum():
+        raise MeshError(NO_INSIDE)
+    percent = max(100 * repairs.uncertain / volume, 0.01)
+    return (
+        f"the surface is not quite closed: {repairs}. The volume should be right to about "
+        f"{percent:.1g} %. To be sure, export the part again as a solid."
+    )
+
+
+def _thick(places: np.ndarray, shells: Shells, repairs: Repairs) -> tuple[Shells, np.ndarray]:
+    """The shells that are more than two sides of one sheet, and their volumes."""
     if not len(shells.labels):
         raise MeshError(NO_INSIDE)
     areas = np.bincount(shells.labels, areas_of(places[shells.triangles]))
-    thick = shells.volumes(places) > THINNEST * areas**1.5
+    volumes = shells.volumes(places)
+    thick = volumes > THINNEST * areas**1.5
     if not thick.any():
         raise MeshError(_FLAT)
     repairs.stray_faces += int((~thick[shells.labels]).sum())
-    return shells if thick.all() else shells[thick[shells.labels]]
+    return shells if thick.all() else shells[thick[shells.labels]], volumes[thick]
 
 
 def _open(points: np.ndarray, free: np.ndarray) -> MeshError:

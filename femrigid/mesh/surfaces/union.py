@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from manifold3d import Manifold, Mesh64, OpType
+from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 
+from femrigid.errors import MeshError
 from femrigid.mesh.arrays import compacted, groups
 from femrigid.mesh.polygons import area_vectors, areas_of
 from femrigid.mesh.repair import THINNEST
@@ -138,7 +139,11 @@ class _Nesting:
 
 
 def _manifold(vertices: np.ndarray, triangles: np.ndarray) -> Manifold:
-    return Manifold(Mesh64(np.ascontiguousarray(vertices), triangles.astype(np.uint64, order="C")))
+    mesh = Mesh64(np.ascontiguousarray(vertices), triangles.astype(np.uint64, order="C"))
+    try:
+        return Manifold(mesh)
+    except ManifoldError as error:
+        raise MeshError(f"its shells cannot be united ({error}). Export one solid.") from error
 
 
 def _union(solids: Iterable[Manifold]) -> Manifold:
