@@ -1,8 +1,10 @@
-"""Mass properties beside trimesh, and how reading grows with the size of a file."""
+"""Mass properties beside trimesh, how reading grows with a file, and the meshing of a STEP part."""
 
+import os
 import tempfile
 import tracemalloc
 from functools import partial
+from importlib.util import find_spec
 from itertools import permutations
 from pathlib import Path
 
@@ -18,6 +20,8 @@ SIZE = np.array([0.6, 0.4, 0.2])
 DENSITY = 2700.0
 # Cubes along each side, for 105,456 and 1,053,696 tets.
 SMALL, LARGE = 26, 56
+BRACKET = Path(__file__).parents[1] / "tests/mesh/samples/bracket_with_holes.step"
+BRACKET_VOLUME = 2.191035399670615e-4
 # meshio's module and options for each file.
 FILES = {
     "4.1 text.msh": (meshio.gmsh, {"binary": False}),
@@ -112,7 +116,19 @@ def show_reading() -> None:
         )
 
 
+def show_cad() -> None:
+    """Gmsh runs in a process of its own, so the CPU time of children counts."""
+    before = sum(os.times()[:4])
+    mesh = load_mesh(BRACKET)
+    seconds = sum(os.times()[:4]) - before
+    miss = abs(mass_properties(mesh, DENSITY).volume / BRACKET_VOLUME - 1)
+    print(f"STEP bracket: {seconds:.1f} s, {mesh.census()}, volume off by {miss:.0e}")
+
+
 if __name__ == "__main__":
     show(rows())
     print()
     show_reading()
+    if find_spec("gmsh"):
+        print()
+        show_cad()

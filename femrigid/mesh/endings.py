@@ -6,7 +6,7 @@ import numpy as np
 
 from femrigid._checks import warn
 from femrigid.errors import MeshError
-from femrigid.mesh.arrays import distinct
+from femrigid.mesh.arrays import distinct, first_equal
 from femrigid.mesh.cells import KINDS
 from femrigid.mesh.polygons import components, edges_of, first_alike
 from femrigid.mesh.source import Source
@@ -68,8 +68,9 @@ def _raggedness(tets: np.ndarray) -> tuple[int, int, bool]:
     They are the edges where only gaps meet; those of them within one piece, which a lattice of
     blocks lacks; and whether single tets stand alone beside a solid, or are missing from within it.
     """
-    faces = tets[:, KINDS["tetra"].faces].reshape(-1, 3)
-    first = first_alike(faces)
+    faces = tets.astype(np.int32)[:, KINDS["tetra"].faces].reshape(-1, 3)
+    faces.sort(axis=1)
+    first = first_equal(faces)
     outer = np.flatnonzero(np.bincount(first)[first] == 1)
     edges = edges_of(faces[outer])
     if not (pinched := int((np.bincount(edge := first_alike(edges)) > 2).sum())):

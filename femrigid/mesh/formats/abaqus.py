@@ -157,7 +157,10 @@ class _Deck:
             raise keyword.error(f"elements of type {name} cannot be used. Mesh with {SUPPORTED}.")
         table = keyword.table(np.int64)
         lines = _first_lines(table, size + 1, f"a {name} element needs its number and {size} nodes")
-        rows = windows(table.values, table.starts[lines], size + 1)
+        if len(table.values) == len(lines) * (size + 1):
+            rows = table.values.reshape(-1, size + 1)
+        else:
+            rows = windows(table.values, table.starts[lines], size + 1)
         nodes = rows[:, 1:]
         if keyword.spans:
             check_last_node(keyword.spans[-1][0], nodes)
