@@ -81,6 +81,12 @@ def test_nastran_replication_builds_the_tower(name, tmp_path):
     assert_matches(mesh, {7: 1}, tower(4))
 
 
+def test_nastran_free_fields_may_go_by_their_number(tmp_path):
+    deck = GRIDS.replace("GRID,20,,0.,1.,4.", "Grid, 20 5) 1. 4.") + CHEXAS
+    deck = deck.replace("5,6\n,7,8", "5,6 )+abc\n), 7 8")
+    assert_matches(load_mesh(saved(tmp_path, "a.bdf", deck)), 1, tower(4))
+
+
 def test_nastran_continuation_replicates_from_the_line_before(tmp_path):
     sets = "SET1,3,1,2,3,4\n,5,6,7,8\n,*4,*4,*4,*4\n=2\n"
     mesh = load_mesh(saved(tmp_path, "a.bdf", f"{GRIDS}{CHEXAS}{sets}"))
@@ -134,6 +140,11 @@ def test_ansys_solid_may_lack_its_last_mid_side_nodes(kind, number, count, tmp_p
     assert [found.volume, *found.center_of_mass] == approx([volume, *corners.mean(axis=0)])
 
 
+def test_ansys_tet_may_be_written_as_a_collapsed_brick(tmp_path):
+    deck = archive("ET,1,285", (1, 1, 2, 4, 4, 5, 5, 5, 5))
+    assert mass_properties(load_mesh(saved(tmp_path, "a.cdb", deck)), 1).volume == approx(1 / 6)
+
+
 def test_mesh200_under_a_real_solid_counts_once(tmp_path):
     deck = archive(
         "ET,1,186\nET,2,200,10", (1, *range(1, 9), 0), (2, *range(1, 9)), (2, *range(5, 13))
@@ -176,6 +187,15 @@ LEFT_OUT = {
     "unknown.cdb": (
         archive("ET,1,185\nET,2,195", (1, *range(1, 9)), (2, *range(5, 13))),
         "1 of type 195",
+    ),
+    "short rows.cdb": (
+        archive("ET,1,185\nET,2,188\nET,3,174", (1, *range(1, 9)))
+        + "EBLOCK,10,,,2\n(15i9)\n"
+        + "".join(f"{n:9}" for n in (2, 2, 1, 1, 0, 1, 9))
+        + "\n"
+        + "".join(f"{n:9}" for n in (3, 3, 1, 1, 0, 1, 2, 3, 4))
+        + "\n-1\n",
+        "1 BEAM188",
     ),
     "typed.cdb": (archive("ET,1,185", (1, *range(1, 9))) + "EN,2,9\n", "1 of E or EN commands"),
 }

@@ -122,6 +122,31 @@ def test_netgen_keeps_its_materials_among_sections_that_meshio_lacks(tmp_path):
     assert_matches(load_mesh(saved(tmp_path, "a.vol", text)), {"steel": 1}, BLOCK)
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("block.su2", "NELEM= 6", "NELEM= 7", "SU2|promises 7"),
+        ("block.su2", "NDIME", "NELEM= 0\nNDIME", "2 zones"),
+        ("block.post", "$COOR", "$COOR CYL", "local system"),
+        ("two_instances.dae", 'meter="1"', 'meter="0"', "unit"),
+        ("two_instances.dae", "instance_geometry", "instance_controller", "skinned"),
+        ("two_instances.gltf", '"attributes"', '"mode": 6, "attributes"', "fans"),
+    ],
+)
+def test_what_a_library_would_misread_is_refused(name, old, new, cause, tmp_path):
+    text = (SAMPLES / name).read_text()
+    assert old in text
+    with pytest.raises(MeshError, match=f"{name}.*({cause})"):
+        load_mesh(saved(tmp_path, name, text.replace(old, new)))
+
+
+@pytest.mark.parametrize(("module", "suffix"), [(meshio.gmsh, "msh"), (meshio.vtu, "vtu")])
+def test_third_order_cell_that_meshio_has_read(module, suffix):
+    """A tet under the shear z + x³."""
+    found = mass_properties(Mesh.from_meshio(module.read(SAMPLES / f"third_order.{suffix}")), 1)
+    assert [found.volume, *found.center_of_mass] == approx([1 / 6, 1 / 4, 1 / 4, 1 / 4 + 1 / 20])
+
+
 def test_ugrid_text_keeps_double_precision(tmp_path):
     text = f"8 0 0 6 0 0 0\n{rows(BOX.points + 1000.1)}{rows(BOX.tets + 1)}"
     assert_matches(

@@ -95,6 +95,24 @@ def test_stray_faces_are_left_out(name, seed, tmp_path):
     assert enclosed_volume(mesh) == approx(1)
 
 
+def test_membrane_across_a_tunnel_is_left_out(tmp_path):
+    ring = [
+        np.add(CUBE, (x, y, 0))[QUADS] for x, y in product(range(3), repeat=2) if (x, y) != (1, 1)
+    ]
+    membrane = np.add(CUBE[None, :4], (1, 1, 0))
+    assert mended_volume(tmp_path, np.vstack([*ring, membrane]), "2 stray") == approx(8)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_tangle_of_small_faces_does_not_change_the_volume(seed, tmp_path):
+    """Faces between random neighbours fold over the wall and through each other."""
+    random, triangles = np.random.default_rng(seed), tiled(24)
+    vertices = np.unique(triangles.reshape(-1, 3), axis=0)
+    near = vertices[np.argsort(np.linalg.norm(vertices - random.choice(vertices), axis=1))[:6]]
+    tangle = [random.choice(near, 3, replace=False) for _ in range(8)]
+    assert mended_volume(tmp_path, np.vstack([triangles, tangle]), "") == approx(1, rel=1e-4)
+
+
 OPEN = {
     "no lid": WITHOUT_LID,
     "half a lid": BOX[1:],
