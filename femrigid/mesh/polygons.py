@@ -29,6 +29,10 @@ def proper(triangles: np.ndarray) -> np.ndarray:
 
 def first_alike(rows: np.ndarray) -> np.ndarray:
     """For each edge or face, the index of the first one with the same corners in any order."""
+    if rows.shape[1] == 2:
+        # One key for both ends is twice as quick. No index reaches 2³¹.
+        low, high = np.minimum(*rows.T), np.maximum(*rows.T)
+        return first_equal((low.astype(np.int64) * 2**32 + high)[:, None])
     return first_equal(np.sort(rows, axis=1))
 
 
