@@ -1,6 +1,7 @@
 """A file in memory, read as words, lines or binary numbers, with errors that name the line."""
 
 import codecs
+import logging
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -19,6 +20,9 @@ MOST_BYTES = 4 * 2**30
 MOST_CELLS = 50_000_000
 CUT_OFF = "The file is cut off or damaged; copy or export it again."
 
+# The decoder logs each damaged byte, and Python prints a record that has no handler.
+logging.getLogger("bs4").addHandler(logging.NullHandler())
+
 # Makes the error for a row of numbers, given the row and the cause.
 Blame = Callable[[int, str], MeshError]
 
@@ -34,6 +38,11 @@ _FORTRAN_REAL = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+))(?:[dD]([-+]?\d+)|([-+]\
 def shown(raw: bytes) -> str:
     """A piece of a file, short and quoted, for a message."""
     return repr(decoded(raw[:40]))
+
+
+def summary(error: BaseException) -> str:
+    """A library's error on one short line, for a message."""
+    return " ".join(f"{type(error).__name__}: {error}".split())[:200]
 
 
 def real(word: bytes) -> float:
@@ -72,11 +81,17 @@ class Source:
         self.order: Any = ""
         size_of(path)
         try:
-            self.data = _plain(path.read_bytes())
+            self.data = plain(path.read_bytes())
         except OSError as error:
             raise self.error(f"the file cannot be read: {error.strerror}.") from None
         if self.data.startswith(b"version https://git-lfs"):
             raise self.error("this is a Git LFS pointer, not a mesh. Fetch it with `git lfs pull`.")
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, with the one before it if that is .gz."""
+        suffix = self.path.suffix.lower()
+        return Path(self.path.stem).suffix.lower() + suffix if suffix == ".gz" else suffix
 
     def error(self, cause: str, at: int | None = None, lines_on: int = 0) -> MeshError:
         """An error for the whole file, or for the line that is `lines_on` after byte `at`."""
@@ -292,7 +307,7 @@ def _word_starts(text: bytes) -> np.ndarray:
     return np.flatnonzero(blank[:-1] & ~blank[1:])
 
 
-def _plain(data: bytes) -> bytes:
+def plain(data: bytes) -> bytes:
     """Text as UTF-8 with line feeds, without the marks that editors add. Binary data stays."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = decoded(data).encode()
