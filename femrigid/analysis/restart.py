@@ -13,7 +13,8 @@ from femrigid.errors import FemrigidWarning, ModelError, SolverError
 from femrigid.results.interpolation import interpolated
 from femrigid.results.state import State
 
-# A model made these frames if it meets the second within this fraction of the motion between them.
+# A model made two frames if it has the energies and the loads of the first, or if it meets the
+# second within this fraction of the motion between them.
 _SAME_MOTION = 0.02
 
 
@@ -27,9 +28,11 @@ def stepped_to(model: Model, start: State | None) -> State | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FemrigidWarning)
-            found, end = _states(_that_made(start, model), first, [start.time, last.time])
+            times = [first.time, start.time, last.time]
+            again, found, end = _states(_that_made(start, model), first, times)
         places = "position", "nodes", "orientation"
-        if _distance(end, last, places) <= _SAME_MOTION * _distance(first, last, places) + 1e-6:
+        allowed = _SAME_MOTION * _distance(first, last, places) + 1e-6
+        if _same_loads(again, first) or _distance(end, last, places) <= allowed:
             found._names = start._names or found._names
             return found
     except (ModelError, SolverError):
@@ -72,3 +75,15 @@ def _distance(a: State, b: State, fields: tuple[str, ...] | None) -> float:
                     return np.inf
                 largest = max(largest, np.abs(values - other).max(initial=0))
     return largest
+
+
+def _same_loads(a: State, b: State) -> bool:
+    pairs = [(a.energy[k], b.energy[k], 1e-9) for k in range(2)]
+    for name in (name for name in a if name in b):
+        fields = a[name]._exported().items()
+        pairs += [(values, getattr(b[name], field, np.nan), 1e-3) for field, values in fields]
+    return all(
+        np.shape(x) == np.shape(y)
+        and np.all(abs(x - y) <= fraction * np.abs(y).max(initial=0) + 1e-9)
+        for x, y, fraction in pairs
+    )

@@ -86,9 +86,15 @@ def require_same(
         if (before := old["settings"].get(name)) != value:
             changes.append(f"{name} was {before!r} and is now {value!r}")
     first = stored.at(stored.time[0]) if len(stored.time) and not changes else start
-    if not _same_start(first, start):
+    same_start = _same_start(first, start)
+    if not same_start and early and new["derived_start"] and first.time == start.time:
+        checks.warn(
+            "The stored run was begun by femrigid 0.1, from another state than today's equilibrium "
+            "or interpolation gives. It goes on from its own last frame."
+        )
+    elif not same_start:
         changes.append("the starting state has changed")
-    for name, law in new["laws"].items() if not changes else ():
+    for name, law in new["laws"].items() if same_start and not changes else ():
         # A file that has no record of the laws still has their forces at the start.
         field, kind = (
             ("tension", "a winch") if start[name].kind == "winch" else ("forces", "an element")

@@ -141,6 +141,10 @@ class Simulation(checks.Settings):
             "tolerance": tolerance,
         }
         self._stream: Stream | None = None
+        # Such a start is a result itself, and depends on the version.
+        self._derived = isinstance(start, State) and bool(
+            start.residual is not None or start._neighbours
+        )
         with _as_begun(path if resume else None, model):
             self._begin(model, start)
             self._origin, self._carry = self.time, 0.0
@@ -280,6 +284,7 @@ class Simulation(checks.Settings):
 
         model = self._context.model
         setup = setup_of(model, {**self._settings, "save_every": self._save_every})
+        setup["derived_start"] = self._derived
         stream = Stream(path, (self._stepper, self._recorder), setup)
         if resume:
             self._last = stream.resume(end, model, self.state, self._begin_again) or self._last

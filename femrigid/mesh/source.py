@@ -1,7 +1,6 @@
 """A file in memory, read as words, lines or binary numbers, with errors that name the line."""
 
 import codecs
-import logging
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -20,8 +19,6 @@ MOST_BYTES = 4 * 2**30
 MOST_CELLS = 50_000_000
 CUT_OFF = "The file is cut off or damaged; copy or export it again."
 
-# The decoder logs each damaged byte, and Python prints a record that has no handler.
-logging.getLogger("bs4").addHandler(logging.NullHandler())
 
 # Makes the error for a row of numbers, given the row and the cause.
 Blame = Callable[[int, str], MeshError]

@@ -10,13 +10,7 @@ from femrigid.mesh.cells import KINDS
 from tests.mesh.solids import assert_matches, boxes
 
 data_model = pytest.importorskip("vtkmodules.vtkCommonDataModel")
-from vtkmodules import (  # noqa: E402
-    vtkCommonCore,
-    vtkFiltersCore,
-    vtkFiltersSources,
-    vtkIOLegacy,
-    vtkIOXML,
-)
+from vtkmodules import vtkCommonCore, vtkFiltersCore, vtkFiltersSources, vtkIOLegacy, vtkIOXML  # noqa: E402
 from vtkmodules.util.numpy_support import numpy_to_vtk  # noqa: E402
 
 BLOCK = boxes(((0, 0, 0), (1, 2, 3), 1))

@@ -253,7 +253,7 @@ class RigidBody(Body):
 
         Parameters
         ----------
-        mesh : a `Mesh`, or the path of a file in metres. It gives the buoyancy, unless `volume`
+        mesh : a `Mesh`, or a path for `load_mesh`. It gives the buoyancy, unless `volume`
             is given. Sealed cavities stay dry.
         density : kg/m³; one number, or a dict from region to density.
         mass : kg, spread evenly, in place of a density.

@@ -90,6 +90,7 @@ def test_a_tether_that_travels_far_is_followed():
     time = np.linspace(0, 1000, 20)
     path = 7e6 * np.column_stack([np.cos(time / 1e3), np.sin(time / 1e3), 0 * time])
     result = made.result_of({"tether": made.line(path, path + np.array([10, 0, 0]))}, time)
+    result["tether"].velocities[:] = np.cross((0, 0, 1e-3), path)[:, None]
     assert geometry.span(geometry.framing(series.snapshots(result, 5)).box) == pytest.approx(11)
 
 

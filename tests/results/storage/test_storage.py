@@ -60,6 +60,7 @@ def test_a_version_1_file_opens_for_good(tmp_path):
 def test_only_what_is_asked_for_is_read(tmp_path):
     time = np.arange(2000.0)
     records = {"line": made.line(np.zeros(3), np.outer(time, (1, 0, 0)), segments=500)}
+    records["line"].velocities[:] = records["line"].nodes[1]
     path = made.result_of(records, time).save(tmp_path / "big.h5")
     tracemalloc.start()
     result = fr.load_result(path)
