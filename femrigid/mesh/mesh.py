@@ -74,6 +74,12 @@ class Mesh(Settings):
             contents.add_node_set(name, _indices(members, f"node set '{name}'"))
         self._fill(contents, None)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        super().__setattr__(name, value)
+        if name in ("points", "cells"):
+            for derived in "bounds", "_surface":
+                vars(self).pop(derived, None)
+
     @classmethod
     def from_meshio(cls, mesh: Any) -> "Mesh":
         """The solid cells of a `meshio.Mesh` in metres, or else the solid within its faces."""

@@ -118,3 +118,10 @@ def test_equal_rows_are_found_even_when_all_keys_collide(monkeypatch):
     assert first_equal(rows).tolist() == [0, 1, 0, 3, 1]
     monkeypatch.setattr("femrigid.mesh.arrays._ODD", np.uint64(0))
     assert first_equal(rows).tolist() == [0, 1, 0, 3, 1]
+
+
+def test_bounds_and_surface_follow_new_points():
+    mesh = Mesh.box(2)
+    assert mesh.bounds.max() == mesh.surface()[0].max() == 1
+    mesh.points = 3 * mesh.points
+    assert mesh.bounds.max() == mesh.surface()[0].max() == 3

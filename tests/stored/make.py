@@ -61,6 +61,7 @@ if __name__ == "__main__":
     for name in models.RUNS:
         models.run(name, models.STORED, output=FOLDER / f"{name}.h5")
     with_functions()
+    models.rough_mooring(models.STORED, output=FOLDER / "rough_mooring.h5")
     # Killed: its frames are in the file, and its checkpoint is older than the last of them.
     simulation = models.steer(models.STORED, output=FOLDER / "steered.h5")
     assert not simulation.result.complete

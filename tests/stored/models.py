@@ -88,6 +88,13 @@ def run(name, duration, **options):
     return fr.simulate(model, duration, save_every=FRAME, **settings, **options)
 
 
+def rough_mooring(duration, **options):
+    """41c3542 left friction out of the equilibrium that it starts from."""
+    model = mooring()
+    model["floor1"].friction = 0.5
+    return fr.simulate(model, duration, save_every=FRAME, start=fr.equilibrium(model), **options)
+
+
 def steer(until, **options):
     """A controller moves the top of a pendulum, and turns a wheel through more than a turn."""
     place, angle = fr.Input((0, 0, 0)), fr.Input(0)

@@ -111,6 +111,14 @@ def test_an_equilibrium_that_differs_by_rounding_is_the_same_start(tmp_path):
     assert result.time[-1] == approx(0.6)
 
 
+def test_a_run_from_an_equilibrium_without_friction_goes_on(tmp_path):
+    old = fr.load_result(FOLDER / "rough_mooring.h5")
+    with another_version(), pytest.warns(fr.FemrigidWarning, match="than today's equilibrium"):
+        result = models.rough_mooring(1, output=copied("rough_mooring", tmp_path), resume=True)
+    assert result.complete and result.time[-1] == approx(1)
+    assert_array_equal(result["load"].position[:11], old["load"].position)
+
+
 def test_a_file_of_today_will_resume_under_other_code_too(tmp_path, monkeypatch):
     path, whole = tmp_path / "run.h5", models.run("slide", 2)
     models.run("slide", 0.5, output=path)
