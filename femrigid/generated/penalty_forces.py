@@ -3,8 +3,6 @@ from typing import Any
 
 from femrigid._numba.jit import inline, select
 
-MOST_DAMPING = 10
-
 
 @inline
 def floor_push(stiffness: Any, damping: Any, depth: Any, rate: Any) -> Any:
@@ -48,3 +46,4 @@ def contact_push(stiffness: Any, damping: Any, stage_depth: Any, ratio: Any, lea
     s38 = select(-s22, (select(-s19, damping, 0.0)), 0.0)
     s50 = 0.5 * ((s0 * s0) * stiffness) + 0.5 * ((s3 * s3) * ratio * stiffness) + 0.5 * ((s7 * s7) * s5 * stiffness) + 0.5 * ((s11 * s11) * s9 * stiffness) + 0.5 * (s13 * (s15 * s15) * stiffness)
     return ((s17 * s23), s36, (s17 * s38), s50)
+MOST_DAMPING = 10

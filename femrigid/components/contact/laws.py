@@ -70,11 +70,11 @@ def penalty_forces() -> str:
         ),
     }
     return module(
-        f"MOST_DAMPING = {MOST_DAMPING}\n",
         *(
             function(name, arguments, [force, *_derivatives(force, depth, rate), energy])
             for name, (arguments, force, energy) in laws.items()
         ),
+        f"MOST_DAMPING = {MOST_DAMPING}\n",
     )
 
 
