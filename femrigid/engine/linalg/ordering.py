@@ -132,7 +132,7 @@ def _eliminate(graph: _Graph, matrix: Matrix) -> int:
             if not _inherit(graph, pool[i], node):
                 return _NO_ROOM
             _requeue(graph, pool[i])
-            lowest = min(lowest, degree[pool[i]])
+            lowest = min(lowest, max(0, degree[pool[i]] - 1))
     return _DONE
 
 
@@ -201,13 +201,29 @@ def _unlink(graph: _Graph, node: int) -> None:
 
 @routine
 def _requeue(graph: _Graph, node: int) -> None:
-    """First in, first out: a line is then eaten from both ends, which a CPU overlaps."""
+    """First in, first out: a line is then eliminated from both ends, which a CPU overlaps."""
     if graph.waiting[node] == 0:
         _unlink(graph, node)
-        queue = len(graph.unknown) + graph.degree[node]
+        queue = len(graph.unknown) + graph.degree[node] - _closes_triangle(graph, node)
         last = graph.before[queue]
         graph.after[last], graph.before[node] = node, last
         graph.after[node], graph.before[queue] = queue, node
+
+
+@inline
+def _closes_triangle(graph: _Graph, node: int) -> bool:
+    """Such a node makes no fill, like the end of a line. So a body there counts as an end too."""
+    if graph.degree[node] != 2 or graph.unknown[node] != 1:
+        return False
+    a, b = graph.pool[graph.head[node]], graph.pool[graph.head[node] + 1]
+    if min(a, b) < 0 or max(graph.unknown[a], graph.unknown[b]) != 1:
+        return False
+    if graph.degree[b] < graph.degree[a]:
+        a, b = b, a
+    found = False
+    for i in range(graph.head[a], graph.head[a] + graph.degree[a]):
+        found |= graph.pool[i] == b
+    return found
 
 
 @Compiled
