@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.autodiff import Derivative, Trace, code
+from femrigid.symbolic.codegen.autodiff import Derivative, Select, Trace, code
 from femrigid.symbolic.law import FullLaw, Inputs, Node
 
 _AXES = [sp.eye(3)[:, k] for k in range(3)]
@@ -16,6 +16,7 @@ _IMPORTS = {
     "Any": "from typing import Any\n",
     "@inline": "\nfrom femrigid._numba.jit import inline\n",
     "select(": "\nfrom femrigid._numba.jit import select\n",
+    "mat(": "from femrigid._numba.simd import mat, splat, vec\n",
 }
 _STEP = re.compile(r"\bs\d+\b")
 _LOOP = """
@@ -33,6 +34,15 @@ def {name}(system: Any, batch: Any) -> int:
 def kernels(name: str, inputs: Inputs, law: FullLaw) -> str:
     """A module with the `load` and `measure` kernels of an element, for `Element.generated`."""
     return module(_Printer(inputs, law).text(name))
+
+
+def lane_kernels(name: str, inputs: Inputs, law: FullLaw, where: sp.Expr = sp.S.One) -> str:
+    """The same for a long law without constraints: its tangent takes a third of the code.
+
+    The derivatives along the three axes of a node are found together, one in each SIMD lane.
+    `load` skips the instances for which the input `where` is zero.
+    """
+    return module(_LanePrinter(inputs, law, where).text(name))
 
 
 def function(name: str, arguments: Sequence[sp.Symbol], results: Sequence[Any]) -> str:
@@ -217,3 +227,42 @@ class _Printer:
             reads=", ".join(f"nodes[{k}]" for k in range(self.width)),
             body="\n".join(f"        {line}" for line in _folded(body)),
         )
+
+
+class _LanePrinter(_Printer):
+    def __init__(self, inputs: Inputs, law: FullLaw, where: sp.Expr) -> None:
+        super().__init__(inputs, law)
+        self.where = where
+        self.axis = sp.Matrix(
+            [inputs.symbol(f"lane{k}", f"vec{_tuple(axis)}") for k, axis in enumerate(_AXES)]
+        )
+        self.in_lanes = set(self.axis)
+
+    def _load(self, outputs: list[sp.Expr]) -> Iterator[str]:
+        if self.where in self.inputs.code:
+            yield from (f"if {self.inputs.code[self.where]} == 0.0:", "    continue")
+        yield from super()._load(outputs)
+
+    def _blocks(self, known: set[sp.Symbol]) -> Iterator[str]:
+        for j, node in enumerate(self.inputs.nodes):
+            q, v, a = (weight * self.axis for weight in self.weights)
+            if node.turns:
+                q = sp.Matrix.hstack(*(q.cross(node.q[:, k]) for k in range(3)))
+            seeds = zip([*node.q, *node.v, *node.a], [*q, *v, *a], strict=True)
+            derivative = Derivative(self.trace, dict(seeds))
+            for i, forces in enumerate(self.forces):
+                if any(rows := [derivative(force) for force in forces]):
+                    yield from self._steps(rows, known)
+                    listed = ", ".join(code(row) if row else "splat(0.0)" for row in rows)
+                    yield f"blocks[slots[{i * self.width + j}]] -= mat({listed}).T"
+
+    def _steps(self, values: Sequence[sp.Expr], known: set[sp.Symbol]) -> Iterator[str]:
+        for symbol in self.trace.needs(values, known):
+            step = self.trace.steps.get(symbol)
+            text = self.inputs.code[symbol] if step is None else code(step)
+            if step is not None and step.free_symbols & self.in_lanes:
+                self.in_lanes.add(symbol)
+                if isinstance(step, Select):
+                    test, ahead, behind = map(code, step.args)
+                    text = f"select(splat({test}), {ahead}, {behind})"
+            yield f"{symbol} = {text}"
