@@ -137,11 +137,12 @@ class Digester:
 
 
 def attributes(value: Any, state: dict[str, Any]) -> dict[str, Any]:
-    """An object's state, less what it has merely cached."""
+    """An object's state, less what it has merely cached, and what it says is implied."""
+    implied = value._implied() if hasattr(type(value), "_implied") else ()
     return {
         key: item
         for key, item in state.items()
-        if not isinstance(getattr(type(value), str(key), 0), cached_property)
+        if key not in implied and not isinstance(getattr(type(value), str(key), 0), cached_property)
     }
 
 
