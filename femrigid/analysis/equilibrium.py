@@ -66,7 +66,7 @@ def _solve(model: Model, regime: Regime) -> tuple[BuildContext, float]:
         solver = StaticSolver(assembled)
         try:
             found = _find(solver, continuation)
-            while found and _slip_brakes(assembled, continuation):
+            while found and (_slip_brakes(assembled, continuation) or _revise(context)):
                 found = _find(solver, continuation, approach=False)
         except Escape:
             node = int(abs(assembled.system.q - solver.start).max(axis=1).argmax())
@@ -103,6 +103,10 @@ def _note_locking(solver: StaticSolver) -> None:
             "are pulled straight have no finite answer: give them some slack, or use a Tether or "
             "a Spring."
         )
+
+
+def _revise(context: BuildContext) -> bool:
+    return sum(revise(context.assembled) for revise in context.at_rest) > 0
 
 
 def _slip_brakes(assembled: AssembledSystem, continuation: Continuation) -> bool:

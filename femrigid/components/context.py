@@ -79,6 +79,8 @@ class BuildContext:
         self.reports: dict[str, Report] = {}
         # These are called once the system exists.
         self.afterwards: list[Callable[[AssembledSystem], None]] = []
+        # These see an equilibrium. One that changes the system gives True, to have it found again.
+        self.at_rest: list[Callable[[AssembledSystem], bool]] = []
         # These see each slice of frames of a run, with the peaks of all outputs so far.
         self.watchers: list[Callable[[Frames, np.ndarray], None]] = []
         self.floor: float | None = None  # m: slack lines start above this height
