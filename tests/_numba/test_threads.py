@@ -26,7 +26,7 @@ def helix(segments, kind=fr.Tether, wet=False, ei=0):
     cable = fr.Cable(2e4, 0.5, axial_damping=60, diameter=0.02, axial_drag=0.1, ei=ei)
     length = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
     length *= 0.99 if kind is fr.Tether else 1
-    ends = fr.PointMass(1, path[0]), fr.PointMass(1, path[-1])
+    ends = (fr.PointMass(1, end, volume=1e-4) for end in path[[0, -1]])
     model.add(kind(cable, *ends, path=path, length=length, segments=segments, name="line"))
     return model
 

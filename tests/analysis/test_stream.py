@@ -183,12 +183,16 @@ def changed(name, attribute, value):
     [
         (changed("load", "mass", 20.001), {}, "RigidBody 'load' has changed"),
         (changed("load", "mesh", fr.Mesh.box(0.4)), {}, "RigidBody 'load' has changed"),
-        (changed("line", "cable", fr.Cable(2e5, 0.3)), {}, "Tether 'line' has changed"),
+        (
+            changed("line", "cable", fr.Cable(2e5, 0.3, diameter=0.02)),
+            {},
+            "Tether 'line' has changed",
+        ),
         (changed("winch", "speed", sp.sin(fr.t)), {}, "Winch 'winch' has changed"),
         (changed("sea", "waves", fr.Jonswap(0.5, 4, seed=1)), {}, "Water 'sea' has changed"),
         (changed(None, "gravity", (0, 0, -9.81)), {}, "gravity has changed"),
         (
-            lambda model: model.add(fr.PointMass(1, (9, 0, 0), name="x")),
+            lambda model: model.add(fr.PointMass(1, (9, 0, 9), name="x")),
             {},
             "PointMass 'x' is new\\.",
         ),

@@ -73,6 +73,7 @@ def test_a_new_field_brings_its_own_metadata(tmp_path):
     assert attributes == {"units": "V", "axes": "ab", "interpolation": "linear"}
 
 
+@pytest.mark.filterwarnings(models.DRY_LOAD)
 @pytest.mark.parametrize(
     "build", [models.everything, models.orbit, models.linkage, models.moored_body]
 )
@@ -154,6 +155,7 @@ def assert_same_places(rest, whole, atol):
 
 
 @pytest.mark.parametrize("name", MOVING)
+@pytest.mark.filterwarnings(models.DRY_LOAD)
 def test_a_run_in_two_halves_is_the_whole_run(name):
     whole, rest = halves(MOVING[name], 1e-11)
     assert_same_places(rest, whole, 2e-5)

@@ -9,6 +9,8 @@ import femrigid as fr
 
 ROPE = {"ea": 1e5, "mass_per_length": 0.3, "axial_damping": 300, "diameter": 0.02}
 FRAME, STORED, WHOLE = 0.05, 0.5, 1.0  # s: between frames; in the file; of the whole run
+# A filter for the warning that `everything` earns: it has a point without a volume in its water.
+DRY_LOAD = "ignore:PointMass 'load' is in the water, but feels none"
 
 
 def model_of(*components, **options):

@@ -24,10 +24,19 @@ FOLDER = Path(__file__).with_name("format1")
 holds_bytecode = pytest.mark.skipif(
     sys.version_info[:2] != (3, 11), reason="it holds bytecode of Python 3.11"
 )
+DRY_LOAD = pytest.mark.filterwarnings(models.DRY_LOAD)
 
 
 def copied(name, folder):
     return Path(shutil.copy(FOLDER / f"{name}.h5", folder))
+
+
+def left_alone(name):
+    """The whole run in the sea that 0.1 gave it, which superposed waves and current."""
+    model, settings = models.RUNS[name]()
+    if model.water:
+        model.water.superpose = True
+    return fr.simulate(model, 1, save_every=models.FRAME, **settings)
 
 
 def another_version():
@@ -52,7 +61,7 @@ def test_a_run_goes_on_from_its_last_frame_in_its_own_file(name, tmp_path):
     with another_version():
         models.run(name, 0.75, output=path, resume=True)
     # From then on it has a checkpoint again.
-    resumed, whole = models.run(name, 1, output=path, resume=True), models.run(name, 1)
+    resumed, whole = models.run(name, 1, output=path, resume=True), left_alone(name)
     assert resumed.complete and resumed.time == approx(whole.time)
     assert_allclose(resumed["load"].position, whole["load"].position, rtol=0, atol=2e-4)
     assert resumed.stats.steps > old.stats.steps and resumed.stats.method == old.stats.method
@@ -144,6 +153,7 @@ def objects():
     return pickle.loads((FOLDER / "objects.pickle").read_bytes())
 
 
+@DRY_LOAD
 @pytest.mark.parametrize("name", ["everything", "hoist", "orbit", "moored_body"])
 def test_a_pickled_model_is_the_model_built_today(objects, name):
     old, new = objects[name], getattr(models, name)()
@@ -152,6 +162,7 @@ def test_a_pickled_model_is_the_model_built_today(objects, name):
     made.assert_same(fr.simulate(old, 0.02), fr.simulate(new, 0.02))
 
 
+@DRY_LOAD
 def test_pickled_results_keep_their_values_and_their_methods(objects, tmp_path):
     result, state = objects["result"], objects["state"]
     assert (result.events, state.events, result.stats.method) == ((), (), "implicit")

@@ -1,11 +1,14 @@
 """Water.
 
-- laws: buoyancy and Morison's equation
-- wave_kinematics, flow: the water's motion
+- laws: buoyancy, and Morison's and Kirchhoff's equations
+- dispersion, wave_kinematics, flow: the water's motion
 - morison: loads on lines
 - pressure_grid, hull_pressure, hull_mesh: the pressure on a mesh
+- surfaces, cells, wet_volume: the wet volume of a mesh, cell by cell
+- holds, flooding: the hollows of a mesh that keep water out
 - kernels: loads on points and bodies
-- build: the batches for a model
+- floating, build: the batches for a mesh, and for a model
+- lowest, watch: warnings of what feels no water, or sinks through the bed
 - waves, water: `RegularWave`, `Jonswap`, `Water`
 """
 

@@ -10,13 +10,19 @@ from femrigid._numba.structs import aligned
 from femrigid.components.capabilities import Hull, Mass, Segments, Volume
 from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import Table
+from femrigid.components.water.dispersion import SeaState
+from femrigid.components.water.floating import FloatingMesh
 from femrigid.components.water.flow import LEVEL, PROBES, SAMPLE, VELOCITY, Probes
-from femrigid.components.water.hull_mesh import hull_of
-from femrigid.components.water.hull_pressure import HULL, WET, HullBatch
-from femrigid.components.water.kernels import BODY_IN_FLOW, HULL_IN_FLOW, POINT_IN_FLOW
+from femrigid.components.water.kernels import (
+    BODY_IN_FLOW,
+    HULL_ENERGY,
+    HULL_ENTRY,
+    HULL_IN_CURRENT,
+    HULL_IN_FLOW,
+    POINT_IN_FLOW,
+)
 from femrigid.components.water.morison import WET_LINES, in_lanes
 from femrigid.components.water.wave_kinematics import Sea
-from femrigid.engine.builder import Site
 from femrigid.engine.system import UPRIGHT, Element
 
 # A sample serves over this phase of the shortest wave, in rad. It is then right to 5e-7.
@@ -24,16 +30,16 @@ _DRIFT = 1e-3
 
 
 class Immersion:
-    """What a `Water` is built into. `waves` has rows of amplitude, kx, ky, frequency and phase."""
+    """What a `Water` is built into."""
 
-    def __init__(self, context: BuildContext, water: Any, waves: np.ndarray) -> None:
-        self.context, self.density = context, water.density
-        self.probes = _probes(water, waves, context.builder.reference[0, :3])
-        self.uniform = len(waves) == 0 and len(self.probes.current) == 1
+    def __init__(self, context: BuildContext, water: Any, sea: SeaState) -> None:
+        self.context, self.density, self._water = context, water.density, water
+        self.probes = _probes(water, sea, context.builder.reference[0, :3])
+        self.uniform = len(sea.waves) == 0 and len(self.probes.current) == 1
         self.batches: dict[Element, Any] = {}
         self._places: list[np.ndarray] = []  # rows of point, rotation, reach and offset
-        self._loads: list[tuple[str, Element, Any, Any, Any]] = []
-        self._hulls: list[tuple[str, Site, HullBatch, int]] = []  # the last is its probe
+        self._loads: list[tuple[str, Element, Any, Any, Any, Any]] = []
+        self._hulls: list[tuple[FloatingMesh, int, bool]] = []  # its first probe; whether loaded
         self._count = 0
         context.act_on_all()
         for component, segments in context.having(Segments):
@@ -83,14 +89,20 @@ class Immersion:
             self._load(component, BODY_IN_FLOW, site[:2], parameters, probe)
 
     def _hull(self, component: Any, item: Hull) -> None:
-        site, gravity = item.site, -self.context.builder.gravity[0, 2]
-        origin = np.negative(site.offset)
-        hull = hull_of(item.mesh, origin, item.center_of_buoyancy, self.probes.sea, gravity)
-        volume = hull.whole[0, 3]
-        probe = self._probe([site.point], hull.radius, site.rotation)
-        self._hulls.append((self.context.label(component), site, hull, probe[0]))
-        parameters = self.density * volume, *self._resistance(item, volume)
-        self._load(component, HULL_IN_FLOW, site[:2], parameters, probe)
+        hull = FloatingMesh(self.context, component, item, self._water, self.probes)
+        count, site = len(hull.cells.states), item.site
+        probes = self._probe([site.point] * count, 0.0, site.rotation)
+        resistance = self._resistance(item, 1.0)
+        tilted = self.context.builder.gravity[0, :2].any()
+        loaded = bool(resistance.any() or self.probes.convects or tilted)
+        self._hulls.append((hull, probes[0], loaded))
+        element = HULL_IN_CURRENT if self.uniform else HULL_IN_FLOW
+        loads = [(element if loaded else HULL_ENERGY, [self.density, *resistance])]
+        if np.any(item.added_mass_coefficient):
+            loads.append((HULL_ENTRY, resistance[3:6].tolist()))
+        for element, parameters in loads:
+            batch = element.batch(wet=hull.cells.wet)
+            self._load(component, element, [site[:2]] * count, parameters, probes[:, None], batch)
 
     def _resistance(self, item: Volume | Hull, volume: float) -> np.ndarray:
         per_axis = item.drag_area / 2, volume * item.added_mass_coefficient, item.angular_drag / 2
@@ -106,8 +118,19 @@ class Immersion:
         self._count += len(points)
         return np.arange(self._count - len(points), self._count)
 
-    def _load(self, owner: Any, element: Element, nodes: Any, parameters: Any, rows: Any) -> None:
-        self._loads.append((self.context.label(owner), element, nodes, parameters, rows))
+    def _load(
+        self,
+        owner: Any,
+        element: Element,
+        nodes: Any,
+        parameters: Any,
+        rows: Any,
+        batch: Any = None,
+    ) -> None:
+        """Without a batch of their own, the instances of an element share one."""
+        if batch is None:
+            batch = self.batches[element] = self.batches.get(element) or element.batch()
+        self._loads.append((self.context.label(owner), element, nodes, parameters, rows, batch))
 
     def _install(self) -> None:
         """Batches run in the order that they are added: hulls, then probes, then loads."""
@@ -116,39 +139,37 @@ class Immersion:
         probes.offsets, probes.samples = places[:, 3:], aligned(len(places), SAMPLE, 4)
         probes.samples[:, VELOCITY], probes.samples[:, LEVEL, 0] = probes.current[0], probes.surface
         shared = {n: getattr(probes, n) for n in ("surface", "current", "heading", "samples")}
-        wet = aligned(len(self._hulls), WET, 4)
-        self.batches[HULL_IN_FLOW] = HULL_IN_FLOW.batch(wet=wet, **shared)
-        for row, (builder.owner, origin, hull, probe) in zip(wet, self._hulls, strict=True):
-            offset = probes.offsets[probe : probe + 1]
-            hull.set(density=self.density, wet=row, offset=offset, **shared)
-            builder.add(HULL, origin[:2], batch=hull)
+        for hull, probe, loaded in self._hulls:
+            hull.install(probes.offsets[probe : probe + len(hull.cells.states)], loaded, shared)
         if len(places) and not self.uniform:
             builder.owner = water
             builder.add(PROBES, places[:, :2], places[:, 2:3], batch=probes)
-        for builder.owner, element, nodes, parameters, rows in self._loads:
-            if element not in self.batches:
-                self.batches[element] = element.batch(**shared)
-            builder.add(element, nodes, parameters, rows, batch=self.batches[element])
+        for builder.owner, element, nodes, parameters, rows, batch in self._loads:
+            batch.set(**shared)
+            builder.add(element, nodes, parameters, rows, batch=batch)
         builder.owner = water
         if lines := self.batches.get(WET_LINES):
             parameters = np.concatenate([part.parameters for part in builder.batches[lines][1]])
             lines.set(uniform=self.uniform, sections=in_lanes(parameters))
 
 
-def _probes(water: Any, waves: np.ndarray, reference: np.ndarray) -> Probes:
+def _probes(water: Any, sea: SeaState, reference: np.ndarray) -> Probes:
     """The current and the waves, measured from the reference point."""
-    heights, current = np.zeros(1), water.current
+    heights, current, waves = np.zeros(1), water.current, sea.waves
     if isinstance(current, Table):
         heights, current = current.times, current.values
+    current = np.pad(np.atleast_2d(current), ((0, 0), (0, 1)))
     amplitude, kx, ky, omega, phase = waves.T
     k, heading = np.hypot(kx, ky), water.waves.heading if len(waves) else 0.0
     table = np.column_stack([amplitude, k, omega, phase + kx * reference[0] + ky * reference[1]])
+    ramp = water.waves.ramp if len(waves) else 0.0
     return Probes(
         surface=water.surface - reference[2],
         heights=heights - reference[2],
-        current=np.pad(np.atleast_2d(current), ((0, 0), (0, 1))),
+        current=current,
         heading=[(math.cos(heading), math.sin(heading), 0, 0)],
-        sea=Sea.of(table, water.depth or math.inf, water.waves.ramp if len(waves) else 0.0),
+        sea=Sea.of(table, sea.depth, ramp, sea.current, sea.superposed),
+        convects=not sea.superposed and bool(len(waves) or current[:, 2].any()),
         drift=_DRIFT / k.max() if len(waves) else 0.0,
         time=math.nan,
     )

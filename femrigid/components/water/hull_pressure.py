@@ -5,16 +5,11 @@ integrals are exact. Sums are in body axes, about the centre of mass.
 """
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import Mat, Vec, cross, dot, eye, norm, outer, put, skew, vec, vec4, zero
+from femrigid._numba.simd import Mat, Vec, cross, dot, eye, norm, outer, put, skew, vec, zero
 from femrigid._numba.structs import Compiled, IntRows, Mats, VecRows, Vecs
 from femrigid.components.water.flow import Immersed
 from femrigid.components.water.pressure_grid import Grid, head
 from femrigid.engine.system import OK, Element, System
-
-# The vectors of `HullBatch.wet`. POSE is the upward direction in body axes, then the point's
-# height. CENTRE is the centre of buoyancy, then the submerged fraction. Its derivatives by POSE's
-# four follow.
-POSE, CENTRE, WET = 0, 1, 6
 
 # Newton's later iterations follow the tangent, while they move a hull by less than this fraction.
 _DRIFT = 1e-4
@@ -25,8 +20,7 @@ class HullBatch(Immersed):
 
     vertices: Vecs
     triangles: IntRows
-    normals: Vecs  # outward, and as long as each triangle's area
-    box: Vecs  # (2,): the least and the greatest coordinates
+    normals: Vecs  # outward, and as long as each triangle's area; zero where no water presses
     whole: Vecs  # (1,): the centroid, then the volume
     radius: float  # of the farthest vertex
     density: float
@@ -38,47 +32,35 @@ class HullBatch(Immersed):
     load: Vecs  # (2,): the force and the torque, in world axes
     derivatives: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
     heads: Vecs  # by vertex, from `pressure_grid.head`
-    # By vertex, for one metre of head there: the force and the torque over ρ g, and the moment of
-    # (position, depth) over the wet area as seen from above.
-    weights: VecRows
-    wet: Vecs  # for the element that adds drag and added mass
-    offset: Vecs  # (1,): of its probe, which stays at the centre of buoyancy
+    weights: VecRows  # by vertex, for one metre of head there: the force and the torque over ρ g
 
 
 @inline
-def _corner(hull: HullBatch, vertex: int) -> Vec:
-    return put(hull.vertices[vertex], 3, hull.heads[vertex][3])
-
-
-@inline
-def _weigh(
-    hull: HullBatch, vertex: int, normal: Vec, up: Vec, fraction: float, moment: Vec
-) -> None:
+def _weigh(hull: HullBatch, vertex: int, normal: Vec, fraction: float, moment: Vec) -> None:
     """`fraction` and `moment` are the means of the vertex's shape function, and of it times
     place."""
     weights = hull.weights[vertex]
     weights[0] -= fraction * normal
     weights[1] -= cross(moment, normal)
-    weights[2] -= dot(normal, up) * moment
 
 
 @routine
-def _add_tip(hull: HullBatch, triangle: int, apex: int, up: Vec, sign: float) -> None:
+def _add_tip(hull: HullBatch, triangle: int, apex: int, sign: float) -> None:
     """Add, or take away, the part of a triangle between one corner and the waterline."""
     corners, normal = hull.triangles[triangle], hull.normals[triangle]
     a, b, c = corners[apex], corners[(apex + 1) % 3], corners[(apex + 2) % 3]
-    height, tip = hull.heads[a][0], _corner(hull, a)
+    height, tip = hull.heads[a][0], hull.vertices[a]
     to_b, to_c = height / (height - hull.heads[b][0]), height / (height - hull.heads[c][0])
-    near_b, near_c = tip + to_b * (_corner(hull, b) - tip), tip + to_c * (_corner(hull, c) - tip)
+    near_b, near_c = tip + to_b * (hull.vertices[b] - tip), tip + to_c * (hull.vertices[c] - tip)
     area, total = sign * to_b * to_c, tip + near_b + near_c
     of_b, of_c = (area * to_b / 12) * (total + near_b), (area * to_c / 12) * (total + near_c)
-    _weigh(hull, a, normal, up, area * (1 - (to_b + to_c) / 3), (area / 3) * total - of_b - of_c)
-    _weigh(hull, b, normal, up, area * to_b / 3, of_b)
-    _weigh(hull, c, normal, up, area * to_c / 3, of_c)
+    _weigh(hull, a, normal, area * (1 - (to_b + to_c) / 3), (area / 3) * total - of_b - of_c)
+    _weigh(hull, b, normal, area * to_b / 3, of_b)
+    _weigh(hull, c, normal, area * to_c / 3, of_c)
 
 
 @inline
-def _find_weights(hull: HullBatch, up: Vec) -> None:
+def _find_weights(hull: HullBatch) -> None:
     heads = hull.heads
     for i in range(len(hull.triangles)):
         corners = hull.triangles[i]
@@ -86,33 +68,13 @@ def _find_weights(hull: HullBatch, up: Vec) -> None:
         first, second, third = heads[a][0] > 0, heads[b][0] > 0, heads[c][0] > 0
         count = first + second + third
         if count >= 2:
-            total = _corner(hull, a) + _corner(hull, b) + _corner(hull, c)
+            total = hull.vertices[a] + hull.vertices[b] + hull.vertices[c]
             for k in range(3):
-                moment = (total + _corner(hull, corners[k])) * (1 / 12)
-                _weigh(hull, corners[k], hull.normals[i], up, 1 / 3, moment)
+                moment = (total + hull.vertices[corners[k]]) * (1 / 12)
+                _weigh(hull, corners[k], hull.normals[i], 1 / 3, moment)
         if count == 1 or count == 2:
             apex = 0 if second == third else 1 if first == third else 2
-            _add_tip(hull, i, apex, up, 3.0 - 2.0 * count)
-
-
-@inline
-def _find_displacement(hull: HullBatch, up: Vec) -> None:
-    """The volume under the surface and its centre, with their derivatives under a level one."""
-    total = by_height = by_x = by_y = by_z = zero()
-    for j in range(len(hull.vertices)):
-        moment, area, place = hull.weights[j, 2], dot(hull.weights[j, 0], up), hull.vertices[j]
-        total += hull.heads[j][3] * put(moment + (0.5 * moment[3]) * up, 3, area)
-        cap = put(moment + moment[3] * up, 3, area)
-        by_height -= cap
-        by_x, by_y, by_z = by_x - place[0] * cap, by_y - place[1] * cap, by_z - place[2] * cap
-    volume, whole = total[3], hull.whole[0][3]
-    if volume > 1e-12 * whole:
-        centre = min(max(total / volume, hull.box[0]), hull.box[1])
-        hull.wet[CENTRE] = put(centre, 3, min(1.0, volume / whole))
-        for k in range(4):
-            change = (by_x, by_y, by_z, by_height)[k]
-            shift = (change - change[3] * centre) / volume
-            hull.wet[CENTRE + 1 + k] = put(shift, 3, change[3] / whole)
+            _add_tip(hull, i, apex, 3.0 - 2.0 * count)
 
 
 @inline
@@ -143,16 +105,12 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
     s, z = dot(place, hull.heading[0]), place[2] - hull.surface
     weight, crest = -hull.density * system.gravity[0][2], hull.grid.sea.crest
     centroid, volume = put(hull.whole[0], 3, 0.0), hull.whole[0][3]
-    for k in range(WET):
-        hull.wet[k] = zero()
     for k in range(4):
         hull.derivatives[k] = eye(0.0)
-    hull.wet[POSE], hull.wet[CENTRE] = put(up, 3, place[2]), centroid
     hull.load[0] = hull.load[1] = zero()
 
     if crest == 0.0 and z < -hull.radius:
         push, arm = vec(0.0, 0.0, weight * volume), axes @ centroid
-        hull.wet[CENTRE] = put(centroid, 3, 1.0)
         hull.load[0], hull.load[1], hull.derivatives[3] = (
             push,
             cross(arm, push),
@@ -165,12 +123,10 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
             if crest > 0.0:
                 hull.heads[j] = head(hull.grid, s + dot(along, vertex), height, system.time)
             else:
-                hull.heads[j] = vec4(-height, 0.0, -1.0, -height)
-            hull.weights[j, 0] = hull.weights[j, 1] = hull.weights[j, 2] = zero()
-        _find_weights(hull, up)
-        _find_displacement(hull, up)
+                hull.heads[j] = vec(-height, 0.0, -1.0)
+            hull.weights[j, 0] = hull.weights[j, 1] = zero()
+        _find_weights(hull)
         _find_load(hull, axes, along, up, weight)
-    hull.offset[0] = put(hull.wet[CENTRE], 3, 0.0)
 
 
 @Compiled

@@ -3,20 +3,28 @@
 A probe is named by its row of `Immersed.samples`, in a column of `Batch.signals`.
 """
 
+from dataclasses import replace
 from types import ModuleType
 
 from femrigid._numba.structs import Compiled, VecRows
 from femrigid.components.water.flow import Immersed
 from femrigid.engine.system import Element, System
-from femrigid.generated import body_in_flow, hull_in_flow, point_in_flow
+from femrigid.generated import (
+    body_in_flow,
+    hull_entry,
+    hull_in_current,
+    hull_in_flow,
+    point_in_flow,
+)
 
 
 class Afloat(Immersed):
-    wet: VecRows  # a row for each instance: the `HullBatch.wet` of its body
+    wet: VecRows  # the `Cells.wet` of one hull
 
 
 def immersed(module: ModuleType, batch: type[Immersed] = Immersed) -> Element:
-    load, measure = (Compiled(kernel, System, batch) for kernel in (module.load, module.measure))
+    load = Compiled(module.load, System, batch)
+    measure = Compiled(module.measure, System, batch) if hasattr(module, "measure") else None
     return Element(module.NAME, load=load, measure=measure, batch=batch)
 
 
@@ -25,5 +33,10 @@ POINT_IN_FLOW = immersed(point_in_flow)
 # Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of
 # buoyancy from the point, drag, added mass and angular drag. Signals: the probe at that centre.
 BODY_IN_FLOW = immersed(body_in_flow)
-# The same, but only the displaced mass comes before the drag. `hull_pressure` gives the rest.
-HULL_IN_FLOW = immersed(hull_in_flow, Afloat)
+# Nodes: the same, for each cell of a hull. Parameters: the water's density, then in body axes the
+# hull's drag, its added mass for each m³ and its angular drag. Signals: the cell's probe.
+HULL_IN_FLOW, HULL_IN_CURRENT = immersed(hull_in_flow, Afloat), immersed(hull_in_current, Afloat)
+# The same, for a hull that feels only the pressure: it gives the potential of that.
+HULL_ENERGY = replace(HULL_IN_CURRENT, load=None)
+# The same nodes and signals. Parameters: the added mass for each m³.
+HULL_ENTRY = immersed(hull_entry, Afloat)

@@ -1,12 +1,14 @@
-"""What water does to a line, a point or a body: Archimedes' and Morison's laws."""
+"""What water does to a line, a point or a body: the laws of Archimedes, Morison and Kirchhoff."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.printer import function, kernels, module
-from femrigid.symbolic.law import FullLaw, Inputs, Port
+from femrigid.symbolic.codegen.printer import function, kernels, lane_kernels, module
+from femrigid.symbolic.law import FullLaw, Inputs, Node
 from femrigid.symbolic.mechanics import rigid_motion
+from femrigid.symbolic.moments import centred, combined, mean_inertia, mean_load, spreads_of
 
 
 class Section(NamedTuple):
@@ -70,12 +72,38 @@ def line_fractions(first: Any, second: Any, rest: Any, diameter: Any) -> tuple[A
     return fraction + lean, fraction - lean, reach * fraction**2 + sp.Max(0, depth - reach)
 
 
-def sphere_fraction(depth: Any, radius: Any) -> tuple[Any, Any]:
-    """The submerged fraction of a sphere whose centre is at this depth, and its integral by
-    depth."""
+def sphere_fraction(depth: Any, radius: Any) -> tuple[Any, Any, Any]:
+    """The submerged fraction of a sphere whose centre is at this depth, then its integral and its
+    derivative by depth."""
     x = sp.Min(1, sp.Max(-1, depth / radius))
     sunk = radius * (1 + x) ** 3 * (3 - x) / 16 + sp.Max(0, depth - radius)
-    return (1 + x) ** 2 * (2 - x) / 4, sunk
+    return (1 + x) ** 2 * (2 - x) / 4, sunk, 3 * (1 - x**2) / (4 * radius)
+
+
+def entry_speed(sinking: Any, surface_rise: Any) -> Any:
+    """How fast a body's own motion takes it under the surface.
+
+    A body that is held while waves pass has none, as in Morison's equation, and nor has one that
+    rides them. So this is the nearer to zero of its speeds past the ground and past the surface.
+    """
+    relative = sinking + surface_rise
+    return sp.Max(sp.Min(sinking, relative), sp.Min(sp.Max(sinking, relative), 0))
+
+
+def entry_force(added_rate: Any, slip: sp.Matrix) -> sp.Matrix:
+    """From added mass that grows at this rate. The half keeps the energy of body and water."""
+    return -added_rate * slip / 2
+
+
+def kirchhoff(
+    added: sp.Matrix, spin: sp.Matrix, slip: sp.Matrix, gain: sp.Matrix
+) -> tuple[sp.Matrix, sp.Matrix]:
+    """The force of an added-mass tensor, and its Munk moment. All is in body axes.
+
+    `slip` and `gain` are the velocity and the acceleration of its place, less the water's.
+    """
+    momentum = added * slip
+    return -added * (gain - spin.cross(slip)) - spin.cross(momentum), momentum.cross(slip)
 
 
 def quadratic_drag(coefficients: sp.Matrix, velocity: sp.Matrix) -> sp.Matrix:
@@ -87,58 +115,78 @@ def _norm(vector: sp.Matrix) -> Any:
     return sp.sqrt(vector.dot(vector))
 
 
-class Flow(NamedTuple):
-    """The water at a point."""
+class Sampled(NamedTuple):
+    """A vector of the flow at a point, and its derivatives along the heading and along z."""
 
-    velocity: sp.Matrix
-    acceleration: sp.Matrix
+    value: sp.Matrix
+    by_heading: sp.Matrix
+    by_height: sp.Matrix
+
+    def change(self, along: Any, up: Any) -> sp.Matrix:
+        return self.by_heading * along + self.by_height * up
+
+
+class Flow(NamedTuple):
+    """The water at a point. `flow` describes the rows that it is read from."""
+
+    velocity: Sampled
+    acceleration: Sampled
+    remainder: Sampled
     depth: Any  # of the point, under the surface above it
+    heading: sp.Matrix
 
 
 def sampled_flow(inputs: Inputs, position: sp.Matrix) -> Flow:
     """The flow near the element's probe, to first order."""
-    row = "batch.samples[batch.signals[i, 0]]"
-    names = "place", "u", "u_along", "u_up", "du", "du_along", "du_up", "level"
-    place, u, u_along, u_up, du, du_along, du_up, level = (
-        inputs.column(name, f"{row}[{k}]") for k, name in enumerate(names)
-    )
-    shift, heading = position - place, inputs.column("heading", "batch.heading[0]")
-    along, up = heading[0] * shift[0] + heading[1] * shift[1], shift[2]
-    return Flow(
-        u + u_along * along + u_up * up,
-        du + du_along * along + du_up * up,
-        level[0] + level[1] * along - position[2],
-    )
+
+    def row(name: str, k: int) -> sp.Matrix:
+        return inputs.column(name, f"batch.samples[batch.signals[i, 0]][{k}]")
+
+    shift, level = position - row("place", 0), row("level", 7)
+    heading = sp.diag(1, 1, 0) * inputs.column("heading", "batch.heading[0]")
+    along = heading.dot(shift)
+
+    def sampled(name: str, k: int) -> Sampled:
+        found = Sampled(row(name, k), row(f"{name}_along", k + 1), row(f"{name}_up", k + 2))
+        return found._replace(value=found.value + found.change(along, shift[2]))
+
+    depth = level[0] + level[1] * along - position[2]
+    return Flow(sampled("u", 1), sampled("du", 4), sampled("rest", 10), depth, heading)
 
 
-def body_law(
-    inputs: Inputs,
-    body: Port,
-    centre: sp.Matrix,
-    water: Flow,
-    fraction: Any,
-    lift: Any,
-    stored: Any,
-) -> FullLaw:
-    """Drag and added mass along body axes, and a force `lift`, at `centre` in those axes."""
-    drag, added, angular_drag = (inputs.vector(name) for name in ("drag", "added", "angular"))
-    point, turn = inputs.nodes
-    axes, arm = turn.q, turn.q * centre
-    velocity = rigid_motion(point.v, turn.v, arm)
-    acceleration = rigid_motion(point.a, turn.a, arm) + turn.v.cross(turn.v.cross(arm))
-    own = quadratic_drag(drag, axes.T * (water.velocity - velocity))
-    own += sp.diag(*added) * (axes.T * (water.acceleration - acceleration))
-    force = fraction * (axes * own) + lift
-    torque = arm.cross(force) - fraction * (axes * quadratic_drag(angular_drag, axes.T * turn.v))
-    speed = axes.T * rigid_motion(measured_velocity(inputs, 0), measured_velocity(inputs, 1), arm)
-    kinetic = fraction * speed.dot(sp.diag(*added) * speed) / 2
-    return FullLaw(forces={body: force}, torques={body: torque}, stored=stored, kinetic=kinetic)
+def uniform_flow(inputs: Inputs, position: sp.Matrix) -> Flow:
+    """The same, where there are no waves and the current is one vector."""
+    still = Sampled(*[none := sp.zeros(3, 1)] * 3)
+    current = still._replace(value=inputs.column("u", "batch.current[0]"))
+    return Flow(current, still, still, inputs.symbol("level", "batch.surface") - position[2], none)
+
+
+class Motion(NamedTuple):
+    """The velocity and the acceleration of a body's point, and their rotary kin; in body axes."""
+
+    velocity: sp.Matrix
+    acceleration: sp.Matrix
+    spin: sp.Matrix
+    spin_rate: sp.Matrix
+
+    @classmethod
+    def of(cls, point: Node, turn: Node) -> "Motion":
+        return cls(*(turn.q.T * x for x in (point.v, point.a, turn.v, turn.a)))
+
+    def past(self, water: Flow, axes: sp.Matrix, arm: sp.Matrix) -> tuple[sp.Matrix, sp.Matrix]:
+        """The velocity and the acceleration at the end of an arm, less those of the water."""
+        swing = self.spin.cross(arm)
+        gain = rigid_motion(self.acceleration + self.spin.cross(swing), self.spin_rate, arm)
+        return (
+            self.velocity + swing - axes.T * water.velocity.value,
+            gain - axes.T * water.acceleration.value,
+        )
 
 
 def measured_velocity(inputs: Inputs, node: int) -> sp.Matrix:
     """A velocity under another name: an energy written in it is counted, and gives no force.
 
-    Morison's added mass resists acceleration only. The rate of its momentum would hold more.
+    The forces of added mass follow from the velocity past the water, not from this one.
     """
     return inputs.column(f"speed{node}", f"v[n{node}]")
 
@@ -197,14 +245,16 @@ def point_in_flow() -> str:
     point, (node,) = inputs.point(), inputs.nodes
     radius, displaced, drag, added = inputs.parameters("radius displaced drag added")
     water, speed = sampled_flow(inputs, node.q), measured_velocity(inputs, 0)
-    fraction, sunk = sphere_fraction(water.depth, radius)
-    force = (
-        displaced * (water.acceleration - inputs.gravity)
-        + quadratic_drag(drag * sp.ones(3, 1), water.velocity - node.v)
-        + added * (water.acceleration - node.a)
+    fraction, sunk, by_depth = sphere_fraction(water.depth, radius)
+    slip, acceleration = node.v - water.velocity.value, water.acceleration.value
+    force = fraction * (
+        displaced * (acceleration - inputs.gravity)
+        - quadratic_drag(drag * sp.ones(3, 1), slip)
+        + added * (acceleration - node.a)
     )
+    wetting = by_depth * entry_speed(-node.v[2], water.velocity.value[2])
     law = FullLaw(
-        forces={point: fraction * force},
+        forces={point: force + entry_force(wetting * added, slip)},
         stored=displaced * buoyant_potential(inputs, sunk, fraction * node.q),
         kinetic=fraction * added * speed.dot(speed) / 2,
     )
@@ -214,37 +264,129 @@ def point_in_flow() -> str:
 def body_in_flow() -> str:
     """Water on a body of a given volume, which passes through the surface as a sphere."""
     inputs = Inputs()
-    body = inputs.frame()
+    body, (point, turn) = inputs.frame(), inputs.nodes
     (radius, displaced), centre = inputs.parameters("radius displaced"), inputs.vector("centre")
-    position = inputs.nodes[0].q + body.rotation * centre
-    water = sampled_flow(inputs, position)
-    fraction, sunk = sphere_fraction(water.depth, radius)
-    lift = fraction * displaced * (water.acceleration - inputs.gravity)
-    stored = displaced * buoyant_potential(inputs, sunk, fraction * position)
-    law = body_law(inputs, body, centre, water, fraction, lift, stored)
-    return kernels("water on body", inputs, law)
+    drag, added, angular = _resistance(inputs)
+    axes, motion, arm = turn.q, Motion.of(point, turn), turn.q * centre
+    water = sampled_flow(inputs, point.q + arm)
+    fraction, sunk, by_depth = sphere_fraction(water.depth, radius)
+    slip, gain = motion.past(water, axes, centre)
+    inertia, munk = kirchhoff(added, motion.spin, slip, gain)
+    sinking = -rigid_motion(point.v, turn.v, arm)[2]
+    wetting = by_depth * entry_speed(sinking, water.velocity.value[2])
+    own = fraction * (inertia - quadratic_drag(drag, slip)) + entry_force(wetting * added, slip)
+    force = axes * own + fraction * displaced * (water.acceleration.value - inputs.gravity)
+    couple = fraction * (munk - quadratic_drag(angular, motion.spin))
+    speed = axes.T * rigid_motion(measured_velocity(inputs, 0), measured_velocity(inputs, 1), arm)
+    law = FullLaw(
+        forces={body: force},
+        torques={body: arm.cross(force) + axes * couple},
+        stored=displaced * buoyant_potential(inputs, sunk, fraction * (point.q + arm)),
+        kinetic=fraction * speed.dot(added * speed) / 2,
+    )
+    return lane_kernels("water on body", inputs, law)
+
+
+def _resistance(inputs: Inputs) -> tuple[sp.Matrix, sp.Matrix, sp.Matrix]:
+    """A body's drag, added-mass tensor and angular drag, in its own axes."""
+    return inputs.vector("drag"), sp.diag(*inputs.vector("added")), inputs.vector("angular")
 
 
 def hull_in_flow() -> str:
-    """Drag and added mass of a mesh body, at the centre of what `hull_pressure` finds under
-    water."""
+    """Drag and added mass over the wet part of one cell of a hull, in which the flow is linear."""
+    return _wet_cell(sampled_flow)
+
+
+def hull_in_current() -> str:
+    """The same in a uniform flow, which takes less work."""
+    return _wet_cell(uniform_flow)
+
+
+def _wet_cell(flow: Callable[[Inputs, sp.Matrix], Flow]) -> str:
     inputs = Inputs()
-    body, displaced = inputs.frame(), inputs.parameter("displaced")
-    place = inputs.nodes[0].q
-    pose, found, *derivatives = (
-        sp.Matrix([inputs.symbol(f"wet{j}_{k}", f"batch.wet[i, {j}][{k}]") for k in range(4)])
-        for j in range(6)
-    )
-    # Since the hull was last integrated.
-    change = sp.Matrix([*body.rotation[2, :], place[2]]) - pose
-    *centre, fraction = found + sp.Matrix.hstack(*derivatives) * change
-    position = place + body.rotation * sp.Matrix(centre)
-    water = sampled_flow(inputs, position)
+    body, (point, turn) = inputs.frame(), inputs.nodes
+    density, (drag, added, angular) = inputs.parameter("density"), _resistance(inputs)
+    axes, motion, cell = turn.q, Motion.of(point, turn), _Cell(inputs, flow is sampled_flow)
+    volume, offset, covariance = centred(cell.moments, cell.least_length)
+    centre, inertia = cell.origin + offset, mean_inertia(covariance, added)
+    water = flow(inputs, position := point.q + axes * centre)
+    slip, gain = motion.past(water, axes, centre)
+    force, couple = kirchhoff(added, motion.spin, slip, gain)
+    couple -= inertia * motion.spin_rate + motion.spin.cross(inertia * motion.spin)
+    heading, up = axes.T * water.heading, axes[2, :].T
+    for way, change in zip((heading, up), water.acceleration[1:], strict=True):
+        couple += (covariance * way).cross(added * (axes.T * change))
+
+    velocity = Sampled(*(axes.T * x for x in water.velocity))
+    spreads = spreads_of(covariance, cell.least_length)
+    slips = [motion.spin.cross(x) - velocity.change(heading.dot(x), up.dot(x)) for x in spreads]
+    mean, weighted = mean_load(lambda x: quadratic_drag(sp.ones(3, 1), slip + combined(slips, x)))
+    resistance = cell.share * sp.diag(*drag)
+    force -= resistance * mean
+    couple -= cell.share * quadratic_drag(angular, motion.spin)
+    for spread, load in zip(spreads, weighted, strict=True):
+        couple -= spread.cross(resistance * load)
     # The pressure on the hull answers only to the vertical part of gravity.
-    lift = -fraction * displaced * sp.diag(1, 1, 0) * inputs.gravity
-    stored = displaced * buoyant_potential(inputs, fraction * water.depth, fraction * position)
-    law = body_law(inputs, body, sp.Matrix(centre), water, fraction, lift, stored)
-    return kernels("water on hull", inputs, law)
+    force += density * (axes.T * (water.remainder.value - sp.diag(1, 1, 0) * inputs.gravity))
+
+    speed, spin = (axes.T * measured_velocity(inputs, node) for node in range(2))
+    speed, sunk = rigid_motion(speed, spin, centre), cell.plane.dot(cell.moments[:, 3])
+    law = FullLaw(
+        forces={body: volume * (axes * force)},
+        torques={body: volume * (axes * (centre.cross(force) + couple))},
+        stored=density * buoyant_potential(inputs, sunk, volume * position),
+        kinetic=volume * (speed.dot(added * speed) + spin.dot(inertia * spin)) / 2,
+    )
+    return lane_kernels("water on hull", inputs, law, where=cell.found[3, 3])
 
 
-GENERATED = [wet_segment, point_in_flow, body_in_flow, hull_in_flow]
+def hull_entry() -> str:
+    """`entry_force` over the part of a cell that is getting wet."""
+    inputs = Inputs()
+    body, (point, turn) = inputs.frame(), inputs.nodes
+    added, motion = sp.diag(*inputs.vector("added")), Motion.of(point, turn)
+    cell = _Cell(inputs, waves=True)
+    water = sampled_flow(inputs, point.q + turn.q * cell.origin)
+    slip, normal = motion.past(water, turn.q, cell.origin)[0], cell.plane[:3, :]
+    sinking = normal.dot(rigid_motion(motion.velocity, motion.spin, cell.origin))
+    rise = cell.in_waves * water.velocity.value[2]
+    rates = cell.rates([*normal.cross(motion.spin), entry_speed(sinking, rise)])
+    *weighted, force = (
+        entry_force(added, rates[3, k] * slip + motion.spin.cross(rates[:3, k])) for k in range(4)
+    )
+    torque = cell.origin.cross(force)
+    for k, load in enumerate(weighted):
+        torque += sp.eye(3)[:, k].cross(load)
+    law = FullLaw(forces={body: turn.q * force}, torques={body: turn.q * torque})
+    return lane_kernels("water entry of hull", inputs, law, where=cell.by_plane[3][3, 3])
+
+
+class _Cell:
+    """What `wet_volume` has found of a cell, carried on to the present pose."""
+
+    def __init__(self, inputs: Inputs, waves: bool) -> None:
+        def row(k: int) -> sp.Matrix:
+            code = f"batch.wet[i, {k}]"
+            return sp.Matrix([inputs.symbol(f"wet{k}_{j}", f"{code}[{j}]") for j in range(4)])
+
+        def symmetric(first: int) -> sp.Matrix:
+            return sp.Matrix(4, 4, lambda i, j: row(first + min(i, j))[max(i, j)])
+
+        point, turn = inputs.nodes
+        self.origin, (self.share, self.in_waves, self.least_length, _) = row(0)[:3, :], row(1)
+        heading = sp.diag(1, 1, 0) * inputs.column("heading", "batch.heading[0]")
+        place = point.q + turn.q * self.origin
+        level, slope, curvature, start = sp.diag(1, *[int(waves)] * 3) * row(2)
+        along = heading.dot(place) - start
+        normal = turn.q.T * ((slope + curvature * along) * heading - sp.Matrix([0, 0, 1]))
+        depth = level + along * (slope + curvature * along / 2) - place[2]
+        self.plane, self.found = sp.Matrix([*normal, depth]), symmetric(4)
+        self.by_plane, bends = ([symmetric(j + 4 * k) for k in range(4)] for j in (8, 24))
+        self.moments = self.found + combined(self.by_plane, self.plane - row(3))
+        self._rate_change = combined(bends, self.plane - row(3))
+
+    def rates(self, plane_rate: list[Any]) -> sp.Matrix:
+        return combined(self.by_plane, plane_rate) + self._rate_change
+
+
+GENERATED = [wet_segment, point_in_flow, body_in_flow, hull_in_flow, hull_in_current, hull_entry]

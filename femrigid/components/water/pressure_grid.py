@@ -19,18 +19,32 @@ class Grid(Struct):
     gravity: float
     spacing: float
     columns: int  # a power of two, as is the number of `knots`
-    knots: VecRows  # (column, row, time); the head and its rate by row; their rates by column
+    # (column, row, time); the head, its rate by row and the elevation; their rates by column
+    knots: VecRows
+    offset: float  # Bernoulli's constant, as a head under full-grown waves
+    layer: float  # m under the surface, over which the head is brought to zero there
 
 
 @routine
 def _fill(grid: Grid, slot: int, column: int, row: int, time: float) -> None:
-    spacing = grid.spacing
-    _, gain, level = kinematics(grid.sea, column * spacing, -row * spacing, time, False)
-    scale = growth(grid.sea, time) / grid.gravity
+    sea, spacing = grid.sea, grid.spacing
+    motion, rate, level, bend = kinematics(sea, column * spacing, -row * spacing, time, False)
+    grown = growth(sea, time)
+    motion, gain, level, bend = grown * motion, grown * rate, grown * level, grown * bend
+    pressure = level[2]
+    if not sea.superposed:
+        u, w, u_s, u_z = motion[0], motion[1], motion[2], motion[3]
+        pressure += grown * grown * grid.offset * grid.gravity - 0.5 * (u * u + w * w)
+        gain += (sea.current + u) * vec4(u_s, u_z, 0.0, bend[1]) + w * vec4(
+            u_z, -u_s, 0.0, -bend[0]
+        )
+    per_gravity = 1.0 / grid.gravity
     grid.knots[slot, 0] = vec(column, row, time)
     # The water's acceleration is minus the gradient of its pressure over density.
-    grid.knots[slot, 1] = scale * vec(level[2], spacing * gain[1], 0.0)
-    grid.knots[slot, 2] = scale * spacing * vec(-gain[0], spacing * gain[3], 0.0)
+    grid.knots[slot, 1] = vec(per_gravity * pressure, per_gravity * spacing * gain[1], level[0])
+    grid.knots[slot, 2] = spacing * vec(
+        -per_gravity * gain[0], per_gravity * spacing * gain[3], level[1]
+    )
 
 
 @inline
@@ -62,25 +76,53 @@ def _along(grid: Grid, s: float, row: int, time: float) -> tuple[Vec, Vec]:
 
 
 @inline
-def head(grid: Grid, s: float, z: float, time: float) -> Vec:
-    """The whole head at height `z` over the still level, its derivatives by s and z, and the depth.
-
-    The wave's profile is stretched to reach from the bed to the surface as it is now (Wheeler),
-    so the pressure vanishes just there.
-    """
+def surface(grid: Grid, s: float, time: float) -> Vec:
+    """The elevation of the waves, its slope and its curvature."""
     per_metre = 1.0 / grid.spacing
-    surface = _along(grid, s * per_metre, 0, time)[0]
-    elevation, slope = surface[0], surface[1] * per_metre
-    stretch = 1.0 / max(0.1, 1.0 + elevation / grid.sea.depth)
-    below = (elevation - z) * stretch
-    if below > grid.sea.depth:
-        below, stretch = grid.sea.depth, 0.0
-    rows = max(0.0, below * per_metre)
+    column = math.floor(s * per_metre)
+    first, second = _knot(grid, column, 0, time), _knot(grid, column + 1, 0, time)
+    x = s * per_metre - column
+    value, rate = _hermite(x, first, second)
+    rise = second[0] - first[0]
+    bend = (6.0 - 12.0 * x) * rise + (6.0 * x - 4.0) * first[1] + (6.0 * x - 2.0) * second[1]
+    return vec(value[2], rate[2] * per_metre, bend[2] * per_metre * per_metre)
+
+
+@routine
+def _dynamic(grid: Grid, s: float, z: float, time: float) -> Vec:
+    """The waves' head at height `z` over the still level, and its derivatives by s and z."""
+    per_metre = 1.0 / grid.spacing
+    below = min(-z, grid.sea.depth) * per_metre
+    rows = max(0.0, below)
     row = math.floor(rows)
     ends = _along(grid, s * per_metre, row, time), _along(grid, s * per_metre, row + 1, time)
     value, rate = _hermite(rows - row, ends[0], ends[1])
     # Going on in a straight line above the water puts the waterline right on a long edge.
-    value += min(0.0, below * per_metre) * rate
-    sinking = rate[0] * per_metre * stretch
-    by_s = value[1] * per_metre + sinking * slope * (1.0 - below / grid.sea.depth)
-    return vec4(value[0] - z, by_s, -1.0 - sinking, elevation - z)
+    value += min(0.0, below) * rate
+    return vec(value[0], value[1] * per_metre, -rate[0] * per_metre * (-z <= grid.sea.depth))
+
+
+@inline
+def head(grid: Grid, s: float, z: float, time: float) -> Vec:
+    """The whole head at height `z` over the still level, and its derivatives by s and z.
+
+    It must vanish at the surface as it is now. Superposed waves are stretched to reach there from
+    the bed (Wheeler). That would spoil the mean of Bernoulli's pressure at every depth, so what
+    the latter misses by, which is of second order, is taken off within a layer.
+    """
+    level, still = surface(grid, s, time), vec(-z, 0.0, -1.0)
+    elevation, slope = level[0], level[1]
+    if grid.sea.superposed:
+        stretch = 1.0 / max(0.1, 1.0 + elevation / grid.sea.depth)
+        below = (elevation - z) * stretch
+        found = _dynamic(grid, s, -below, time)
+        rising = found[2] * stretch
+        by_s = found[1] - rising * slope * (1.0 - below / grid.sea.depth)
+        return still + vec(found[0], by_s, rising)
+    whole, x = still + _dynamic(grid, s, z, time), max(0.0, (elevation - z) / grid.layer)
+    if x >= 1.0:
+        return whole
+    top = _dynamic(grid, s, elevation, time)
+    miss, miss_by_s = top[0] - elevation, top[1] + (top[2] - 1.0) * slope
+    weight, fading = 1.0 - x * x * (3.0 - 2.0 * x), 6.0 * x * (1.0 - x) * miss / grid.layer
+    return whole - vec(miss * weight, miss_by_s * weight - fading * slope, fading)

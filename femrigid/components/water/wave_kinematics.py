@@ -33,23 +33,31 @@ _EXPONENTIAL = _fit(lambda x: np.exp(x / 32), 8, _LEAST_EXPONENT, 0)
 class Sea(Struct):
     """Waves in order of wave number. `s` runs along their heading, from the system's reference."""
 
-    # A row for each four: amplitude a, wave number k, ω, phase, a / (1 - exp(-2 k depth)), ω / k.
+    # A row for each four: amplitude a, wave number k, ω at a fixed point, phase, the speed
+    # a σ / (1 - exp(-2 k depth)), and σ / k. σ = ω - k `current` is the intrinsic frequency.
     waves: VecRows
     depth: float  # infinite in deep water
     ramp: float  # s
     crest: float  # m: the surface is never farther from its still level
+    current: float  # m/s along the heading, which carries the waves
+    superposed: int  # whether all terms of second order in the flow are left out
 
     @classmethod
-    def of(cls, waves: np.ndarray, depth: float, ramp: float) -> "Sea":
+    def of(
+        cls, waves: np.ndarray, depth: float, ramp: float, current: float, superposed: bool
+    ) -> "Sea":
         """From rows of amplitude, wave number, angular frequency and phase."""
         count = len(waves)
         table = np.pad(waves, ((0, -count % 4), (0, 0)), "edge" if count else "constant")
         table[count:, 0] = 0.0
         amplitude, k, omega, _ = table.T
-        table = np.column_stack([table, -amplitude / np.expm1(-2 * k * depth), omega / k])
+        intrinsic = omega - k * current
+        speed = -amplitude / np.expm1(-2 * k * depth) * intrinsic
         rows = aligned(len(table) // 4, 6, 4)
-        rows[:] = table.reshape(-1, 4, 6).mT
-        return cls(waves=rows, depth=depth, ramp=ramp, crest=amplitude.sum())
+        rows[:] = np.column_stack([table, speed, intrinsic / k]).reshape(-1, 4, 6).mT
+        sea = cls(waves=rows, depth=depth, ramp=ramp, crest=amplitude.sum())
+        sea.set(current=current, superposed=superposed)
+        return sea
 
 
 @inline
@@ -91,14 +99,22 @@ def growth(sea: Sea, time: float) -> float:
     return 0.5 - 0.5 * math.cos(math.pi * max(time, 0.0) / sea.ramp)
 
 
+@inline
+def growth_rate(sea: Sea, time: float) -> float:
+    if not 0.0 < time < sea.ramp:
+        return 0.0
+    return 0.5 * math.pi / sea.ramp * math.sin(math.pi * time / sea.ramp)
+
+
 @routine
-def kinematics(sea: Sea, s: float, z: float, time: float, level: bool) -> tuple[Vec, Vec, Vec]:
+def kinematics(sea: Sea, s: float, z: float, time: float, level: bool) -> tuple[Vec, Vec, Vec, Vec]:
     """The full-grown waves at a height `z` from -depth to 0 over the still level.
 
-    Gives the velocity and the acceleration, each as (along, up, d along / ds, d along / dz), and
-    (elevation, slope, pressure over density). The first two of those need `level`.
+    Gives the velocity and its rate at a fixed point, each as (along, up, d along / ds,
+    d along / dz). Then (elevation, slope, linear pressure over density), of which the first two
+    need `level`. Then (d² along / ds², d² along / ds dz).
     """
-    u = w = u_s = u_z = du = dw = du_s = du_z = height = slope = pressure = zero()
+    u = w = u_s = u_z = u_ss = u_sz = du = dw = du_s = du_z = height = slope = pressure = zero()
     for j in range(len(sea.waves)):
         wave = sea.waves[j]
         k, omega = wave[1], wave[2]
@@ -107,7 +123,7 @@ def kinematics(sea: Sea, s: float, z: float, time: float, level: bool) -> tuple[
         cosine, sine = _cosine_and_sine(k * s + (wave[3] - omega * time))
         height += wave[0] * cosine
         slope -= wave[0] * k * sine
-        speed = wave[4] * omega
+        speed = wave[4]
         cosh = sinh = speed * _decay(k * z)
         if k[0] * (z + 2 * sea.depth) < _DEAD:
             mirrored = speed * _decay(k * -(z + 2 * sea.depth))
@@ -116,9 +132,11 @@ def kinematics(sea: Sea, s: float, z: float, time: float, level: bool) -> tuple[
         u, w, u_s, u_z = u + cc, w + ss, u_s - k * cs, u_z + k * sc
         du, dw = du + omega * cs, dw - omega * sc
         du_s, du_z = du_s + (k * omega) * cc, du_z + (k * omega) * ss
+        u_ss, u_sz = u_ss - (k * k) * cc, u_sz - (k * k) * ss
         pressure += wave[5] * cc
     return (
         vec4(_total(u), _total(w), _total(u_s), _total(u_z)),
         vec4(_total(du), _total(dw), _total(du_s), _total(du_z)),
         vec4(_total(height), _total(slope), _total(pressure), 0.0),
+        vec4(_total(u_ss), _total(u_sz), 0.0, 0.0),
     )

@@ -120,7 +120,8 @@ def _seabed(file: str, depth: float, heights: np.ndarray) -> float:
 
 def _add_sea(model: Model, options: Options, depth: float) -> None:
     if options.density:
-        model.add(Water(density=options.density, depth=depth or None, name="water"))
+        water = Water(density=options.density, depth=depth or None, superpose=True, name="water")
+        model.add(water)._from_file = True
     if options.stiffness:
         bed = {"stiffness": options.stiffness, "damping": options.damping}
         model.add(Floor(-depth, friction=options.friction, **bed, name="seabed"))

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import femrigid as fr
+from tests.components.water.theory import blocks
 
 RHO, G = 1025, 9.80665
 BOX = fr.Mesh.box((2, 1, 0.5))
@@ -13,15 +14,6 @@ def afloat(body, gravity=(0, 0, -G), **options):
     model = fr.Model(gravity)
     model.add(fr.Water(**options))
     return model, model.add(body)
-
-
-def blocks(filled):
-    """A mesh of the unit cubes where `filled` is true."""
-    cube = fr.Mesh.box((1, 1, 1))
-    points = np.concatenate([cube.points + place for place in np.argwhere(filled)])
-    tets = np.concatenate([cube.tets + len(cube.points) * k for k in range(filled.sum())])
-    points, numbers = np.unique(points, axis=0, return_inverse=True)
-    return fr.Mesh(points, numbers.ravel()[tets])
 
 
 @pytest.mark.parametrize("heel", [0.05, 0.4])

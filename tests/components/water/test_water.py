@@ -8,6 +8,7 @@ from scipy.optimize import brentq
 
 import femrigid as fr
 from femrigid.spatial import rotation_matrix
+from tests.components.water.theory import airy
 
 RHO, G = 1025, 9.80665
 KINDS = [fr.Tether, fr.LinkChain]
@@ -51,7 +52,7 @@ def test_line_splits_drag_across_and_along(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_added_mass_slows_a_taut_string(kind):
     cable = fr.Cable(1e9, 2, diameter=0.05, normal_added_mass=0.9, axial_added_mass=3)
-    slider = fr.RigidBody(1e3, (1, 1, 1), position=(10, 0, -5))
+    slider = fr.RigidBody(1e3, (1, 1, 1), position=(10, 0, -5), volume=1)
     model, _ = in_water(kind(cable, (0, 0, -5), slider.point(), segments=100), (0, 0, 0))
     model.add(fr.Slider(fr.WORLD, slider, (10, 0, -5), (1, 0, 0)))
     model.add(fr.Force(slider.point(), (400, 0, 0)))
@@ -97,9 +98,12 @@ def test_body_has_drag_and_added_mass_along_its_own_axes():
     )
     system = fr.assemble(in_water(body, current=(0.6, 0, 0.8))[0])
     axes = rotation_matrix(body.orientation)
-    assert_allclose(system.force[:3], RHO / 2 * (axes * areas) @ axes.T @ (0.6, 0, 0.8))
-    assert_allclose(system.force[3:], -RHO / 2 * 5 * (axes * spinning) @ axes.T @ (0, 3, 4))
-    assert_allclose(system.mass.toarray()[:3, :3], 2 * RHO * (axes * (1 + added)) @ axes.T)
+    flow, spin, tensor = np.array([0.6, 0, 0.8]), (0, 3, 4), 2 * RHO * (axes * added) @ axes.T
+    turning = np.cross(spin, tensor @ flow) - tensor @ np.cross(spin, flow)
+    munk = np.cross(tensor @ flow, flow)
+    assert_allclose(system.force[:3], RHO / 2 * (axes * areas) @ axes.T @ flow + turning)
+    assert_allclose(system.force[3:], munk - RHO / 2 * 5 * (axes * spinning) @ axes.T @ spin)
+    assert_allclose(system.mass.toarray()[:3, :3], 2 * RHO * np.eye(3) + tensor)
 
 
 def test_centre_of_buoyancy_rights_a_submerged_body():
@@ -131,37 +135,25 @@ def test_kinetic_energy_counts_added_mass():
     assert fr.simulate(model, 0.01).energy.kinetic[0] == approx(2 * mass)
 
 
-def airy(waves, depth, position, time):
-    """The velocity and the acceleration under rows of amplitude, kx, ky, frequency and phase."""
-    amplitude, kx, ky, omega, phase = waves.T
-    k, (x, y, z) = np.hypot(kx, ky), position
-    angle = kx * x + ky * y - omega * time + phase
-    level, upright = (
-        amplitude * omega * f(k * (z + depth)) / np.sinh(k * depth) for f in (np.cosh, np.sinh)
-    )
-    along = np.array([kx, ky]) / k
-    velocity = np.append(along @ (level * np.cos(angle)), upright @ np.sin(angle))
-    return velocity, np.append(
-        along * omega @ (level * np.sin(angle)), -upright * omega @ np.cos(angle)
-    )
-
-
 @pytest.mark.parametrize("waves", [fr.RegularWave(1.5, 8, heading=2), fr.Jonswap(2, 7, heading=-1)])
 @pytest.mark.parametrize("position", [(3, -4, -3), (4e5, -6e6, -24)])
+@pytest.mark.parametrize("superpose", [False, True])
 @pytest.mark.explicit_refuses("constraints of Weld")
-def test_held_float_feels_airy_waves_at_finite_depth(waves, position, method):
+def test_held_float_feels_airy_waves_at_finite_depth(waves, position, superpose, method):
     ball = fr.RigidBody(
         RHO, (1, 1, 1), position=position, volume=1, drag_area=2, added_mass_coefficient=0.5
     )
-    model, _ = in_water(ball, depth=25, waves=waves, current=(0.2, 0, 0))
+    current = np.array([0.2, 0, 0])
+    model, _ = in_water(ball, depth=25, waves=waves, current=current, superpose=superpose)
     weld = model.add(fr.Weld(fr.WORLD, ball))
     result = fr.simulate(model, 10, save_every=1, method=method)
     rows = result[model.water].waves
-    k = np.hypot(rows[:, 1], rows[:, 2])
-    assert_allclose(G * k * np.tanh(25 * k), rows[:, 3] ** 2, rtol=1e-13)
+    k, carrier = np.hypot(rows[:, 1], rows[:, 2]), 0 if superpose else 0.2
+    assert_allclose(G * k * np.tanh(25 * k), (rows[:, 3] - carrier * rows[:, 1]) ** 2, rtol=1e-13)
     for time, held in zip(result.time, result[weld].force, strict=True):
-        velocity, acceleration = airy(rows, 25, position, time)
-        velocity[0] += 0.2
+        velocity, acceleration, gradient = airy(rows, 25, position, time, carrier)
+        velocity += current
+        acceleration += 0 if superpose else gradient @ velocity
         expected = RHO * (1.5 * acceleration + np.linalg.norm(velocity) * velocity)
         assert_allclose(-held, expected, atol=1e-2)
 
@@ -178,7 +170,9 @@ def test_regular_crest_starts_at_the_origin_and_travels_toward_its_heading():
 
 def test_sea_has_the_mean_period_of_its_spectrum():
     for gamma, ratio in (1, 0.7718), (3.3, 0.8345):
-        model, _ = in_water(fr.PointMass(1, (0, 0, 0)), waves=fr.Jonswap(3, 9, gamma=gamma))
+        model, _ = in_water(
+            fr.PointMass(1, (0, 0, 0), volume=1), waves=fr.Jonswap(3, 9, gamma=gamma)
+        )
         amplitude, *_, omega, _ = fr.simulate(model, 0.1)[model.water].waves.T
         # The tail that is cut off, above four times the peak's frequency, would take 1 to 2 % off.
         mean = 2 * np.pi / np.average(omega, weights=amplitude**2)
@@ -198,11 +192,14 @@ def test_steps_do_not_stride_over_waves_that_move_nothing():
     sinker = fr.RigidBody(2 * RHO, (1, 1, 1), position=(0, 0, -3), volume=1)
     model, _ = in_water(sinker, waves=fr.RegularWave(0.5, 4, ramp=1))
     model.add(fr.Slider(fr.WORLD, sinker, (0, 0, -3), (0, 0, 1)))
-    link = model.add(fr.LinkChain(fr.Cable(1, 1e-9), (0, 0, 0), sinker.point(), segments=1))
+    link = model.add(
+        fr.LinkChain(fr.Cable(1, 1e-9, diameter=1e-9), (0, 0, 0), sinker.point(), segments=1)
+    )
     # The only frames are in still water and in a trough, and the tension peaks under a crest.
     peak = fr.simulate(model, 402, save_every=402)[link].peak_tension[0]
     square = (np.pi / 2) ** 2
-    assert peak / RHO - G == approx(0.25 * square * np.exp(-3 * square / G), rel=0.01)
+    swing = 0.25 * square * np.exp(-3 * square / G)
+    assert peak / RHO - G == approx(swing - swing**2 / G, rel=0.01)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -260,6 +257,6 @@ def test_waves_need_gravity():
 
 
 def test_swapped_height_and_period_get_a_warning():
-    model, _ = in_water(fr.PointMass(1, (0, 0, 0)), waves=fr.RegularWave(10, 2))
+    model, _ = in_water(fr.PointMass(1, (0, 0, 0), volume=1), waves=fr.RegularWave(10, 2))
     with pytest.warns(UserWarning, match="break at a height of 0.887 m"):
         fr.simulate(model, 0.1)

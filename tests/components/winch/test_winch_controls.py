@@ -266,7 +266,7 @@ def test_a_bowed_line_is_reeled_in_without_a_spike(kind):
     model.add(fr.Water(current=(1.5, 0, 0)))
     winch = fr.Winch((0, 0, -5), capacity=100, speed=-ramp(10))
     wire = fr.Cable(2.5e7, 1.6, axial_damping=5e3, diameter=0.02)
-    line = model.add(kind(wire, winch, fr.PointMass(200, (0, 0, -105)), segments=10))
+    line = model.add(kind(wire, winch, fr.PointMass(200, (0, 0, -105), volume=1e-3), segments=10))
     result = from_rest(model, 40, save_every=0.01)
     force = result[winch].tension
     assert result[line].stowed[-1] == 3
@@ -280,7 +280,7 @@ def test_a_load_lands_on_the_seabed_and_is_lifted_again(kind, current):
     model.add(fr.Water(current=(current, 0, 0)))
     model.add(fr.Floor(-22, friction=0.5))
     winch = fr.Winch((0, 0, -1), capacity=40, speed=sp.sin(fr.t / 5))
-    load = fr.PointMass(50, (0, 0, -20), radius=0.2)
+    load = fr.PointMass(50, (0, 0, -20), radius=0.2, volume=1e-5)
     line = model.add(kind(fr.Cable(1e6, 1, axial_damping=300, diameter=0.02), winch, load))
     result = from_rest(model, 10 * np.pi)
     np.testing.assert_allclose(result[line].length, 24 - 5 * np.cos(result.time / 5), atol=1e-7)

@@ -6,7 +6,9 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 import femrigid as fr
+from femrigid.analysis import fingerprint
 from tests.importers.moordyn.samples import V1, V2, contents, load, load_noting, with_section
+from tests.stored import models
 from tests.tangents import assert_tangents_match
 
 
@@ -189,3 +191,11 @@ def test_motion_with_nothing_to_move_is_refused(tmp_path):
 def test_the_example_file_loads_without_a_warning():
     model = fr.load_moordyn(Path(__file__).parents[3] / "examples/two_legs.txt")
     assert [model[f"line{k}"].length for k in (1, 2, 3)] == [320, 85, 410]
+
+
+def test_a_files_water_superposes_waves_and_counts_as_changed_if_it_does_not():
+    model = models.moored_body()
+    assert model.water.superpose
+    before = fingerprint.of_model(model)
+    model.water.superpose = False
+    assert fingerprint.of_model(model) != before
