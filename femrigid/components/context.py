@@ -7,7 +7,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid.components.capabilities import Mass, Segments
+from femrigid.components.capabilities import Hull, Mass, Segments, Volume
 from femrigid.components.report import Reader, Report
 from femrigid.components.signals.compiler import SignalCompiler, sample
 from femrigid.components.signals.signals import Signal
@@ -106,6 +106,7 @@ class BuildContext:
             self.builder.owner = type(model.gravity).__name__
             model.gravity._apply(self)
         self._check_declared()
+        self._note_idle_drag()
         if extend:
             extend(self)
         self.compiler.install(self.builder)
@@ -177,6 +178,19 @@ class BuildContext:
                 f"{needed}. Declare one in its build step; it may be of zero size."
             )
         return found
+
+    def _note_idle_drag(self) -> None:
+        if any(getattr(part, "_is_water", False) for part in self.model):
+            return
+        for part, items in self._declared.items():
+            shapes = [item for item in items if isinstance(item, Volume | Hull)]
+            for name in "drag_area", "angular_drag":
+                if any(np.any(getattr(shape, name)) for shape in shapes):
+                    checks.warn(
+                        f"{self.label(part)}: its {name} does nothing, because the model has no "
+                        "fluid. Add a Water; for air, Water(density=1.2, surface=1e5)."
+                    )
+                    break
 
     def _check_declared(self) -> None:
         if not self._loads:

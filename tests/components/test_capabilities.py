@@ -14,6 +14,9 @@ from tests.extension import model_of
 
 MU = 3.986004418e14
 
+# One bead serves every place, with or without water.
+pytestmark = pytest.mark.filterwarnings("ignore:.*'bead'. its drag_area does nothing")
+
 
 class Bead(Component):
     def __init__(self, position, velocity, declares=(Mass, Volume, Collider)):

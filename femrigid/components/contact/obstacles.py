@@ -85,6 +85,14 @@ class Obstacle(Component):
         return obstacle
 
     def _build(self, context: BuildContext) -> Site:
+        used = context.shared(
+            Obstacle, lambda: {x for part in context.model for x in part._needs()}
+        )
+        if self not in used:
+            checks.warn(
+                f"{context.label(self)} is in no Contact, so everything passes through it. Add "
+                "Contact(obstacle, part) for each part that it should stop."
+            )
         vertices, triangles = self._solid.surface()
         info = {"vertices": fields.LOCATION, "triangles": FieldInfo()}
         context.report(

@@ -18,8 +18,7 @@ from tests.components.contact.test_contact import blocks
 )
 def test_surface_in_results_is_closed_and_wound_outward(obstacle, volume):
     model = fr.Model()
-    model.add(obstacle)
-    model.add(fr.PointMass(1, (0, 0, 0)))
+    model.add(fr.Contact(fr.PointMass(1, (0, 0, -9), radius=0.1), obstacle))
     record = fr.simulate(model, 0.1)[obstacle]
     assert np.linalg.det(record.vertices[record.triangles]).sum() / 6 == approx(volume, rel=0.03)
 
