@@ -99,7 +99,8 @@ class Immersion:
         element = HULL_IN_CURRENT if self.uniform else HULL_IN_FLOW
         loads = [(element if loaded else HULL_ENERGY, [self.density, *resistance])]
         if np.any(item.added_mass_coefficient):
-            loads.append((HULL_ENTRY, resistance[3:6].tolist()))
+            radius = _radius(hull.cells.wholes[:, 3, 3].sum(), 0.0)
+            loads.append((HULL_ENTRY, [*resistance[3:6], radius]))
         for element, parameters in loads:
             batch = element.batch(wet=hull.cells.wet)
             self._load(component, element, [site[:2]] * count, parameters, probes[:, None], batch)

@@ -38,5 +38,6 @@ BODY_IN_FLOW = immersed(body_in_flow)
 HULL_IN_FLOW, HULL_IN_CURRENT = immersed(hull_in_flow, Afloat), immersed(hull_in_current, Afloat)
 # The same, for a hull that feels only the pressure: it gives the potential of that.
 HULL_ENERGY = replace(HULL_IN_CURRENT, load=None)
-# The same nodes and signals. Parameters: the added mass for each m³.
+# The same nodes and signals. Parameters: the added mass for each m³, and the radius of a sphere of
+# the hull's volume.
 HULL_ENTRY = immersed(hull_entry, Afloat)

@@ -73,8 +73,7 @@ def line_fractions(first: Any, second: Any, rest: Any, diameter: Any) -> tuple[A
 
 
 def sphere_fraction(depth: Any, radius: Any) -> tuple[Any, Any, Any]:
-    """The submerged fraction of a sphere whose centre is at this depth, then its integral and its
-    derivative by depth."""
+    """The submerged fraction of a sphere at this depth; its integral and derivative by depth."""
     x = sp.Min(1, sp.Max(-1, depth / radius))
     sunk = radius * (1 + x) ** 3 * (3 - x) / 16 + sp.Max(0, depth - radius)
     return (1 + x) ** 2 * (2 - x) / 4, sunk, 3 * (1 - x**2) / (4 * radius)
@@ -88,6 +87,12 @@ def entry_speed(sinking: Any, surface_rise: Any) -> Any:
     """
     relative = sinking + surface_rise
     return sp.Max(sp.Min(sinking, relative), sp.Min(sp.Max(sinking, relative), 0))
+
+
+def recovered_fraction(sinking: Any, radius: Any, gravity: sp.Matrix) -> Any:
+    """Of `entry_force`. A body that leaves at a Froude number over 1 outruns the water that it has
+    set moving, whose energy then stays in the splash."""
+    return 1 / sp.Max(1, sp.Min(0, sinking) ** 2 / (abs(gravity[2]) * radius + 1e-30)) ** 2
 
 
 def entry_force(added_rate: Any, slip: sp.Matrix) -> sp.Matrix:
@@ -252,7 +257,8 @@ def point_in_flow() -> str:
         - quadratic_drag(drag * sp.ones(3, 1), slip)
         + added * (acceleration - node.a)
     )
-    wetting = by_depth * entry_speed(-node.v[2], water.velocity.value[2])
+    sinking = entry_speed(-node.v[2], water.velocity.value[2])
+    wetting = by_depth * sinking * recovered_fraction(sinking, radius, inputs.gravity)
     law = FullLaw(
         forces={point: force + entry_force(wetting * added, slip)},
         stored=displaced * buoyant_potential(inputs, sunk, fraction * node.q),
@@ -272,8 +278,8 @@ def body_in_flow() -> str:
     fraction, sunk, by_depth = sphere_fraction(water.depth, radius)
     slip, gain = motion.past(water, axes, centre)
     inertia, munk = kirchhoff(added, motion.spin, slip, gain)
-    sinking = -rigid_motion(point.v, turn.v, arm)[2]
-    wetting = by_depth * entry_speed(sinking, water.velocity.value[2])
+    sinking = entry_speed(-rigid_motion(point.v, turn.v, arm)[2], water.velocity.value[2])
+    wetting = by_depth * sinking * recovered_fraction(sinking, radius, inputs.gravity)
     own = fraction * (inertia - quadratic_drag(drag, slip)) + entry_force(wetting * added, slip)
     force = axes * own + fraction * displaced * (water.acceleration.value - inputs.gravity)
     couple = fraction * (munk - quadratic_drag(angular, motion.spin))
@@ -349,8 +355,9 @@ def hull_entry() -> str:
     water = sampled_flow(inputs, point.q + turn.q * cell.origin)
     slip, normal = motion.past(water, turn.q, cell.origin)[0], cell.plane[:3, :]
     sinking = normal.dot(rigid_motion(motion.velocity, motion.spin, cell.origin))
-    rise = cell.in_waves * water.velocity.value[2]
-    rates = cell.rates([*normal.cross(motion.spin), entry_speed(sinking, rise)])
+    sinking = entry_speed(sinking, cell.in_waves * water.velocity.value[2])
+    rates = cell.rates([*normal.cross(motion.spin), sinking])
+    added *= recovered_fraction(sinking, inputs.parameter("radius"), inputs.gravity)
     *weighted, force = (
         entry_force(added, rates[3, k] * slip + motion.spin.cross(rates[:3, k])) for k in range(4)
     )

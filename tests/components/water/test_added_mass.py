@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from pytest import approx
-from scipy.integrate import quad
+from scipy.integrate import quad, solve_ivp
 
 import femrigid as fr
 from tests.components.water.theory import RHO, G, airy, blocks, in_water
@@ -41,15 +41,34 @@ def test_the_munk_moment_turns_a_body_broadside_to_its_way_through_the_water(kin
     assert_allclose(force, [0, 0, 0, 0, 0, munk], atol=1e-8)
 
 
+def buoy(kind, height, **options):
+    options = {"position": (0, 0, height), "velocity": (1, 0, 0), **options}
+    if kind == "point":
+        return fr.PointMass(0.2 * RHO, volume=0.2, added_mass_coefficient=0.5, **options)
+    return vehicle(kind, added_mass_coefficient=ADDED, angular_velocity=(1, 2, 0.5), **options)
+
+
 @pytest.mark.parametrize("kind", ["point", "volume", "mesh"])
 def test_added_mass_makes_no_energy_at_the_surface(kind):
-    start = {"position": (0, 0, 0.5), "velocity": (1, 0, 0)}
-    if kind == "point":
-        body = fr.PointMass(100, volume=0.2, added_mass_coefficient=0.5, **start)
-    else:
-        body = vehicle(kind, added_mass_coefficient=ADDED, angular_velocity=(1, 2, 0.5), **start)
-    energy = fr.simulate(in_water(body, density=2 * RHO), 3, tolerance=1e-8).energy
-    assert np.ptp(energy.total) < 1e-4 * energy.kinetic.max()
+    bobbing, dropped = (
+        fr.simulate(in_water(buoy(kind, height), density=2 * RHO), 4, tolerance=1e-8).energy
+        for height in (0.15, 3)
+    )
+    assert np.ptp(bobbing.total) < 1e-4 * bobbing.kinetic.max()
+    assert np.diff(dropped.total).max() < 1e-4 * dropped.kinetic.max()
+
+
+def test_a_float_that_shoots_out_leaves_the_energy_of_its_added_mass_behind():
+    radius = (0.75 / np.pi) ** (1 / 3)
+
+    def morison(_, state):
+        x = np.clip(-state[0] / radius, -1, 1)
+        wet = RHO * (1 + x) ** 2 * (2 - x) / 4
+        return state[1], (wet * (G - 0.3 * abs(state[1]) * state[1]) - 100 * G) / (100 + wet / 2)
+
+    ball = fr.PointMass(100, (0, 0, -10), volume=1, drag_area=0.6, added_mass_coefficient=0.5)
+    leap = fr.simulate(in_water(ball), 4)[ball].position[:, 2].max()
+    assert leap == approx(solve_ivp(morison, (0, 4), (-10, 0), max_step=0.01).y[0].max(), rel=0.1)
 
 
 @pytest.mark.parametrize("waves", [None, fr.RegularWave(1e-9, 2)])
