@@ -194,11 +194,8 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
             more = rows[GAINED, k]
             change = plus(change, times(lane_on(more, rows[GAINED, k + 1]), on))
             change = minus(change, times(more, back))
-            # A segment that came taut in this step had its peak then, before its damper acted.
-            elastic, tension = rows[ELASTIC, k], rows[TENSION, k]
-            new = (rows[TRIAL, k] - elastic) * (2 * s.ea * half) - s.ba * elastic
-            rows[TENSION, k] = tension + more
-            rows[SHOWN, k] = tension + select(new, max(more, zero()), more)
+            rows[TENSION, k] += more
+            rows[SHOWN, k] = max(rows[SHOWN, k], rows[TENSION, k])
         store(motion, k, A, plus(get(motion, k, A), change))
         store(motion, k, V, plus(get(motion, k, V), times(half, change)))
         rough = max(rough, inner(change, change))

@@ -56,7 +56,7 @@ def stiff_rope_with_a_spring():
     [
         branches,
         lambda: splash(current=(0.3, 0.5, 0)),
-        lambda: splash(waves=fr.RegularWave(0.4, 3), depth=1e3, superpose=True),
+        lambda: splash(waves=fr.RegularWave(0.4, 3)),
         stiff_rope_with_a_spring,
     ],
     ids=["branches", "current", "waves", "bending"],
