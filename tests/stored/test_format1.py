@@ -128,6 +128,13 @@ def test_a_run_from_an_equilibrium_without_friction_goes_on(tmp_path):
     assert_array_equal(result["load"].position[:11], old["load"].position)
 
 
+def test_a_mesh_body_whose_inertia_was_set_is_still_the_same(tmp_path):
+    model = models.hoist()
+    model["load"].inertia = model["load"].inertia
+    with another_version():
+        assert fr.simulate(model, 0.6, output=copied("hoist", tmp_path), resume=True).complete
+
+
 def test_a_file_of_today_will_resume_under_other_code_too(tmp_path, monkeypatch):
     path, whole = tmp_path / "run.h5", models.run("slide", 2)
     models.run("slide", 0.5, output=path)

@@ -238,6 +238,10 @@ class RigidBody(Body):
         elif follows and name == "inertia":
             self._own_inertia = True
 
+    def _implied(self) -> set[str]:
+        # It changes no run, and the first release stored none.
+        return {"_own_inertia"}
+
     @classmethod
     def from_mesh(
         cls,

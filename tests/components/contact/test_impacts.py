@@ -40,8 +40,9 @@ def test_the_rebound_is_the_square_of_the_restitution(restitution, shape, ground
         assert top / height == pytest.approx(restitution**2, abs=0.01)
 
 
-def test_bouncing_ends_when_the_series_does():
-    result = fr.simulate(dropped(1, "ball", "floor", 0.8), 6, save_every=0.01)
+@pytest.mark.parametrize("options", [{}, {"method": "explicit"}, {"step": 0.01}], ids=str)
+def test_bouncing_ends_when_the_series_does(options):
+    result = fr.simulate(dropped(1, "ball", "floor", 0.8), 6, save_every=0.01, **options)
     moving = result.time[abs(result["load"].velocity[:, 2]) > 1e-3]
     assert moving[-1] == pytest.approx(np.sqrt(2 / G) * 1.8 / 0.2, abs=0.06)
 
