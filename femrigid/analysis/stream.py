@@ -130,8 +130,8 @@ class Stream:
         self.last_frame = stored.time[-1]
         checks.warn(
             f"{str(self._path)!r} was written by another version of femrigid, so the run goes on "
-            f"from its last frame, at t = {self.last_frame:g} s. It agrees with a run left alone "
-            "to the solver's tolerance, but not to the last bit."
+            f"from its last frame, at t = {self.last_frame:g} s. From there it follows this "
+            "version's laws: the changelog says where they differ."
         )
         self._begin_at(len(stored.time) - 1, stored, rebuild)
         self._recorder.carry_over(stored)

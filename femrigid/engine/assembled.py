@@ -87,7 +87,7 @@ class AssembledSystem:
     def build_pattern(self) -> None:
         """Plan the matrix again, after a change of free nodes or of a batch's nodes."""
         loaded = [batch for batch, (element, _) in self.builder.batches.items() if element.load]
-        build_pattern(self.system, loaded, self.kinds, self.free)
+        build_pattern(self.system, loaded, self.kinds, self.free, self.builder.static)
         for batch in loaded:
             if batch.kernel and not len(batch.enabled):
                 find_partition(batch, places(self.system, self.free))

@@ -11,9 +11,16 @@ from femrigid.engine.system import GROUND, Batch, System
 
 
 def build_pattern(
-    system: System, batches: Sequence[Batch], kinds: np.ndarray, free: np.ndarray
+    system: System,
+    batches: Sequence[Batch],
+    kinds: np.ndarray,
+    free: np.ndarray,
+    static: bool = False,
 ) -> None:
-    """Give the system a new matrix and its lists of free nodes, and each batch its slots."""
+    """Give the system a new matrix and its lists of free nodes, and each batch its slots.
+
+    `static` is for the static solver, which reads the signs of the pivots.
+    """
     nodes = np.flatnonzero(free)
     own = kinds[nodes]
     system.points = nodes[(own == POINT) | (own == COORDINATES)]
@@ -44,7 +51,7 @@ def build_pattern(
     all_columns = np.concatenate(
         [carriers[columns, 0], carriers[columns[folded]].repeat(2, axis=0).ravel(), twists]
     )
-    matrix, all_slots = plan(free * (1 + (kinds == MULTIPLIER)), all_rows, all_columns)
+    matrix, all_slots = plan(free * (1 + (kinds == MULTIPLIER)), all_rows, all_columns, static)
     slots, end = all_slots[: len(rows)].copy(), len(all_rows) - len(node)
     targets, system.twists = all_slots[len(rows) : end], all_slots[end:]
     slots[folded] = matrix.used + np.arange(len(folded))

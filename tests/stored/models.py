@@ -93,7 +93,8 @@ def run(name, duration, **options):
 def rough_mooring(duration, **options):
     """41c3542 left friction out of the equilibrium that it starts from."""
     model = mooring()
-    model["floor1"].friction = 0.5
+    model["floor1"].friction, model["tether1"].length = 0.5, 21
+    model.water.current, model.water.density = (0, 0.1, 0), 500
     return fr.simulate(model, duration, save_every=FRAME, start=fr.equilibrium(model), **options)
 
 

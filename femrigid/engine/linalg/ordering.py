@@ -23,6 +23,7 @@ class _Graph(Struct):
     room: Ints
     pool: Ints
     used: int
+    bodies_last: int
     after: Ints  # queues of nodes by degree, as rings; the queue of degree d is item n + d
     before: Ints
     mark: Ints
@@ -32,14 +33,19 @@ class _Graph(Struct):
     side: Ints
 
 
-def plan(unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Matrix, np.ndarray]:
+def plan(
+    unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray, bodies_last: bool = False
+) -> tuple[Matrix, np.ndarray]:
     """An empty matrix for these pairs of nodes, and the slot of each pair in its `blocks`.
 
     `unknown` is 1 for a coordinate, 2 for a multiplier and 0 for a node that is left out. Pairs
     with such a node get slot 0, which nothing reads. The caller allocates `blocks`.
+
+    `bodies_last` is slower, but a follower load on a body then spoils the signs of fewer pivots.
     """
     count, nodes = int(np.count_nonzero(unknown)), len(unknown)
     graph = _Graph(rows=rows, columns=columns, slots=np.empty_like(rows), unknown=unknown)
+    graph.bodies_last = bodies_last
     matrix = Matrix(order=np.empty(count, np.int64), start=np.zeros(count + 1, np.int64))
     graph.after, graph.before = np.empty((2, 2 * nodes + 1), np.int64)
     room = 4 * len(rows) + 16
@@ -213,7 +219,7 @@ def _requeue(graph: _Graph, node: int) -> None:
 @inline
 def _closes_triangle(graph: _Graph, node: int) -> bool:
     """Such a node makes no fill, like the end of a line. So a body there counts as an end too."""
-    if graph.degree[node] != 2 or graph.unknown[node] != 1:
+    if graph.bodies_last or graph.degree[node] != 2 or graph.unknown[node] != 1:
         return False
     a, b = graph.pool[graph.head[node]], graph.pool[graph.head[node] + 1]
     if min(a, b) < 0 or max(graph.unknown[a], graph.unknown[b]) != 1:
