@@ -47,7 +47,7 @@ def line_tension(
     method needs.
     """
     elastic, trial = tension_trials(ea, ba, buckling, strain, strain_rate)
-    most = 1 + ba / (ea * stage + ba / _MOST_DAMPING + 1e-300)
+    most = 1 + (ba / (ea * stage + ba / _MOST_DAMPING + 1e-300) if stage != 0 else _MOST_DAMPING)
     return sp.Max(0, sp.Min(trial, most * elastic)) - buckling
 
 

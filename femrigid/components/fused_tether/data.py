@@ -30,8 +30,8 @@ BY_BEHIND, BY_AHEAD = (
 # `axial`: those and `changes`, along the node's OWN segment and the NEXT
 OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
 # The rows of `rows`, for the tridiagonal system in the changes of tension.
-# TRIAL and its ELASTIC part are measured from buckling. SHOWN is the tension for the peaks.
-TENSION, TRIAL, ELASTIC, TAUT, PIVOT, COUPLING, SOLUTION, GAINED, SHOWN = range(9)
+# TRIAL, its ELASTIC part and the tension's MARGIN are measured from buckling.
+TENSION, TRIAL, ELASTIC, TAUT, PIVOT, COUPLING, SOLUTION, GAINED, MARGIN = range(9)
 ENERGY_DRIFT = 9  # of a `watched` fused tether: see `forces.load_segments`
 PAD = 4  # lanes before the first node
 
@@ -54,6 +54,7 @@ class FusedTether(FusedBatch):
     roughness: Vecs  # of each half: the largest square of a change in this macro step
     gain: float  # tension for each unit of change in the acceleration of stretch
     slight: float  # a tension too small to tell taut from slack by
+    snaps: int  # some segment may have come taut in this step
     misjudged: int  # some segment was guessed taut, and is slack; or the reverse
     watched: int  # it has next to no damping, so its steps may add energy
     first_accelerations: float  # see `energy`

@@ -29,6 +29,7 @@ from femrigid.components.fused_tether.data import (
     INNER,
     LENGTH,
     LIVE,
+    MARGIN,
     MASS,
     NEXT_CHANGE,
     NEXT_MOBILITY,
@@ -36,7 +37,6 @@ from femrigid.components.fused_tether.data import (
     ON_OWN,
     OWN_CHANGE,
     OWN_MOBILITY,
-    SHOWN,
     TENSION,
     TRIAL,
     WET_BEHIND,
@@ -73,7 +73,7 @@ def load(system: System, s: FusedTether) -> int:
     take(system, s, 0)
     take(system, s, s.segments)
     by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[6]
-    s.gain = system.damping_weight * by_rate
+    s.gain, s.snaps = system.damping_weight * by_rate, False
     split = groups(system, s)
     if split[1]:
         load_segments(split[1], split[1] + 1, system, s)  # which both halves need
@@ -96,6 +96,7 @@ def _load_tiles(first: int, end: int, system: System, s: FusedTether) -> None:
 def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
     law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba), splat(s.buckling)
     half = system.damping_weight if system.step > 0.0 else 0.0
+    near, reach = zero(), splat(4 * half * s.ea)
     for k in range(first + 1, end + 1):
         chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
         slip = minus(get(s.motion, k, V), all_behind(s.motion, k, V))
@@ -108,27 +109,15 @@ def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
             miss = live * min(zero(), s.rows[TRIAL, k] * trial)
             s.rows[ENERGY_DRIFT, k] += select(trial, miss, -miss)
         s.rows[TENSION, k], s.rows[TRIAL, k] = live * tension, live * trial
-        s.rows[ELASTIC, k], s.rows[SHOWN, k] = live * elastic, splat(-s.buckling)
+        s.rows[ELASTIC, k], s.rows[MARGIN, k] = live * elastic, live * (tension + law[4])
         # Only a segment this near to slack can have come taut in this step.
-        near = min(live * elastic, abs(trial - elastic) * (4 * half * s.ea) - s.ba * elastic)
-        if max(max(near[0], near[1]), max(near[2], near[3])) > 0.0:
-            _note_snaps(s, k, half)
+        near = max(near, min(elastic, live * abs(trial - elastic) * reach - law[3] * elastic))
+    if max(max(near[0], near[1]), max(near[2], near[3])) > 0.0:
+        s.snaps = True
     if s.diameter > 0.0:
         _load_water(first, end, system, s)
     if len(s.inner):
         _take_extras(first, end, system, s)
-
-
-@routine
-def _note_snaps(s: FusedTether, k: int, half: float) -> None:
-    """A segment that came taut within the step had its peak then, before its damper slowed it."""
-    elastic, gain = s.rows[ELASTIC, k], minus(get(s.motion, k, A), all_behind(s.motion, k, A))
-    # The damper's force at the speed with which the step moved the nodes.
-    viscous = (
-        s.rows[TRIAL, k] - elastic - (half * s.ba / s.rest) * inner(get(s.directions, k, 0), gain)
-    )
-    snapped = min(elastic, viscous * (2 * half * s.ea) - s.ba * elastic)
-    s.rows[SHOWN, k] += select(snapped, viscous, zero())
 
 
 @inline

@@ -17,14 +17,13 @@ from femrigid.components.fused_tether.data import (
     COUPLING,
     ELASTIC,
     GAINED,
-    LIVE,
+    MARGIN,
     NEXT_CHANGE,
     NEXT_MOBILITY,
     OWN_CHANGE,
     OWN_MOBILITY,
     PAD,
     PIVOT,
-    SHOWN,
     SOLUTION,
     TAUT,
     TENSION,
@@ -34,13 +33,14 @@ from femrigid.components.fused_tether.data import (
     Q,
     V,
     all_ahead,
+    all_behind,
     behind,
     get,
     groups,
     is_plain,
     lane_back,
     lane_on,
-    mask,
+    last_group,
     plain_mobility,
     poke,
     read,
@@ -111,8 +111,31 @@ def _drift_groups(first: int, end: int, system: System, s: FusedTether) -> None:
 def _correct(system: System, s: FusedTether) -> int:
     if s.gain > 0.0:
         _solve_damping(system, s)
+    if s.snaps:
+        _find_snaps(s, system.damping_weight)
     _accelerate(groups(system, s), system, s)
+    if s.snaps:
+        for i in range(1, s.segments + 1):
+            output = s.outputs[s.segments - i if s.backwards else i - 1]
+            output[0] = max(output[0], s.flat[MARGIN, PAD + i] - s.buckling)
     return OK
+
+
+@routine
+def _find_snaps(s: FusedTether, half: float) -> None:
+    """A segment that came taut within the step had its peak then, before its damper slowed it.
+
+    That peak takes the place of the margin.
+    """
+    for k in range(1, last_group(s) + 1):
+        gain = inner(
+            get(s.directions, k, 0), minus(get(s.motion, k, A), all_behind(s.motion, k, A))
+        )
+        # The damper's force at the speed with which the step moved the nodes.
+        elastic = s.rows[ELASTIC, k]
+        viscous = s.rows[TRIAL, k] - elastic - (half * s.ba / s.rest) * gain
+        snapped = min(elastic, viscous * (2 * half * s.ea) - s.ba * elastic)
+        s.rows[MARGIN, k] = select(snapped, viscous, zero())
 
 
 @inline
@@ -143,11 +166,6 @@ def _undamped(s: FusedTether, k: int) -> tuple[Vec, Vec]:
     return stretch, s.axial[k, OWN_MOBILITY] + behind(s.axial, k, NEXT_MOBILITY)
 
 
-@inline
-def _over_buckling(s: FusedTether, k: int) -> Vec:
-    return s.rows[TENSION, k] + s.buckling * mask(s, k, LIVE)
-
-
 @shared
 def _pose(first: int, end: int, s: FusedTether, fresh: bool) -> None:
     """The system for one guess of which segments are taut. The others go slack, or buckle."""
@@ -156,7 +174,7 @@ def _pose(first: int, end: int, s: FusedTether, fresh: bool) -> None:
         if fresh:
             rows[TAUT, k] = select(min(rows[TRIAL, k], rows[ELASTIC, k]), splat(1.0), zero())
         taut, (stretch, mobility) = rows[TAUT, k] - 0.5, _undamped(s, k)
-        tension = _over_buckling(s, k)
+        tension = rows[MARGIN, k]
         rows[PIVOT, k] = select(taut, compliance + mobility, 1e100)
         wanted = stretch + compliance * (rows[TRIAL, k] - tension)
         rows[SOLUTION, k] = select(taut, wanted, -1e100 * tension)
@@ -175,7 +193,7 @@ def _judge(first: int, end: int, s: FusedTether) -> None:
         trial = rows[TRIAL, k] + s.gain * stretch
         taut = select(min(trial, rows[ELASTIC, k]), splat(1.0), zero())
         wrong = max(wrong, abs((taut - rows[TAUT, k]) * trial))
-        rows[TAUT, k], rows[GAINED, k] = taut, max(more, -_over_buckling(s, k))
+        rows[TAUT, k], rows[GAINED, k] = taut, max(more, -rows[MARGIN, k])
     if max(wrong[0], wrong[1], wrong[2], wrong[3]) > s.slight:
         s.misjudged = True
 
@@ -195,14 +213,13 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
             change = plus(change, times(lane_on(more, rows[GAINED, k + 1]), on))
             change = minus(change, times(more, back))
             rows[TENSION, k] += more
-            rows[SHOWN, k] = max(rows[SHOWN, k], rows[TENSION, k])
         store(motion, k, A, plus(get(motion, k, A), change))
         store(motion, k, V, plus(get(motion, k, V), times(half, change)))
         rough = max(rough, inner(change, change))
     s.roughness[int(first > 0)] = max(s.roughness[int(first > 0)], rough)
     if len(s.inner) and system.nonsmooth:
         _give(first, end, system, s)  # for the second correction
-    outputs, tensions = s.outputs[0], s.flat[SHOWN if s.gain > 0.0 else TENSION]
+    outputs, tensions = s.outputs[0], s.flat[TENSION]
     for i in range(max(1, 4 * first), min(s.segments + 1, 4 * end)):
         outputs[s.segments - i if s.backwards else i - 1] = tensions[PAD + i]
 
