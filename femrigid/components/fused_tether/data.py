@@ -63,7 +63,7 @@ class FusedTether(FusedBatch):
     ea: float
     ba: float
     buckling: float
-    # In water, the diameter is not zero. The rest is a `water.laws.Section`.
+    # In water, the diameter is not zero. The rest is a `hydrodynamics.Section`.
     diameter: float
     displaced: float
     normal_drag: float

@@ -6,8 +6,9 @@ A probe is named by its row of `Immersed.samples`, in a column of `Batch.signals
 from dataclasses import replace
 from types import ModuleType
 
+from femrigid._numba.jit import routine
 from femrigid._numba.structs import Compiled, VecRows
-from femrigid.components.water.flow import Immersed
+from femrigid.components.water.flow import LEVEL, Immersed
 from femrigid.engine.system import Element, System
 from femrigid.generated import (
     body_in_flow,
@@ -15,6 +16,7 @@ from femrigid.generated import (
     hull_in_current,
     hull_in_flow,
     point_in_flow,
+    point_off_surface,
 )
 
 
@@ -28,8 +30,19 @@ def immersed(module: ModuleType, batch: type[Immersed] = Immersed) -> Element:
     return Element(module.NAME, load=load, measure=measure, batch=batch)
 
 
+_load_crossing, _load_off_surface = routine(point_in_flow.load), routine(point_off_surface.load)
+
+
+def _load_points(system: System, batch: Immersed) -> int:
+    for i in range(batch.count):
+        depth = batch.samples[batch.signals[i, 0], LEVEL][0] - system.q[batch.nodes[i, 0]][2]
+        if abs(depth) < 2.0 * batch.parameters[i, 0]:
+            return _load_crossing(system, batch)
+    return _load_off_surface(system, batch)
+
+
 # Nodes: a point. Parameters: radius, displaced mass, drag, added mass. Signals: its probe.
-POINT_IN_FLOW = immersed(point_in_flow)
+POINT_IN_FLOW = replace(immersed(point_in_flow), load=Compiled(_load_points, System, Immersed))
 # Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of
 # buoyancy from the point, drag, added mass and angular drag. Signals: the probe at that centre.
 BODY_IN_FLOW = immersed(body_in_flow)

@@ -24,7 +24,7 @@ Lanes: TypeAlias = Any
 
 
 class WetLines(Immersed):
-    """Nodes: two points. Parameters: the diameter, then a `laws.Section`.
+    """Nodes: two points. Parameters: the diameter, then a `hydrodynamics.Section`.
 
     Signals: the unstretched length, then the probe of each end, unless the flow is `uniform`.
     """
