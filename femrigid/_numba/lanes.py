@@ -59,3 +59,18 @@ def inverse(d: Triple, off: Triple) -> tuple[Triple, Triple]:
     others = xz * yz - xy * d[2], xy * yz - xz * d[1], xy * xz - d[0] * yz
     scale = 1.0 / (d[0] * diagonal[0] + xy * others[0] + xz * others[1] + 1e-300)
     return times(scale, diagonal), times(scale, others)
+
+
+@inline
+def lane_sum(v: Vec) -> float:
+    return (v[0] + v[1]) + (v[2] + v[3])
+
+
+@inline
+def lane_min(v: Vec) -> float:
+    return min(min(v[0], v[1]), min(v[2], v[3]))
+
+
+@inline
+def lane_max(v: Vec) -> float:
+    return max(max(v[0], v[1]), max(v[2], v[3]))

@@ -1,8 +1,8 @@
 """What can be asked of a model.
 
-- size, setup: from a model and a state to a system, and back
+- size, setup, restart: from a model and a state to a system, and back
 - simulation, recorder, progress, changes: motion in time
 - stream, resume, fingerprint: a run in a file, and how it goes on
-- equilibrium, continuation, modes, assembly: rest, vibration and the matrices
+- equilibrium, continuation, modes, vibration, assembly: rest, vibration and the matrices
 - sweep, workers, sweep_cache: many cases
 """

@@ -258,7 +258,8 @@ class RigidBody(Body):
         Parameters
         ----------
         mesh : a `Mesh`, or a path for `load_mesh`. It gives the buoyancy, unless `volume`
-            is given. Sealed cavities stay dry.
+            is given. Sealed cavities stay dry, and so does a hold until its rim goes under. Drag
+            and added mass are spread over its wet volume.
         density : kg/m³; one number, or a dict from region to density.
         mass : kg, spread evenly, in place of a density.
         options : the keyword arguments of `RigidBody`.

@@ -2,5 +2,6 @@
 
 - laws: a segment, for SIMD lanes
 - data, forces, steps: the arrays and the kernels
+- energy: the energy projection of an undamped one
 - build: what can be fused
 """

@@ -6,8 +6,8 @@ are scaled to give it back. That keeps momentum and angular momentum.
 """
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.lanes import inner, minus, plus, times
-from femrigid._numba.simd import Vec, zero
+from femrigid._numba.lanes import inner, lane_sum, minus, plus, times
+from femrigid._numba.simd import zero
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
     ENERGY_DRIFT,
@@ -32,11 +32,6 @@ from femrigid.engine.system import System
 _MOST_SCALING = 0.02
 
 
-@inline
-def _total(v: Vec) -> float:
-    return (v[0] + v[1]) + (v[2] + v[3])
-
-
 @shared
 def _reset(first: int, end: int, system: System, s: FusedTether) -> None:
     load_segments(first, end, system, s)
@@ -50,7 +45,7 @@ def _accelerations(s: FusedTether) -> float:
     squares = zero()
     for k in range(1, last_group(s) + 1):
         squares += mask(s, k, INNER) * inner(get(s.motion, k, A), get(s.motion, k, A))
-    return _total(squares)
+    return lane_sum(squares)
 
 
 @inline
@@ -73,14 +68,14 @@ def return_drift(system: System, s: FusedTether) -> None:
         rate = own * lane_back(mask(s, k - 1, INNER), own) * inner(get(s.directions, k, 0), slip)
         s.rows[ENERGY_DRIFT, k], squares = rate, squares + rate * rate
     compliance, mass = s.rest / (2 * s.ea), s.density * s.rest
-    system.reference_energy += compliance * _total(stored)
-    system.energy_drift += compliance * _total(crossings)
-    system.energy_excess += compliance * _total(crossings)
+    system.reference_energy += compliance * lane_sum(stored)
+    system.energy_drift += compliance * lane_sum(crossings)
+    system.energy_excess += compliance * lane_sum(crossings)
     # Central differences keep the energy less h² m a² / 8.
     half = system.damping_weight
     system.energy_excess += half * half / 2 * mass * (_accelerations(s) - s.first_accelerations)
 
-    scaling = system.energy_excess / (mass * _total(squares) + 1e-300)
+    scaling = system.energy_excess / (mass * lane_sum(squares) + 1e-300)
     scaling, gained = max(-_MOST_SCALING, min(_MOST_SCALING, scaling)), zero()
     for k in range(1, last_group(s) + 1):
         on = times(
@@ -91,4 +86,4 @@ def return_drift(system: System, s: FusedTether) -> None:
         velocity = get(s.motion, k, V)
         gained += inner(change, velocity) + 0.5 * inner(change, change)
         store(s.motion, k, V, plus(velocity, change))
-    system.energy_excess += mass * _total(gained)
+    system.energy_excess += mass * lane_sum(gained)

@@ -10,6 +10,8 @@ from femrigid._numba.lanes import (
     apply,
     inner,
     inverse,
+    lane_max,
+    lane_min,
     minus,
     plus,
     spread,
@@ -112,7 +114,7 @@ def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
         s.rows[ELASTIC, k], s.rows[MARGIN, k] = live * elastic, live * (tension + law[4])
         # Only a segment this near to slack can have come taut in this step.
         near = max(near, min(elastic, live * abs(trial - elastic) * reach - law[3] * elastic))
-    if max(max(near[0], near[1]), max(near[2], near[3])) > 0.0:
+    if lane_max(near) > 0.0:
         s.snaps = True
     if s.diameter > 0.0:
         _load_water(first, end, system, s)
@@ -129,9 +131,8 @@ def _load_water(first: int, end: int, system: System, s: FusedTether) -> None:
     )
     for k in range(first + 1, end + 1):
         depths = s.surface - behind(s.motion, k, Q + 2), s.surface - s.motion[k, Q + 2]
-        least = min(depths[0], depths[1])
         back = own = half * mask(s, k, LIVE)
-        if min(min(least[0], least[1]), min(least[2], least[3])) <= s.diameter:
+        if lane_min(min(depths[0], depths[1])) <= s.diameter:
             wet = fractions(depths[0], depths[1], splat(s.rest), splat(s.diameter))
             back, own = back * wet[0], own * wet[1]
         s.water[k, WET_BEHIND], s.water[k, WET_OWN] = back, own

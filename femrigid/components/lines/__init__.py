@@ -5,6 +5,7 @@
 - cable: `Cable`
 - shapes: starting shapes
 - parts: what a line is built into
+- impulses: the warning for a rigid line that is jerked
 - lines: `Tether`, `LinkChain`
 """
 

@@ -18,7 +18,7 @@ class Cable(checks.Settings):
     mass_per_length : kg/m, dry.
     axial_damping : N·s, BA: the tension per unit of strain rate.
     diameter : m, of the cylinder that displaces as much water as the line does.
-    ei : N·m², bending stiffness.
+    ei : N·m², bending stiffness. With it, a `Tether` also takes compression.
     normal_drag : drag coefficient across the line, on diameter × length.
     axial_drag : drag coefficient along it, on π × diameter × length.
     normal_added_mass, axial_added_mass : coefficients on the displaced mass.

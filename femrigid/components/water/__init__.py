@@ -1,6 +1,6 @@
 """Water.
 
-- laws: buoyancy, and Morison's and Kirchhoff's equations
+- laws: its elements, from the equations in `symbolic.hydrodynamics`
 - dispersion, wave_kinematics, flow: the water's motion
 - morison: loads on lines
 - pressure_grid, hull_pressure, hull_mesh: the pressure on a mesh

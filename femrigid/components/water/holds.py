@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femrigid.components.water.surfaces import clipped, cones, moments, normals, shells_of, winding
-from femrigid.mesh.polygons import components
+from femrigid.components.water.surfaces import clipped, cones, moments, shells_of, winding
+from femrigid.mesh.polygons import area_vectors, components
 
 _LEAST = 1e-3  # of the mesh's volume: a smaller hollow is always wet
 _LEVEL = np.cos(np.radians(30))  # a face whose normal is nearer upright than this is no wall
@@ -62,7 +62,7 @@ def _directions(corners: np.ndarray) -> np.ndarray:
 class _Surface:
     def __init__(self, vertices: np.ndarray, triangles: np.ndarray) -> None:
         self.vertices, self.triangles, self.corners = vertices, triangles, vertices[triangles]
-        self.normals = normals(self.corners)
+        self.normals = area_vectors(self.corners)
         self.units = self.normals / (np.linalg.norm(self.normals, axis=1, keepdims=True) + 1e-300)
         self.slack = _ROUNDING * np.ptp(vertices, axis=0).max()
         self.least = _LEAST * cones(self.corners).sum()

@@ -8,19 +8,13 @@ import numpy as np
 from femrigid._numba.structs import aligned
 from femrigid.components.water.hull_pressure import HullBatch
 from femrigid.components.water.pressure_grid import Grid
-from femrigid.components.water.surfaces import (
-    centroid_of,
-    cones,
-    lanes,
-    normals,
-    shells_of,
-    winding,
-)
+from femrigid.components.water.surfaces import centroid_of, cones, lanes, shells_of, winding
 from femrigid.components.water.wave_kinematics import Sea
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh
 from femrigid.mesh.arrays import compacted
 from femrigid.mesh.cells import KINDS
+from femrigid.mesh.polygons import area_vectors, areas_of
 
 # In rad of the highest wave and of the shortest: the longest edge, and the grid's spacing.
 _EDGE, _SPACING = (0.15, 1.5), (0.25, 1.0)
@@ -63,7 +57,7 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
     grid = Grid(sea=sea, gravity=gravity)
     if len(sea.waves):
         numbers = wave_numbers_of(sea)
-        area = np.linalg.norm(normals(vertices[triangles]), axis=1).sum()
+        area = areas_of(vertices[triangles]).sum()
         longest = max((_EDGE / numbers).min(), math.sqrt(area / _MOST_SQUARES))
         vertices, triangles, parents = _refined(vertices, triangles, longest)
         grid.spacing = min((_SPACING / numbers).min(), sea.depth)
@@ -93,7 +87,7 @@ def expose(hull: Pressed, chosen: np.ndarray) -> None:
     """Let the water press on these of the undivided triangles, which must close, and no others."""
     batch, exposed = hull.batch, chosen[hull.parents]
     corners = batch.vertices[:, :3][batch.triangles]
-    batch.normals[:, :3] = normals(corners) * exposed[:, None]
+    batch.normals[:, :3] = area_vectors(corners) * exposed[:, None]
     batch.whole[0] = *centroid_of(corners[exposed]), cones(corners[exposed]).sum()
     batch.time = math.nan
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.lanes import spread
+from femrigid._numba.lanes import lane_min, spread
 from femrigid._numba.simd import Mat, Vec, mat, outer, splat, vec, vec4, zero
 from femrigid._numba.structs import Compiled, IntRows, VecRows, Vecs, aligned
 from femrigid.components.water.flow import ACCELERATION, LEVEL, NOW, VELOCITY, Immersed
@@ -69,11 +69,6 @@ def _sampled(batch: WetLines, group: int, end: int, row: int) -> Lanes:
     a, b, c, d = _four(batch.signals, group, 1 + end)
     samples = batch.samples
     return _transposed(samples[a, row], samples[b, row], samples[c, row], samples[d, row])
-
-
-@inline
-def _least(v: Vec) -> float:
-    return min(min(v[0], v[1]), min(v[2], v[3]))
 
 
 @inline
@@ -181,8 +176,8 @@ def _load(system: System, batch: WetLines) -> int:
     for group in range(batch.skip // 4, (batch.count + 3) // 4):
         direction, inverse, wetting = _shape(system, batch, group)
         first, second, rest, diameter = wetting
-        deep = _least(min(first, second) - diameter) > 0.0
-        if not deep and _least(-max(first, second) - diameter) > 0.0:
+        deep = lane_min(min(first, second) - diameter) > 0.0
+        if not deep and lane_min(-max(first, second) - diameter) > 0.0:
             continue
         wet = (splat(1.0), splat(1.0)) if deep else fractions(*wetting)[:2]
         for end in range(2):

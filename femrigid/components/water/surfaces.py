@@ -3,17 +3,12 @@
 import numpy as np
 
 from femrigid._numba.structs import aligned
-from femrigid.mesh.polygons import components
-
-
-def normals(corners: np.ndarray) -> np.ndarray:
-    """Outward, and as long as each triangle's area."""
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
+from femrigid.mesh.polygons import area_vectors, components
 
 
 def cones(corners: np.ndarray) -> np.ndarray:
     """The signed volume between each triangle and the origin."""
-    return (corners[:, 0] * normals(corners)).sum(axis=1) / 3
+    return (corners[:, 0] * area_vectors(corners)).sum(axis=1) / 3
 
 
 def moments(corners: np.ndarray) -> np.ndarray:

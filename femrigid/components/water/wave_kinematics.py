@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from femrigid._numba.jit import inline, routine
+from femrigid._numba.lanes import lane_sum
 from femrigid._numba.simd import Vec, splat, vec4, zero
 from femrigid._numba.structs import Struct, VecRows, aligned
 
@@ -87,11 +88,6 @@ def _decay(exponent: Vec) -> Vec:
 
 
 @inline
-def _total(v: Vec) -> float:
-    return (v[0] + v[1]) + (v[2] + v[3])
-
-
-@inline
 def growth(sea: Sea, time: float) -> float:
     """The fraction of their height that the waves have reached."""
     if time >= sea.ramp or sea.ramp == 0.0:
@@ -135,8 +131,8 @@ def kinematics(sea: Sea, s: float, z: float, time: float, level: bool) -> tuple[
         u_ss, u_sz = u_ss - (k * k) * cc, u_sz - (k * k) * ss
         pressure += wave[5] * cc
     return (
-        vec4(_total(u), _total(w), _total(u_s), _total(u_z)),
-        vec4(_total(du), _total(dw), _total(du_s), _total(du_z)),
-        vec4(_total(height), _total(slope), _total(pressure), 0.0),
-        vec4(_total(u_ss), _total(u_sz), 0.0, 0.0),
+        vec4(lane_sum(u), lane_sum(w), lane_sum(u_s), lane_sum(u_z)),
+        vec4(lane_sum(du), lane_sum(dw), lane_sum(du_s), lane_sum(du_z)),
+        vec4(lane_sum(height), lane_sum(slope), lane_sum(pressure), 0.0),
+        vec4(lane_sum(u_ss), lane_sum(u_sz), 0.0, 0.0),
     )
