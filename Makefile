@@ -2,13 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test manual lint bench generate
+.PHONY: demo test slow manual lint bench generate
 
 demo: .venv/has-base
 	$(BIN)/femrigid demo --output output --overwrite
 
 test: .venv/has-dev
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+
+slow: .venv/has-dev
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m slow
 
 manual: .venv/has-dev
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m manual tests/test_manual.py
