@@ -26,6 +26,7 @@ from .components.joints.joints import Weld as Weld
 from .components.lines.cable import Cable as Cable
 from .components.lines.lines import LinkChain as LinkChain
 from .components.lines.lines import Tether as Tether
+from .components.lines.release import Release as Release
 from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque

@@ -12,7 +12,7 @@ from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.lines import Line, LinkChain
-from femrigid.components.lines.parts import FeederParts
+from femrigid.components.lines.parts import FeederParts, pairs_of
 from femrigid.components.lines.regularization import AXIAL_STIFFNESS, RELATIVE_INERTIA
 from femrigid.engine.builder import Instances
 from femrigid.engine.statics import Escape, StaticSolver
@@ -49,20 +49,25 @@ class Continuation:
         builder = context.builder
         for line, parts in context.all(Line):
             builder.owner = context.label(line)
-            springs, links, pairs = parts.segments, None, context.of(line, Segments)[0].pairs
+            sections, links, pairs = parts.segments, None, pairs_of(parts.nodes)
+            rests = np.take(builder.signals, parts.rests)
             if winch := parts.winch:
                 springs, links = winch.springs(builder)
+                sections = [springs]
                 self.winches.append(winch)
                 self._drums.append(winch.drum_node)
             elif isinstance(line, LinkChain):
-                springs = builder.add(SEGMENT, pairs, (parts.rest, 0, 0, 0, 0))
-                links = parts.segments.nodes[:, 2]
-                builder.add(AXIAL_STIFFNESS, parts.segments.nodes)
+                links = sections[0].nodes[:, 2]
+                sections = [builder.add(SEGMENT, pairs, np.outer(rests, (1, 0, 0, 0, 0)))]
+                builder.add(AXIAL_STIFFNESS, parts.segments[0].nodes)
             # A slack line then moves as a whole, rather than one more node at each iteration.
-            rests = np.take(builder.signals, parts.rests)
-            inertia = 0.1 * line.cable.mass_per_length * rests.sum() ** 2 / parts.rest
-            regularizers = builder.add(RELATIVE_INERTIA, pairs, inertia * (rests[:, None] > 0))
-            self._lines.append(_Line(parts.nodes, springs, regularizers, links))
+            declared = context.of(line, Segments)
+            inertia = np.repeat(
+                [0.1 * x.cable.mass_per_length * rests.sum() ** 2 / x.rest for x in declared],
+                [len(x.rests) for x in declared],
+            )
+            regularizers = builder.add(RELATIVE_INERTIA, pairs, (inertia * (rests > 0))[:, None])
+            self._lines += [_Line(parts.nodes, x, regularizers, links) for x in sections]
 
     def approach(self, solver: StaticSolver) -> None:
         """Bring the system near its equilibrium, and give the lines back their stiffness."""
@@ -117,7 +122,7 @@ class Continuation:
     def _stiffen(self, solver: StaticSolver) -> None:
         assembled = solver.assembled
         self._cap([0.0] * len(self._lines))
-        loads = np.linalg.norm(assembled.assemble(), axis=1) / solver.arms * assembled.coordinates
+        loads = np.linalg.norm(assembled.assemble(), axis=1) / solver.arms * assembled.dofs[:, 0]
         if not loads.any():
             return
         self._cap([loads.sum() / _FIRST_STRAIN] * len(self._lines))

@@ -102,8 +102,8 @@ class Recorder:
         control.whole_time = float(earlier.time[-1] - earlier.time[0])
         control.explicit_time = control.whole_time * (stats.method == "explicit")
         for name, report in self._context.reports.items():
-            for field, part in report.peaks.items():
-                control.peaks[part.outputs][:: part.width] = earlier[name].constants[field]
+            for field in report.peaks:
+                control.peaks[report.peak_places(field)] = earlier[name].constants[field]
 
     def recall(self, events: Iterable[Event]) -> None:
         """Take these as all the events so far."""
@@ -126,8 +126,8 @@ class Recorder:
         records = {}
         for name, report in self._context.reports.items():
             peaks = {
-                field: np.nan_to_num(control.peaks[part.outputs][:: part.width], neginf=0.0)
-                for field, part in report.peaks.items()
+                field: np.nan_to_num(control.peaks[report.peak_places(field)], neginf=0.0)
+                for field in report.peaks
             }
             records[name] = report.record(fields[name], **peaks)
         counts = control.steps, control.rejected, control.iterations, control.factorizations

@@ -7,7 +7,8 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.components.bodies.bodies import WORLD, BodyPoint, RigidBody
 from femrigid.components.lines import shapes
-from femrigid.components.lines.lines import MAX_SEGMENTS, Line
+from femrigid.components.lines.lines import Line
+from femrigid.components.lines.sections import MAX_SEGMENTS
 from femrigid.components.model import Model
 from femrigid.components.signals.compiler import sample
 from femrigid.components.winch.winch import Winch
@@ -44,6 +45,8 @@ def check_segments(model: Model) -> None:
 def _segments(line: Line) -> float:
     """Never many more than it will have."""
     capacity = line.start.capacity if isinstance(line.start, Winch) else 0.0
+    if line._sections:
+        return line._count(0.0)
     if line.segment_length:
         return max(capacity or _length(line), line.segment_length) / line.segment_length
     count = line._count(0.0)

@@ -9,6 +9,7 @@ from femrigid.analysis.assembly import constraint_rows
 from femrigid.components.context import BuildContext
 from femrigid.components.custom import CustomElement
 from femrigid.components.lines.kernels import SEGMENT
+from femrigid.components.lines.nonlinear import TABLE_SEGMENT, VISCOELASTIC_SEGMENT
 from femrigid.components.loads.loads import Force, Torque
 from femrigid.components.model import Model
 from femrigid.engine.linalg.eigen import Pencil
@@ -66,6 +67,6 @@ def _slacken(context: BuildContext) -> None:
     assembled.assemble()
     reach = abs(assembled.system.q[1:]).max() + assembled.sizes().max()
     for batch, (element, _) in context.builder.batches.items():
-        if element is SEGMENT:
-            rest, _, ea, _, buckling = batch.parameters.T
-            ea[(batch.outputs[:, 0] + buckling) * rest < 2e-14 * reach * ea] = 0.0
+        if element in (SEGMENT, TABLE_SEGMENT, VISCOELASTIC_SEGMENT):
+            rest, _, ea, _, buckling = batch.parameters.T[:5]
+            ea[(batch.outputs[:, 0] + buckling) * rest < 2e-14 * reach * ea] *= 1e-100

@@ -82,8 +82,9 @@ class BuildContext:
         # These see an equilibrium. One that changes the system gives True, to have it found again.
         self.at_rest: list[Callable[[AssembledSystem], bool]] = []
         # These see each slice of frames of a run, with the peaks of all outputs so far.
-        self.watchers: list[Callable[[Frames, np.ndarray], None]] = []
-        self.floor: float | None = None  # m: slack lines start above this height
+        self.watchers: list[Callable[[Frames, np.ndarray], object]] = []
+        # The floor's local height under local points. Slack lines start above it.
+        self.floor: Callable[[np.ndarray], np.ndarray] | None = None
         self._parts: dict[Part, Any] = {}
         self._building: set[Part] = set()
         self._declared: dict[Part, list[Any]] = {}
@@ -287,7 +288,7 @@ class BuildContext:
         kind: str,
         read: Reader = lambda frames: {},
         info: Mapping[str, FieldInfo] | None = None,
-        peaks: Mapping[str, Instances] | None = None,
+        peaks: Mapping[str, Instances | list[Instances]] | None = None,
         **constants: Any,
     ) -> None:
         """Give a component its fields in results. `constants` are numbers, text or arrays."""

@@ -20,7 +20,13 @@ class Report:
     read: Reader
     info: Mapping[str, FieldInfo]  # of its fields, constants and peaks
     constants: Mapping[str, Any]
-    peaks: Mapping[str, Instances]  # the largest first output of each instance, over all steps
+    # The largest first output of each instance, over all steps.
+    peaks: Mapping[str, Instances | list[Instances]]
+
+    def peak_places(self, field: str) -> np.ndarray:
+        """Where those are among the outputs of the system."""
+        parts = found if isinstance(found := self.peaks[field], list) else [found]
+        return np.concatenate([np.arange(x.outputs.start, x.outputs.stop, x.width) for x in parts])
 
     def extended(self, read: Reader, info: Mapping[str, FieldInfo]) -> "Report":
         """With further fields, such as those that a load keeps for the component."""

@@ -147,6 +147,11 @@ class AssembledSystem:
         dependents[dependents == old] = new
         self.free[new] = False
 
+    def reattach(self, nodes: Any, point: int) -> None:
+        """Let dependent nodes follow another point, with no arm."""
+        dependents = self.system.dependents
+        dependents[np.isin(dependents[:, 0], nodes), 1:] = point, -1
+
     def apply_impulses(self, impulses: Mapping[int, Any], enforce: Sequence[int] = ()) -> None:
         """Change the velocities by impulses `(3,)` on nodes, in N·s or N·m·s, within constraints.
 

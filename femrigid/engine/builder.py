@@ -38,6 +38,7 @@ class NodeRange:
     v: np.ndarray
     width: int = 3  # how many of each node's three unknowns are in use
     controlled: bool = True  # whether its errors bound the step
+    slender: bool = False  # see `SystemBuilder.rotations`
 
 
 @dataclass
@@ -104,6 +105,15 @@ class SystemBuilder:
         """Add a rotation with this quaternion and angular velocity."""
         return int(self._add_range(ROTATION, np.reshape(q, (1, 4)), v, free, 1.0)[0])
 
+    def rotations(self, q: ArrayLike, v: ArrayLike = 0.0) -> np.ndarray:
+        """Add a row of rotations `(count, 4)` whose x axes follow the points added just before.
+
+        So those bound the step, and of a rotation's own error only its turn about that axis does.
+        """
+        nodes = self._add_range(ROTATION, q, v, True, 1.0)
+        self.ranges[-1].slender = True
+        return nodes
+
     def coordinates(self, q: ArrayLike, v: ArrayLike = 0.0, *, scale: float | None) -> np.ndarray:
         """Add nodes of generalized coordinates, a row of `q` with one to three for each.
 
@@ -133,6 +143,12 @@ class SystemBuilder:
         return np.array(
             [node_range.q[node - node_range.nodes[0]], node_range.v[node - node_range.nodes[0]]]
         )
+
+    def starts(self, nodes: np.ndarray) -> np.ndarray:
+        """The q and v `(2, nodes, 3)` of points that were added together."""
+        node_range = self.range_of(nodes[0])
+        rows = nodes - node_range.nodes[0]
+        return np.array([node_range.q[rows, :3], node_range.v[rows, :3]])
 
     def range_of(self, node: int) -> NodeRange:
         return self.ranges[

@@ -81,16 +81,21 @@ class Record:
         if name in self.fields:
             # The field of a stored run is read here.
             values = self.fields[name]
-            return values if np.isscalar(values) else np.asarray(values)
+            values = values if np.isscalar(values) else np.asarray(values)
+            return values != 0 if name == "released" else values
         if name in self.constants:
             return self.constants[name]
         if name == "curvature" and self.kind == "line":
             return _curvature(np.asarray(self.fields["nodes"]))
+        if name == "release_time" and "released_at" in self.fields:
+            released, times = (np.ravel(self.fields[key]) for key in ("released", "released_at"))
+            return float(times[-1]) if released.any() else np.nan
         raise AttributeError(f"A {self.kind} has no {name!r}. It has: {', '.join(dir(self))}.")
 
     def __dir__(self) -> list[str]:
         names = [name for name in (*self.fields, *self.constants) if not self.info(name).internal]
-        return [*names, *["curvature"] * (self.kind == "line")]
+        derived = {"curvature": self.kind == "line", "release_time": "released_at" in self.fields}
+        return [*names, *(name for name, has in derived.items() if has and name not in names)]
 
     def __repr__(self) -> str:
         return f"<{self.kind}: {', '.join(dir(self))}>"

@@ -224,6 +224,8 @@ class ContactPair:
                 for n in second[[0, -1]].tolist()
                 if m != n and m in sites and n in sites and np.linalg.norm(q[m] - q[n]) < near
             ]
+            if a.parts is not b.parts and m in second[[0, -1]]:
+                ties.append((m, m))  # the junction of two sections
             if m in sites and sites[m].point in second:
                 ties.append((m, sites[m].point))
         for n in second[[0, -1]].tolist():

@@ -104,17 +104,17 @@ class RigidCollider:
         return _with_holders(primitives)
 
 
-def collider_of(context: BuildContext, item: Component) -> LineCollider | RigidCollider:
-    """The one shape that a component has declared."""
+def colliders_of(context: BuildContext, item: Component) -> list[LineCollider | RigidCollider]:
+    """The one shape that a component has declared, or the sections of a line."""
     found = context.of(item, Segments, Collider)
-    shape = found[0] if len(found) == 1 else None
-    if isinstance(shape, Segments) and shape.cable.diameter:
-        return LineCollider(context.label(item), shape)
-    if isinstance(shape, Collider) and (shape.radius or is_solid(shape)):
-        return rigid_collider(context, item, shape)
+    if found and all(isinstance(shape, Segments) and shape.cable.diameter for shape in found):
+        return [LineCollider(context.label(item), shape) for shape in found]
+    if len(found) == 1 and isinstance(shape := found[0], Collider):  # noqa: SIM102
+        if shape.radius or is_solid(shape):
+            return [rigid_collider(context, item, shape)]
     raise ModelError(
         f"{context.builder.owner} cannot act on {context.label(item)}. Its build step must declare "
-        "exactly one Collider or Segments, of a size above zero."
+        "exactly one Collider, or Segments, of a size above zero."
     )
 
 

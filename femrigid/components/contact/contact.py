@@ -1,8 +1,11 @@
 """Two things that cannot pass through each other."""
 
 from collections.abc import MutableMapping
+from itertools import combinations_with_replacement, product
 from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
@@ -11,11 +14,12 @@ from femrigid.components.base import ANY_SHAPE, Component
 from femrigid.components.bodies.bodies import Body
 from femrigid.components.bodies.points import PointMass
 from femrigid.components.contact.build import ContactPair
-from femrigid.components.contact.colliders import LineCollider, collider_of
+from femrigid.components.contact.colliders import LineCollider, colliders_of
 from femrigid.components.contact.obstacles import Obstacle
 from femrigid.components.contact.penalty import zero_to_one
 from femrigid.components.context import BuildContext, Description
 from femrigid.components.model import Model
+from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
@@ -97,8 +101,20 @@ class Contact(Component):
     def _build(self, context: BuildContext) -> None:
         self._check_pair(context.label(self))
         self._claim(context.shared(Contact, dict), context.label(self), context.model)
-        a, b = collider_of(context, self.a), collider_of(context, self.b)
-        if self.a is self.b and not isinstance(a, LineCollider):
-            raise ModelError(f"{context.label(self)}: a and b are both {a.label}. {_ONLY_LINES}")
-        pair = ContactPair(context, self, a, b, self, (self, "friction_history"))
-        context.report(self, "contact", pair.read, _FIELDS)
+        a, b = colliders_of(context, self.a), colliders_of(context, self.b)
+        if self.a is self.b and not isinstance(a[0], LineCollider):
+            raise ModelError(f"{context.label(self)}: a and b are both {a[0].label}. {_ONLY_LINES}")
+        couples = combinations_with_replacement(a, 2) if self.a is self.b else product(a, b)
+        pairs = [
+            ContactPair(context, self, *couple, self, (self, f"friction_history{k or ''}"))
+            for k, couple in enumerate(couples)
+        ]
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            found = [pair.read(frames) for pair in pairs]
+            return {
+                "force": np.sum([x["force"] for x in found], axis=0),
+                "overlap": np.max([x["overlap"] for x in found], axis=0),
+            }
+
+        context.report(self, "contact", read, _FIELDS)

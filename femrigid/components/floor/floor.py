@@ -111,7 +111,9 @@ class Floor(Component):
             )
 
     def _build(self, context: BuildContext) -> None:
-        context.floor = self.height
+        context.floor = lambda points: (
+            0 * points[..., 2] + self.height - context.builder.reference[0, 2]
+        )
         context.act_on_all()
         counts: Counter[Component] = Counter()
 
@@ -197,7 +199,7 @@ class Floor(Component):
             element, law = CHECKED_FLOOR, penalty(context, cable.mass_per_length, cable.diameter)
         none = context.builder.signal_rows([0.0])
         rests = np.column_stack([np.append(none, parts.rests), np.append(parts.rests, none)])
-        heights = context.builder.range_of(nodes[0]).q[:, 2]
+        heights = context.builder.starts(nodes)[0, :, 2]
         overlaps = (
             np.zeros(len(nodes)) if self.stiffness else self._overlaps(context, line, heights, size)
         )

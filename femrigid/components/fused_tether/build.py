@@ -10,6 +10,7 @@ from femrigid.components.floor.kernels import FLOOR
 from femrigid.components.fused_tether.data import FusedTether, Q, safe_step
 from femrigid.components.fused_tether.steps import FUSED_TETHER
 from femrigid.components.lines.kernels import SEGMENT
+from femrigid.components.lines.nonlinear import TABLE_SEGMENT, VISCOELASTIC_SEGMENT
 from femrigid.components.water.morison import WET_LINES
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.integrators.explicit_setup import Fusion
@@ -43,6 +44,7 @@ def fuse(assembled: AssembledSystem) -> Fusion:
         fusion.batches.append((tether, tether.density * tether.rest, tether.ba > 0))
         each = 7 + 14 * (tether.ba > 0) + 13 * (tether.diameter > 0)
         fusion.costs[tether] = 80 + each * tether.segments
+    fusion.limit = _unfused_limit(assembled)
     # In a short line the fastest modes matter, and explicit steps would get them wrong.
     lines = [
         part
@@ -52,7 +54,20 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     ]
     if tethers and all(len(part.nodes) >= _FEWEST_SEGMENTS for part in lines):
         fusion.step = min(safe_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
+        fusion.step = min(fusion.step, fusion.limit / 2)
     return fusion
+
+
+def _unfused_limit(assembled: AssembledSystem) -> float:
+    """s: the safe step of table and viscoelastic segments, which may be slack just now."""
+    limit = np.inf
+    for batch, (element, _) in assembled.builder.batches.items():
+        if element in (TABLE_SEGMENT, VISCOELASTIC_SEGMENT):
+            for rest, mass, ea, ba, _, factor in np.unique(batch.parameters[:, :6], axis=0):
+                stiffest = ea * factor if element is VISCOELASTIC_SEGMENT else ea
+                like = FusedTether(segments=2, rest=rest, density=mass / rest, ea=stiffest, ba=ba)
+                limit = min(limit, safe_step.py_func(like))  # type: ignore[attr-defined]
+    return limit
 
 
 def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTether]:
@@ -62,6 +77,8 @@ def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTe
     through = assembled.free.copy()
     through[assembled.system.dependents[:, 1]] = False
     same = (batch.parameters[: batch.count][1:] == batch.parameters[: batch.count][:-1]).all(axis=1)
+    # Sections that stretch alike may differ in water.
+    same[[part.rows.start - 1 for part in assembled.builder.batches[batch][1][1:]]] = False
     breaks = 1 + np.flatnonzero(~(same & (abs(np.diff(starts)) == 1) & through[shared]))
     for top, bottom in zip((0, *breaks), (*breaks, batch.count), strict=True):
         if count := int(bottom - top):

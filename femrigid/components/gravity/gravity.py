@@ -72,7 +72,7 @@ class CentralGravity(Field):
         masses = np.zeros(builder.count)
         for component, item in _massive(context):
             nodes = _points(item)
-            places = _starts(builder, nodes)[0] + builder.reference[0, :3]
+            places = builder.starts(nodes)[0] + builder.reference[0, :3]
             if not places.any(axis=1).all():
                 raise ModelError(
                     f"{context.label(component)} is at the origin, which is the centre of "
@@ -94,8 +94,9 @@ class CentralGravity(Field):
             _centre(context, masses)
             orbit = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
             builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
-        for _, line in context.having(Segments):
-            builder.range_of(line.nodes[0]).size *= 1.0 if line.rigid else _FINER
+        elastic = (line.nodes[0] for _, line in context.having(Segments) if not line.rigid)
+        for first in {builder.range_of(node).nodes[0] for node in elastic}:
+            builder.range_of(first).size *= _FINER
         for name, report in context.reports.items():
             if report.kind in _PLACES:
                 field = _PLACES[report.kind]
@@ -128,12 +129,6 @@ def _points(item: Mass | Segments) -> np.ndarray:
     return np.array([item.point]) if isinstance(item, Mass) else item.nodes
 
 
-def _starts(builder: SystemBuilder, nodes: np.ndarray) -> np.ndarray:
-    """The local positions and velocities `(2, nodes, 3)` of nodes that were added together."""
-    node_range = builder.range_of(nodes[0])
-    return np.array([node_range.q, node_range.v])[:, nodes - node_range.nodes[0], :3]
-
-
 def _anchors(context: BuildContext) -> set[int]:
     """The points that are fixed in the world, or driven through it."""
     builder = context.builder
@@ -157,12 +152,12 @@ def _restore_digits(context: BuildContext, shift: np.ndarray | None = None) -> N
     builder = context.builder
     rounding = 8 * np.spacing(np.linalg.norm(builder.reference[0]))
     for component, item in _massive(context):
-        nodes = _points(item)
+        nodes = builder.range_of(_points(item)[0]).nodes  # of all sections together
         record = context.records.get(component)
         relative = record and getattr(record, f"relative_{_PLACES.get(record.kind)}", None)
         if relative is None or np.size(relative) != 3 * len(nodes):
             continue
-        relative, rounded = np.reshape(relative, (-1, 3)), _starts(builder, nodes)[0]
+        relative, rounded = np.reshape(relative, (-1, 3)), builder.starts(nodes)[0]
         shift = rounded[0] - relative[0] if shift is None else shift
         # A state whose world positions were edited keeps them.
         if abs(relative + shift - rounded).max() <= rounding:

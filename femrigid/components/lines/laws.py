@@ -1,6 +1,7 @@
 """The laws of a line: elastic segments, rigid links and bending."""
 
 from itertools import combinations_with_replacement
+from typing import Any
 
 import sympy as sp
 
@@ -16,22 +17,74 @@ from femrigid.symbolic.mechanics import (
 )
 
 
-def segment() -> str:
+class _Segment:
     """A piece of a tether: a spring that buckles, with half of its mass at each end."""
-    inputs = Inputs()
-    a, b = inputs.point(), inputs.point()
-    rest, mass, ea, ba, buckling = inputs.parameters("rest mass ea ba buckling")
-    length, rate, direction = span(a, b)
-    strain = (length - rest) / rest
-    tension = line_tension(ea, ba, buckling, strain, rate / rest, stage_time(inputs))
-    law = FullLaw(
-        forces={a: tension * direction, b: -tension * direction},
-        stored=strain_energy(ea, buckling, rest, strain),
-        kinetic=sum(kinetic_energy(end, mass / 2) for end in (a, b)),
-        energy=sum(weight_energy(inputs, end, mass / 2) for end in (a, b)),
-        outputs=[tension],
-    )
-    return kernels("segment", inputs, law)
+
+    def __init__(self) -> None:
+        self.inputs = inputs = Inputs()
+        self._ends = inputs.point(), inputs.point()
+        self._rest, self._mass, self.ea, self.ba, self._buckling = inputs.parameters(
+            "rest mass ea ba buckling"
+        )
+        length, rate, self._direction = span(*self._ends)
+        self.strain, self._rate = (length - self._rest) / self._rest, rate / self._rest
+
+    def tension(self, ea: Any, ba: Any, strain: Any) -> sp.Expr:
+        return line_tension(ea, ba, self._buckling, strain, self._rate, stage_time(self.inputs))
+
+    def stored(self, ea: Any, strain: Any, besides: Any = 0) -> sp.Expr:
+        """J: that of a spring, and `besides` for each metre."""
+        return strain_energy(ea, self._buckling, self._rest, strain) + self._rest * besides
+
+    def text(self, name: str, stored: Any, outputs: list[Any], rates: Any = ()) -> str:
+        """The first output is the tension. `rates` are those of states."""
+        (a, b), pull = self._ends, outputs[0] * self._direction
+        law = FullLaw(
+            forces={a: pull, b: -pull, **dict(rates)},
+            stored=stored,
+            kinetic=sum(kinetic_energy(end, self._mass / 2) for end in (a, b)),
+            energy=sum(weight_energy(self.inputs, end, self._mass / 2) for end in (a, b)),
+            outputs=outputs,
+        )
+        return kernels(name, self.inputs, law)
+
+
+def segment() -> str:
+    """Its elastic tension is EA times the strain."""
+    s = _Segment()
+    return s.text("segment", s.stored(s.ea, s.strain), [s.tension(s.ea, s.ba, s.strain)])
+
+
+def table_segment() -> str:
+    """On one straight piece of a table: its slope, the strain at which it would give no tension,
+    and the energy per length that it leaves out. The first and the last are over EA."""
+    s = _Segment()
+    slope, origin, energy = s.inputs.parameters("slope origin energy")
+    ea, strain = slope * s.ea, s.strain - origin
+    stored = s.stored(ea, strain, energy * s.ea)
+    return s.text("table segment", stored, [s.tension(ea, s.ba, strain), s.strain])
+
+
+def viscoelastic_segment() -> str:
+    """A slow and a fast pair of spring and damper, in series.
+
+    The state is the tension of the slow spring over EA, from which the dynamic stiffness follows
+    with no equation to solve. With c the creep damping, `weight` is c / (c + BA), and `rate` is
+    EA / c; both stay finite where c does not.
+    """
+    s = _Segment()
+    state = s.inputs.states()
+    ratio, slope, weight, rate = s.inputs.parameters("ratio slope weight rate")
+    x = state.value[0]
+    gain = slope * sp.Max(0, x)
+    dynamic = ratio + gain  # over EA
+    creep, compliance = x * (1 - 1 / dynamic), 1 - 1 / dynamic + gain / dynamic**2
+    # Both pairs carry one tension. Solved for that, they are one spring beside one damper.
+    strain = s.strain - creep + (1 - weight) * x / (weight * dynamic)
+    tension = s.tension(weight * dynamic * s.ea, weight * s.ba, strain)
+    stored = s.stored(dynamic * s.ea, s.strain - creep, s.ea * x * creep / 2)
+    rates = {state: [rate * (tension / sp.Max(s.ea, 1e-300) - x) / compliance]}
+    return s.text("viscoelastic segment", stored, [tension, creep], rates)
 
 
 def link() -> str:
@@ -97,4 +150,4 @@ def bend() -> str:
     )
 
 
-GENERATED = [segment, link, bend]
+GENERATED = [segment, table_segment, viscoelastic_segment, link, bend]

@@ -1,38 +1,39 @@
 """Lines: tethers of springs and chains of rigid links. Both are a row of point nodes."""
 
-import math
-import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
-from femrigid.components.base import Attachment, Component, attachment
+from femrigid.components.base import Component, attachment
 from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.impulses import ImpulseWatch
-from femrigid.components.lines.kernels import BEND, LINK, SEGMENT, axial_law, is_undamped
-from femrigid.components.lines.parts import LINE_FIELDS, Feeder, LineParts, not_a_winch
+from femrigid.components.lines.kernels import LINK
+from femrigid.components.lines.nodes import Junction, LineNode
+from femrigid.components.lines.parts import LINE_FIELDS, Feeder, LineParts, not_a_winch, pairs_of
+from femrigid.components.lines.sections import (
+    Division,
+    Section,
+    cable_or_sections,
+    segment_count,
+    segments_in,
+    shared_out,
+)
+from femrigid.components.lines.segments import add_bending, add_springs, creep_strain
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
 
-MAX_SEGMENTS = 1_000_000
 _DEFAULT_SEGMENTS = 20
 # A line this much longer than it is unstretched was most likely given in the wrong unit.
 _OVERSTRETCHED = 1.11
-
-
-def segment_count(value: Any, what: str) -> int:
-    if checks.count(value, what) > MAX_SEGMENTS:
-        raise checks.refuse(what, value, f"The limit is {MAX_SEGMENTS:,}: use longer segments.")
-    return int(value)
 
 
 def _path(value: Any, what: str) -> np.ndarray:
@@ -50,15 +51,17 @@ class Line(Component):
     (segments,), `curvature` at the nodes, `length`, and `start_force` and `end_force` (3,): the
     whole force of the line on that attachment. `peak_tension` (segments,) covers every step.
     On a `Winch` the arrays cover its capacity: the first `stowed` segments sit at the winch, and
-    `rest_lengths` (segments,) has the unstretched length of each.
+    `rest_lengths` (segments,) has the unstretched length of each. A viscoelastic line has
+    `creep_strain` (segments,), the slow part of its strain.
 
     Parameters
     ----------
-    cable : what it is made of.
+    cable : what it is made of. Or its sections, from start to end: a list of `(cable, length)` or
+        `(cable, length, segments)`, in place of `length`. It then has `rest_lengths` too.
     start, end : attachments. Without `end` that end is free, and `path` is needed. `start` may be
         a `Winch`; then the other arguments describe the part that is paid out at t = 0.
     length : m, unstretched; by default that of the starting shape.
-    segments : how many; 20 by default.
+    segments : how many; 20 by default. Sections without their own share them by length.
     segment_length : m, the longest allowed, in place of `segments`.
     path : (k, 3), m, world axes: the starting shape, from start to end. Without it the line is
         straight, or hangs in a curve if it is longer than the gap.
@@ -66,7 +69,7 @@ class Line(Component):
 
     _load_order = 0
     _starts_from = "line"
-    cable = Checked(checks.instance(Cable, "a Cable"))
+    cable = Checked(cable_or_sections)
     start = Checked(attachment)
     end = Checked(checks.optional(not_a_winch))
     length = Checked(checks.optional(checks.positive))
@@ -76,7 +79,7 @@ class Line(Component):
 
     def __init__(
         self,
-        cable: Cable,
+        cable: Cable | Sequence[tuple[Any, ...]],
         start: Any,
         end: Any = None,
         *,
@@ -96,8 +99,9 @@ class Line(Component):
             )
         if end is None and path is None:
             raise ModelError(f"{self.label}: it has no end and no path. Give one, or both.")
-        if length is not None:
-            self._count(self.length)
+        self._check()
+        if self._length is not None:
+            self._count(self._length)
             if isinstance(start, Feeder):
                 start._check_holds(self.label, self.length)
 
@@ -106,53 +110,116 @@ class Line(Component):
         if name == "segments" and value is not None:
             self.segment_length = None  # which would overrule it
 
-    def node(self, index: int) -> "LineNode":
+    def node(self, index: int) -> LineNode:
         """An attachment at a node: 0 is the start, and -1 the end.
 
         On a winch, these are the nodes paid out at t = 0, and it stops short of one that is used.
         """
         return LineNode(self, index)
 
+    def junction(self, index: int) -> LineNode:
+        """An attachment at the node after a section, counted from 0."""
+        return Junction(self, index)
+
+    @property
+    def _sections(self) -> tuple[Section, ...]:
+        return () if isinstance(self.cable, Cable) else self.cable
+
+    @property
+    def _cables(self) -> list[Cable]:
+        return [section[0] for section in self._sections] or [self.cable]
+
+    @property
+    def _length(self) -> float | None:
+        """m, unstretched, unless the starting shape decides it."""
+        return sum(section[1] for section in self._sections) or self.length
+
+    def _check(self) -> None:
+        """The settings that depend on each other, and may be set one at a time."""
+        if self._sections and self.length is not None:
+            remedy = "Its sections give its length: leave this out."
+            raise checks.refuse(f"{self.label}: length", self.length, remedy)
+        for cable in self._cables:
+            cable._check()
+            self._check_cable(cable)
+        if isinstance(self.start, Feeder):
+            stretches = not isinstance(self, LinkChain)
+            if kind := "sections" if self._sections else self.cable._special_law * stretches:
+                raise ModelError(
+                    f"{self.label}: a Winch cannot feed a line of {kind}. Let it feed a plain "
+                    "line, and join the rest to that by a PointMass."
+                )
+
+    def _check_cable(self, cable: Cable) -> None:
+        if isinstance(cable.ei, tuple):
+            remedy = "Only a Rod bends about two axes. Give one number, or use a Rod."
+            raise checks.refuse(f"{self.label}: its cable's ei", cable.ei, remedy)
+
     def _cannot_touch(self) -> str | None:
-        return None if self.cable.diameter else "Its cable's diameter is 0. Give it one."
+        thick = all(cable.diameter for cable in self._cables)
+        return None if thick else "Its cable's diameter is 0. Give it one."
 
     def _count(self, length: float) -> int:
-        if self.segment_length is None:
-            return self.segments or _DEFAULT_SEGMENTS
-        count = min(length / self.segment_length * (1 - 1e-9), 1e18)
-        return segment_count(math.ceil(count), f"{self.label}: length / segment_length")
+        return segment_count(sum(self._divide(length).counts), f"{self.label}: segments")
+
+    def _divide(self, length: float) -> Division:
+        """`length`, in m, is for a line that has no sections."""
+        cables, lengths, counts = zip(*self._sections or [(self.cable, length, None)], strict=True)
+        open_ = [size for size, count in zip(lengths, counts, strict=True) if count is None]
+        if self.segment_length is not None:
+            what = f"{self.label}: length / segment_length"
+            shares = [segments_in(size, self.segment_length, what) for size in open_]
+        else:
+            total = self.segments or _DEFAULT_SEGMENTS
+            shares = shared_out(total, open_) if len(open_) > 1 else [total]
+        counts = tuple(count or shares.pop(0) for count in counts)
+        return Division(cables, counts, np.divide(lengths, counts).tolist())
 
     def _build(self, context: BuildContext) -> LineParts:
-        fed = isinstance(self.start, Feeder)
-        parts = self.start._build_line(context, self) if fed else self._build_plain(context)
-        nodes = parts.nodes
-        span, ends = slice(nodes[0], nodes[-1] + 1), (self.start, self.end)
+        self._check()
+        if isinstance(self.start, Feeder):
+            parts = self.start._build_line(context, self)
+            division = Division([self.cable], [len(parts.rests)], [parts.rest])
+        else:
+            parts = self._build_plain(context)
+            division = self._divide(parts.length)
         rigid = isinstance(self, LinkChain)
-        context.declare(
-            self, Segments(nodes, parts.rest, parts.rests, self.cable, rigid, ends, parts.winch)
-        )
+        for cable, span, rest in division:
+            nodes, rests = parts.nodes[span.start : span.stop + 1], parts.rests[span]
+            ends = (self.start,) * (span.start == 0) + (self.end,) * (span.stop == len(parts.rests))
+            context.declare(self, Segments(nodes, rest, rests, cable, rigid, ends, parts.winch))
+        self._report(context, parts, division)
+        self._add_bending(context, parts, division)
+        return parts
+
+    def _report(self, context: BuildContext, parts: LineParts, division: Division) -> None:
+        nodes, span = parts.nodes, slice(parts.nodes[0], parts.nodes[-1] + 1)
+        creeps = isinstance(self, Tether) and any(cable.dynamic_ea for cable in division.cables)
+        sectioned = bool(self._sections)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
-            return {
+            tensions = [frames.output(segments)[..., 0] for segments in parts.segments]
+            found = {
                 "nodes": frames.position(span),
                 "velocities": frames.velocity(span),
-                "tension": frames.output(parts.segments)[..., 0],
+                "tension": np.hstack(tensions) if sectioned else tensions[0],
                 "length": np.full(len(frames.time), parts.length),
                 "start_force": frames.force[:, nodes[0], :3],
                 "end_force": frames.force[:, nodes[-1], :3] * (self.end is not None),
                 **(parts.winch.read(frames) if parts.winch else {}),
             }
+            if sectioned:
+                found["rest_lengths"] = np.tile(division.rests, (len(frames.time), 1))
+            if creeps:
+                found["creep_strain"] = creep_strain(parts, division, frames)
+            return found
 
-        constants = {"segment_length": parts.rest} if parts.winch else {}
+        diameters = division.each(lambda cable, _: cable.diameter) if sectioned else None
+        constants = {"diameter": self.cable.diameter if diameters is None else diameters}
+        if parts.winch:
+            constants["segment_length"] = parts.rest
         peaks = {"peak_tension": parts.segments}
-        context.report(
-            self, "line", read, LINE_FIELDS, peaks, diameter=self.cable.diameter, **constants
-        )
-        if self.cable.ei and len(parts.rests) > 1:
-            # The moment acts at each inner node, so the ends stay pinned.
-            corners, rests = sliding_window_view(nodes, 3), sliding_window_view(parts.rests, 2)
-            context.builder.add(BEND, corners, [self.cable.ei, parts.rest], rests)
-        return parts
+        context.report(self, "line", read, LINE_FIELDS, peaks, **constants)
 
     def _build_plain(self, context: BuildContext) -> LineParts:
         builder = context.builder
@@ -162,9 +229,10 @@ class Line(Component):
         for node, site in zip(nodes[[0, -1]], sites, strict=False):
             builder.attach(node, site)
             builder.judge_by(site, length)
-        rest = length / (len(nodes) - 1)
-        rests = builder.signal_rows(np.full(len(nodes) - 1, rest))
-        return LineParts(nodes, rest, rests, self._add_segments(context, nodes, rest), length)
+        division = self._divide(length)
+        rests = builder.signal_rows(division.rests)
+        segments = self._add_segments(context, nodes, division)
+        return LineParts(nodes, length / len(rests), rests, segments, length)
 
     def _described_ends(self, context: BuildContext) -> np.ndarray:
         """The local positions of its attachments at t = 0, whatever state the run starts from."""
@@ -177,7 +245,7 @@ class Line(Component):
         """The unstretched length, and the nodes' local positions and velocities at the start."""
         ends = np.array([context.motion(site) for site in sites])
         if self in context.records:
-            length = self.length or float(context.start(self, "length", np.zeros(())))
+            length = self._length or float(context.start(self, "length", np.zeros(())))
             like = np.zeros((self._count(length) + 1, 3))
             positions = context.local(context.start(self, "nodes", like))
             return (
@@ -201,21 +269,20 @@ class Line(Component):
                 )
             path[index] = end
         drawn = float(shapes.chords(path).sum())
-        length = self.length or drawn
+        length = self._length or drawn
         if length == 0:
             raise ModelError(f"{label}: its ends are at the same place. Give it a length.")
-        count = self._count(length)
+        rests = self._divide(length).rests
         if self.path is not None or length <= drawn * (1 + 1e-9):
-            points = self._fit(label, shapes.along(path, count), length, drawn)
+            points = self._fit(label, shapes.along(path, rests), length, drawn)
             if points is not None:
                 return length, points
-        floor = None if context.floor is None else context.floor - context.builder.reference[0, 2]
-        curve = shapes.hanging(ends, length, count, context.down(ends[0]), floor)
-        even = shapes.evened_above(curve, length / count, floor)
+        curve = shapes.hanging(ends, rests, context.down(ends[0]), context.floor)
+        even = shapes.evened_above(curve, rests, context.floor)
         points = self._fit(label, curve if even is None else even, length, length)
         if points is None:
             raise ModelError(
-                f"{label}: {count} links of {length / count:g} m cannot join ends that are "
+                f"{label}: {len(rests)} links of {rests.max():g} m cannot join ends that are "
                 f"{np.linalg.norm(ends[-1] - ends[0]):g} m apart. Give more segments."
             )
         if self.path is not None:
@@ -229,33 +296,32 @@ class Line(Component):
         self, label: str, points: np.ndarray, length: float, drawn: float
     ) -> np.ndarray | None:
         """Make a starting shape, `drawn` m long, one that this kind of line can take, if any."""
+        division = self._divide(length)
+        if drawn > _OVERSTRETCHED * length:
+            compliance = (division.rests / division.each(lambda cable, _: cable.ea)).sum()
+            checks.warn(
+                f"{label} starts stretched from {length:g} m to {drawn:g} m, which takes "
+                f"{(drawn - length) / compliance:.3g} N. Check its length and its ends."
+            )
+        return points
+
+    def _add_segments(
+        self, context: BuildContext, nodes: np.ndarray, division: Division
+    ) -> list[Instances]:
         raise NotImplementedError
 
-    def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
-        raise NotImplementedError
+    def _add_bending(self, context: BuildContext, parts: LineParts, division: Division) -> None:
+        add_bending(context, parts, division)
 
 
 @public
 class Tether(Line):
     __doc__ = f"Lumped masses on springs that push only if the cable has `ei`. {Line.__doc__}"
 
-    def _fit(
-        self, label: str, points: np.ndarray, length: float, drawn: float
-    ) -> np.ndarray | None:
-        if drawn > _OVERSTRETCHED * length:
-            checks.warn(
-                f"{label} starts stretched from {length:g} m to {drawn:g} m, which takes "
-                f"{self.cable.ea * (drawn / length - 1):.3g} N. Check its length and its ends."
-            )
-        return points
-
-    def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
-        cable = self.cable
-        parameters = rest, cable.mass_per_length * rest, *axial_law(cable, rest)
-        pairs = np.column_stack([nodes[:-1], nodes[1:]])
-        segments = context.builder.add(SEGMENT, pairs, parameters, monitored=nodes)
-        segments.undamped = is_undamped(cable.ea, cable.axial_damping, cable.mass_per_length, rest)
-        return segments
+    def _add_segments(
+        self, context: BuildContext, nodes: np.ndarray, division: Division
+    ) -> list[Instances]:
+        return add_springs(context, self, nodes, division)
 
 
 @public
@@ -265,75 +331,25 @@ class LinkChain(Line):
     def _fit(
         self, label: str, points: np.ndarray, length: float, drawn: float
     ) -> np.ndarray | None:
-        link = length / (len(points) - 1)
-        if self.end is None:
-            steps = np.diff(points, axis=0)
-            # A path that doubles back exactly has a chord of no length at its turn.
-            steps[~steps.any(axis=1)] = 1.0
-            steps *= link / np.linalg.norm(steps, axis=1, keepdims=True)
-            return np.cumsum([points[0], *steps], axis=0)
         gap = float(np.linalg.norm(points[-1] - points[0]))
-        if length < gap * (1 - 1e-9):
+        if self.end is not None and length < gap * (1 - 1e-9):
             raise ModelError(
                 f"{label}: length is {length:g} m, but its ends are {gap:g} m apart, and rigid "
                 "links cannot stretch. Lengthen it, or use a Tether."
             )
-        if abs(shapes.chords(points) - link).max() < 2e-9 * link:
-            return points
-        if length <= gap * (1 + 1e-9):
-            return np.linspace(points[0], points[-1], len(points))
-        if abs(drawn - length) > 1e-3 * length:
-            # A rough path keeps its form, and takes the chain's length.
-            scaled = shapes.bellied(points, length)
-            return (
-                None
-                if scaled is None
-                else shapes.evened(shapes.along(scaled, len(points) - 1), link)
-            )
-        return shapes.evened(points, link)
+        return shapes.unstretched(points, self._divide(length).rests, drawn, self.end is None)
 
-    def _add_segments(self, context: BuildContext, nodes: np.ndarray, rest: float) -> Instances:
-        builder, cable = context.builder, self.cable
+    def _add_segments(
+        self, context: BuildContext, nodes: np.ndarray, division: Division
+    ) -> list[Instances]:
+        builder = context.builder
         # Links are redundant only when a chain that closes a loop is pulled straight.
         closes = self.end is not None and builder.closes_loop(nodes[0], nodes[-1])
         multipliers = builder.multipliers(len(nodes) - 1, redundant=closes)
         builder.join(nodes[1 : len(nodes) - (self.end is not None)], nodes[0])
-        parameters = rest, cable.mass_per_length * rest, cable.diameter or rest / 100
-        links = builder.add(LINK, np.column_stack([nodes[:-1], nodes[1:], multipliers]), parameters)
-        ImpulseWatch(context, links, multipliers, rest * len(multipliers))
-        return links
-
-
-class LineNode(Attachment):
-    index: int
-
-    def __init__(self, line: Line, index: int) -> None:
-        try:
-            self._owner, self.index = line, operator.index(index)
-        except TypeError:
-            raise checks.refuse(f"{line.label}: node", index, "Give a whole number.") from None
-        if line.length is not None or line.segment_length is None:
-            self._check(line._count(line.length or 0.0))
-
-    def __repr__(self) -> str:
-        return f"{self._owner!r}.node({self.index})"
-
-    def _check(self, segments: int) -> None:
-        if not -segments - 1 <= self.index <= segments:
-            remedy = f"Give 0 to {segments}, or count back from -1."
-            raise checks.refuse(f"{self._owner.label}: node", self.index, remedy)
-
-    def _site(self, context: BuildContext) -> Site:
-        parts = context.parts(self._owner)
-        count = self._owner._count(parts.length) if parts.winch else len(parts.rests)
-        self._check(count)
-        index = len(parts.rests) - count + self.index % (count + 1)
-        if parts.winch and self.index % (count + 1) == 0:
-            return Site(parts.winch.mount)
-        if parts.winch:
-            parts.winch.keep_out(index, context.builder.owner)
-        return Site(int(parts.nodes[index]))
-
-    def _described(self, context: BuildContext) -> np.ndarray:
-        points = self._owner._shape(context, self._owner._described_ends(context))[1]
-        return points[self.index] + context.builder.reference[0, :3]
+        parameters = division.each(
+            lambda cable, rest: (rest, cable.mass_per_length * rest, cable.diameter or rest / 100)
+        )
+        links = builder.add(LINK, np.column_stack([pairs_of(nodes), multipliers]), parameters)
+        ImpulseWatch(context, links, multipliers, division.rests.sum())
+        return [links]

@@ -24,11 +24,17 @@ LINE_FIELDS = {
     "end_force": fields.FORCE,
     "diameter": fields.LENGTH,
     "peak_tension": fields.TENSION,
-    # On a winch.
+    "creep_strain": FieldInfo(restart=True),
+    # On a winch, or in sections.
     "rest_lengths": FieldInfo("m", restart=True),
     "stowed": FieldInfo(interpolation="step"),
     "segment_length": FieldInfo("m", restart=True),
 }
+
+
+def pairs_of(nodes: np.ndarray) -> np.ndarray:
+    """The two nodes of each segment."""
+    return np.column_stack([nodes[:-1], nodes[1:]])
 
 
 class FeederParts(Stowage, Protocol):
@@ -52,9 +58,9 @@ class FeederParts(Stowage, Protocol):
 @dataclass(frozen=True)
 class LineParts:
     nodes: np.ndarray  # consecutive points; an attached end is a dependent node
-    rest: float  # m, the unstretched length of a whole segment
+    rest: float  # m, the unstretched length of a whole segment; of sections, their mean
     rests: np.ndarray  # rows of `System.signals` with each segment's unstretched length just now
-    segments: Instances  # the first output of each is its tension
+    segments: list[Instances]  # from start to end; the first output of each is its tension
     length: float  # m, unstretched; on a winch, what is paid out at t = 0
     winch: FeederParts | None = None
 

@@ -14,8 +14,9 @@ from femrigid.components.context import BuildContext
 from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.impulses import ImpulseWatch
 from femrigid.components.lines.kernels import LINK, SEGMENT, axial_law
-from femrigid.components.lines.lines import Line, LinkChain, segment_count
+from femrigid.components.lines.lines import Line, LinkChain
 from femrigid.components.lines.parts import LINE_FIELDS, LineParts
+from femrigid.components.lines.sections import segment_count
 from femrigid.components.signals.compiler import SignalCompiler
 from femrigid.components.signals.kernels import Op, Program, drive
 from femrigid.components.signals.signals import Column, Input, is_symbolic
@@ -160,7 +161,7 @@ def build_line(context: BuildContext, winch: Any, line: Line) -> LineParts:
         holds = np.append(holds[0], holds[index + 2 :])
     node = int(outputs.nodes[0, 0])
     parts = WinchParts(mount, stowed, root, node, index, drum, outputs, whole, holds)
-    return LineParts(nodes, rest, rests, tensions, described, parts)
+    return LineParts(nodes, rest, rests, [tensions], described, parts)
 
 
 def _paid_out(

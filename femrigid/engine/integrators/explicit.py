@@ -72,6 +72,7 @@ class MacroSteps(Struct):
     peaks: Floats  # at the start of the macro step, as are the outputs
     outputs: Floats
     cost: float  # of a step
+    limit: float  # as in `explicit_setup.Fusion`
 
 
 @Compiled
@@ -339,7 +340,7 @@ def _estimate_limit(system: System, macro: MacroSteps) -> None:
     """The longest safe step: from the fused batches' own bound, and the stiffness of all the
     rest."""
     control, blocks = macro.control, system.matrix.blocks
-    system.step, system.reach = 0.0, math.inf
+    system.step, system.reach = 0.0, macro.limit
     run(system, macro.gathers)
     fused, square = system.reach, 0.0
     for weight in range(2):

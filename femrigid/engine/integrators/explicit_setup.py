@@ -50,6 +50,7 @@ class Fusion:
         default_factory=list
     )  # node mass, is damped
     step: float = np.inf  # s that the fused batches allow, if they are long enough to be worth it
+    limit: float = np.inf  # s: the longest safe step for what is stiffer than its present tangent
     no_gain: str = ""  # if they are not: why, for `Stats.reason`
     costs: dict[Batch, float] = field(default_factory=dict)  # ns for each fused batch
 
@@ -101,6 +102,7 @@ class ExplicitSetup:
             stiff=np.column_stack([stiff, blocks[stiff]]),
             masses=np.outer(masses[stiff], (1, 1, 1, 0)),
             cost=cost(assembled, fusion),
+            limit=fusion.limit,
         )
         # Points that come in a row ring near the limit of the step, and are left to fused batches.
         kinds, watched = assembled.kinds, assembled.free & ~inner

@@ -223,6 +223,10 @@ def _estimate(system: System, stages: Stages, step: float) -> float:
     _estimate_motion(halves(system.worker, len(stages.moving)), stages, step)
     for i in range(len(stages.uncontrolled)):
         stages.correction[stages.uncontrolled[i]] = zero()
+    for i in range(len(stages.slender)):
+        node = stages.slender[i]
+        axis = system.rotation[node][0]
+        stages.correction[node] = dot(axis, stages.correction[node]) * axis
     motion = group_norm(system, stages, stages.correction, 1.0)
     if len(system.multipliers) == 0:
         motion *= _UNCONSTRAINED

@@ -64,6 +64,7 @@ class StepControl(Struct):
 
     moving: Ints  # the free points, states and rotations, in that order
     uncontrolled: Ints  # nodes whose errors do not bound the step
+    slender: Ints  # rotations whose errors do so only about their own x axis
     # A group is the nodes of one component, or its rotation: first node, end, and kind.
     groups: IntRows
     sizes: Floats  # the group's length, or 1 rad

@@ -69,6 +69,7 @@ class Stepper:
             stored=assembled.stored,
             locator=Locator.of(assembled.system),
             uncontrolled=np.flatnonzero(~assembled.by_node("controlled")),
+            slender=np.flatnonzero(assembled.by_node("slender")),
             peaks=np.full(outputs, -np.inf),
             q_initial=assembled.system.q.copy(),
         )
@@ -108,8 +109,12 @@ class Stepper:
         self._reserve(min(len(times), self._room))
         while len(times):
             control.targets, control.frame = times[: len(control.frame_nodes)], 0
-            with running(system.worker) if len(system.q) >= LARGE else nullcontext():
-                status = self._slice()
+            try:
+                with running(system.worker) if len(system.q) >= LARGE else nullcontext():
+                    status = self._slice()
+            except SolverError:  # from a batch's handler
+                yield self._frames(times[: control.frame])
+                raise
             yield self._frames(times[: control.frame])
             times = times[control.frame :]
             if status == EVENT:

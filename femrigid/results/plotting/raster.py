@@ -57,10 +57,10 @@ class Raster:
             corners, light[:, None] * np.asarray(colour) + 0.2 * np.maximum(key, 0)[:, None] ** 6
         )
 
-    def strokes(self, nodes: np.ndarray, colours: ArrayLike, pixels: float) -> None:
-        """Draw a polyline `pixels` wide, in one colour or one for each segment."""
-        ends, radius = self._place(nodes), _FINE * pixels / 2
-        ends[:, 2] += radius
+    def strokes(self, nodes: np.ndarray, colours: ArrayLike, pixels: ArrayLike) -> None:
+        """Draw a polyline `pixels` wide. Its colour and its width may differ by segment."""
+        ends, radius = self._place(nodes), _FINE * np.reshape(pixels, (-1, 1)) / 2
+        ends[:, 2] += radius.max()
         along = np.diff(ends, axis=0) * (1, 1, 0)
         along *= radius / (np.linalg.norm(along, axis=1, keepdims=True) + 1e-300)
         across = along[:, [1, 0, 2]] * (1, -1, 0)

@@ -67,7 +67,7 @@ class View:
         for _, record in of_kind(state, "line", "strut"):
             nodes, tension = geometry.paid_out(record)
             least = (1.1 if ghost else 1.9) * self._point
-            thickness = max(least, record.constants.get("diameter", 0.0) * self.scale)
+            thickness = np.maximum(least, record.constants.get("diameter", 0.0) * self.scale)
             raster.strokes(nodes - origin, paint(state, tension), thickness)
         for _, record in of_kind(state, "point", "body", *["obstacle"] * (not ghost)):
             fixed = {"point": style.POINT, "obstacle": style.OBSTACLE}.get(record.kind)
