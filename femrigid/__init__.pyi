@@ -31,6 +31,8 @@ from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque
 from .components.model import Model as Model
+from .components.rods.rods import Clamp as Clamp
+from .components.rods.rods import Rod as Rod
 from .components.signals.signals import Input as Input
 from .components.signals.signals import Table as Table
 from .components.water.water import Water as Water

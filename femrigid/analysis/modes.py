@@ -14,7 +14,12 @@ from femrigid.results.modes import Modes
 from femrigid.results.state import Record
 
 # A mode's displacements are read off as velocities, which are linear in it.
-_SHAPE_FIELDS = {"velocities": "nodes", "velocity": "position", "angular_velocity": "turn"}
+_SHAPE_FIELDS = {
+    "velocities": "nodes",
+    "velocity": "position",
+    "angular_velocity": "turn",
+    "angular_velocities": "turns",
+}
 
 
 _SHAPE_INFO = {name: FieldInfo(axes="xyz") for name in _SHAPE_FIELDS.values()}

@@ -87,6 +87,8 @@ class Field(checks.Settings):
 class Attachment(checks.Settings):
     """A point that lines, springs and forces can hold on to."""
 
+    _refusal = ""  # the remedy, if only some components may take it
+
     def _site(self, context: BuildContext) -> Site:
         raise NotImplementedError
 
@@ -114,6 +116,8 @@ class FixedPoint(Attachment):
 def attachment(value: Any, what: str) -> Attachment:
     """Check an attachment."""
     if isinstance(value, Attachment):
+        if value._refusal:
+            raise checks.refuse(what, value, value._refusal)
         return value
     if hasattr(value, "point") or hasattr(value, "node"):
         call = "point((x, y, z))" if hasattr(value, "point") else "node(i)"

@@ -40,6 +40,10 @@ class NodeRange:
     controlled: bool = True  # whether its errors bound the step
     slender: bool = False  # see `SystemBuilder.rotations`
 
+    @property
+    def first(self) -> int:
+        return int(self.nodes[0])
+
 
 @dataclass
 class Instances:

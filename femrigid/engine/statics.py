@@ -49,7 +49,8 @@ class StaticSolver:
         self._points = points = np.isin(assembled.kinds, (POINT, COORDINATES))
         self.extent = max(self.sizes[points].max(), np.ptp(system.q[points][1:], axis=0).max())
         # A torque counts as a force at the size of its body, whose point comes just before.
-        self.arms = np.where(assembled.kinds == ROTATION, np.roll(self.sizes, 1), 1.0)
+        firsts = assembled.by_node("first")
+        self.arms = np.where(assembled.kinds == ROTATION, self.sizes[firsts - 1], 1.0)
 
         force = abs(assembled.assemble(mass=1.0)).max(axis=1) / self.arms
         self.masses = assembled.diagonal().max(axis=1) * points

@@ -14,7 +14,8 @@ from femrigid.spatial import exponential_map, rotation_matrix
 
 class Modes(Records):
     """`modes[component]` gives displacements with modes first: a line's `nodes`, a point's or a
-    body's `position`, and a body's `turn`, a rotation vector. All are in world axes.
+    body's `position`, and a body's `turn` or a rod's `turns`, rotation vectors. All are in world
+    axes.
 
     Attributes
     ----------
@@ -79,7 +80,7 @@ class Modes(Records):
     def _gain(self, mode: int, size: float) -> float:
         """The factor that moves something by a tenth of the model, or turns it by half a radian."""
         moves = [
-            abs(values[mode]).max() / (0.5 if field == "turn" else 0.1 * size)
+            abs(values[mode]).max() / (0.5 if field.startswith("turn") else 0.1 * size)
             for record in self.records.values()
             for field, values in record.fields.items()
         ]

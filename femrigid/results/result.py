@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from femrigid import _checks as checks
 from femrigid._pickles import moved, public
-from femrigid.results import series
+from femrigid.results import quantities, series
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.history import History
 
@@ -25,24 +26,29 @@ class Result(History):
     `complete` is false after a failure, and for a file whose run was stopped or still goes on.
     """
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
+    def plot(self, path: PathLike | None = None, *, color: str = "time") -> "Figure":
         """Draw the shapes over time, the tension and the energy, and return the figure.
 
         With `path` (.png, .pdf, .svg) it is written there; without, `pyplot.show()` shows it.
+        `color` is what lines are coloured by: "time", "tension", "curvature" or "torque".
         """
         from femrigid.results.plotting.plot import plot
 
-        return plot(self, None if path is None else as_path(path, "plot: path"))
+        quantity = quantities.ALL.get(checks.one_of("time", *quantities.ALL)(color, "plot: color"))
+        return plot(self, None if path is None else as_path(path, "plot: path"), quantity)
 
-    def animate(self, path: PathLike, *, fps: float = 20, speed: float | None = None) -> Path:
+    def animate(
+        self, path: PathLike, *, fps: float = 20, speed: float | None = None, color: str = "tension"
+    ) -> Path:
         """Write an animation, as .gif or, with ffmpeg installed, as .mp4.
 
         `speed` is simulated seconds for each second of animation. By default the animation is in
-        real time, but lasts from 3 to 10 s.
+        real time, but lasts from 3 to 10 s. `color` is "tension", "curvature" or "torque".
         """
         from femrigid.results.plotting.animation import animate
 
-        animate(self, path := as_path(path, "animate: path"), fps, speed)
+        quantity = quantities.named(color, "animate: color")
+        animate(self, path := as_path(path, "animate: path"), fps, speed, quantity)
         return path
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> Path:
@@ -92,16 +98,23 @@ class Result(History):
         return write_collection(self, as_path(folder, "to_paraview: folder"), frames, overwrite)
 
     def to_html(
-        self, path: PathLike, *, start: float | None = None, end: float | None = None
+        self,
+        path: PathLike,
+        *,
+        start: float | None = None,
+        end: float | None = None,
+        color: str = "tension",
     ) -> Path:
         """Write a 3D viewer as one page that works offline.
 
         A long run is thinned to fit a browser; `start` and `end`, in s, choose a part to see whole.
+        `color` is as in `animate`. With a `Rod` in the run, the page offers all three.
         """
         from femrigid.results.export.viewer import page
 
         path = as_path(path, "to_html: path")
-        text = page(self, series.chosen(self, start, end, 1, "to_html"), path.stem)
+        frames = series.chosen(self, start, end, 1, "to_html")
+        text = page(self, frames, path.stem, quantities.named(color, "to_html: color"))
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")
         return path

@@ -9,6 +9,7 @@ from femrigid import _checks as checks
 from femrigid.errors import ModelError
 from femrigid.results.geometry import of_kind
 from femrigid.results.history import History
+from femrigid.results.quantities import TENSION, Quantity
 from femrigid.results.state import State
 
 _BLOCK = 2**19  # numbers read at a time
@@ -80,25 +81,31 @@ def curve(name: str, time: np.ndarray, values: np.ndarray) -> Curve:
     return Curve(name, time[kept], values[kept])
 
 
-def tensions(result: History, frames: slice = slice(None)) -> list[Curve]:
-    """The greatest tension along each line or strut; of many, only the most loaded."""
+def greatest(
+    result: History, quantity: Quantity = TENSION, frames: slice = slice(None)
+) -> list[Curve]:
+    """The greatest value along each line or strut; of many, only the most loaded.
+
+    A torque counts by its size.
+    """
     curves = []
     for name, record in of_kind(result, "line", "strut"):
-        field = record.fields["tension"]
-        parts = (field[part] for part in blocks(len(field), width(field)))
-        greatest = np.concatenate([part.reshape(len(part), -1).max(axis=1) for part in parts])
-        curves.append(curve(name, result.time[frames], greatest[frames]))
+        field = record.fields["tension" if quantity is TENSION else "nodes"]
+        parts = (quantity.of(record, part) for part in blocks(len(field), width(field)))
+        values = np.concatenate([(x if quantity is TENSION else abs(x)).max(axis=1) for x in parts])
+        curves.append(curve(name, result.time[frames], values[frames]))
     if len(curves) > _MOST_CURVES:
         curves.sort(key=lambda curve: -abs(curve.values).max())
     return curves[:_MOST_CURVES]
 
 
-def tension_range(states: list[State]) -> tuple[float, float]:
-    """N: the ends of a colour scale for these states. It includes zero."""
+def value_range(states: list[State], quantity: Quantity = TENSION) -> tuple[float, float]:
+    """The ends of a colour scale for these states. It includes zero."""
     low = high = 0.0
     for state in states:
         for _, line in of_kind(state, "line", "strut"):
-            low, high = min(low, np.min(line.tension)), max(high, np.max(line.tension))
+            values = quantity.of(line)
+            low, high = min(low, values.min()), max(high, values.max())
     return float(low), float(high if high > low else low + 1)
 
 
@@ -111,7 +118,9 @@ def snapshots(result: History, count: int) -> list[State]:
 
 def prefixed(largest: float, unit: str) -> tuple[float, str]:
     """The factor and the name of the multiple of a unit that suits a value."""
-    power = int(np.clip(np.log10(largest / 2) // 3, -2, 4)) if largest > 1e-9 else 0
+    power = (
+        int(np.clip(np.log10(largest / 2) // 3, -2, 4)) if largest > 1e-9 and unit[0] != "1" else 0
+    )
     return 1000.0**power, ("µ", "m", "", "k", "M", "G", "T")[power + 2] + unit
 
 

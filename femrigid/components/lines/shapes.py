@@ -18,6 +18,11 @@ def along(path: np.ndarray, rests: np.ndarray) -> np.ndarray:
     return at_fractions(path, _fractions(rests))
 
 
+def between(first: np.ndarray, last: np.ndarray, rests: np.ndarray) -> np.ndarray:
+    """A vector for each node, which changes evenly along the line."""
+    return first + np.outer(_fractions(rests), last - first)
+
+
 def _fractions(rests: np.ndarray) -> np.ndarray:
     # A running sum would strain a long, stiff line by its rounding.
     if (rests == rests[0]).all():
@@ -94,7 +99,7 @@ def unstretched(
 def bellied(points: np.ndarray, rests: np.ndarray) -> np.ndarray | None:
     """A shape's offsets from its chord, scaled until it has their length. None if it has none."""
     length = math.fsum(rests)
-    chord = points[0] + np.outer(_fractions(rests), points[-1] - points[0])
+    chord = between(points[0], points[-1], rests)
     offsets = points - chord
     axis = (points[-1] - points[0]) / (np.linalg.norm(points[-1] - points[0]) + 1e-300)
     if abs(offsets - np.outer(offsets @ axis, axis)).max() < 1e-9 * length:

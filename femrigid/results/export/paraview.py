@@ -94,6 +94,8 @@ def _mesh(record: Record, time: float, box: np.ndarray) -> meshio.Mesh | None:
         at_nodes = {}
         if record.kind == "line":
             at_nodes = {"velocity": record.velocities, "curvature": record.curvature}
+            rod = {"torque", "bending_moment"} & {*record.fields}
+            at_nodes |= {key: getattr(record, key) for key in sorted(rod)}
         at_nodes = {key: values[-len(nodes) :] for key, values in at_nodes.items()}
         return meshio.Mesh(nodes, [("line", pairs)], at_nodes, {"tension": [tension]})
     if record.kind in ("water", "floor"):

@@ -14,6 +14,7 @@ import numpy as np
 from femrigid.results import geometry, series, style
 from femrigid.results.geometry import Framing, Surface, of_kind
 from femrigid.results.history import History
+from femrigid.results.quantities import ALL, TENSION, Quantity
 from femrigid.results.state import Record, State
 
 _MOST_FRAMES = 2000
@@ -23,7 +24,7 @@ _WATER_GRID = 33
 _FAR = 300
 
 
-def page(result: History, frames: range, title: str) -> str:
+def page(result: History, frames: range, title: str, first: Quantity = TENSION) -> str:
     from plotly.offline import get_plotlyjs
 
     folder = files("femrigid.results.export") / "page"
@@ -32,7 +33,7 @@ def page(result: History, frames: range, title: str) -> str:
         title=html.escape(style.shown(title)),
         style=read["css"],
         # No "<" is left, so no name can close the script that holds it.
-        run=json.dumps(_run(result, frames), separators=(",", ":")).replace("<", "\\u003c"),
+        run=json.dumps(_run(result, frames, first), separators=(",", ":")).replace("<", "\\u003c"),
         library=get_plotlyjs(),
         script=read["js"],
     )
@@ -45,9 +46,12 @@ def inline(result: History) -> str:
     return f'<iframe {look} sandbox="allow-scripts" srcdoc="{content}"></iframe>'
 
 
-def _run(result: History, frames: range) -> dict[str, Any]:
+def _run(result: History, frames: range, first: Quantity) -> dict[str, Any]:
     """All that the page shows."""
-    sizes = [series.width(r.fields["nodes"]) * 4 // 3 for _, r in of_kind(result, "line", "strut")]
+    lines = [record for _, record in of_kind(result, "line", "strut")]
+    twisted = any("torque" in line.fields for line in lines)
+    offered = list(dict.fromkeys([first, *(ALL.values() if twisted else [TENSION])]))
+    sizes = [series.width(line.fields["nodes"]) * (3 + len(offered)) // 3 for line in lines]
     size = sum(sizes) + 7 * len(result.records) + _WATER_GRID**2 * any(of_kind(result, "water"))
     most = min(_MOST_FRAMES, max(2, _MOST_NUMBERS // max(size, 1)))
     every = max(1, math.ceil((len(frames) - 1) / (most - 1)))
@@ -55,9 +59,6 @@ def _run(result: History, frames: range) -> dict[str, Any]:
     if frames[::every][-1] != frames[-1]:
         states += series.states(result, frames[-1:])
     scene = _Scene(states)
-    low, high = series.tension_range(states)
-    curves = series.tensions(result, slice(frames.start, frames.stop))
-    factor, unit = series.prefixed(max(-low, high, *(abs(c.values).max() for c in curves)), "N")
     remarks = [
         f"{len(frames):,} frames" if every == 1 else f"one in {every} of {len(frames):,} frames"
     ]
@@ -66,24 +67,41 @@ def _run(result: History, frames: range) -> dict[str, Any]:
         "remark": ", ".join(remarks + ["unfinished"] * (not result.complete)),
         "box": scene.box.tolist(),
         "axes": scene.labels,
-        "tension": {"low": low / factor, "high": high / factor, "factor": factor, "unit": unit},
-        "curves": [
-            {"name": c.name, "time": c.time.tolist(), "values": (c.values / factor).tolist()}
-            for c in curves
-        ],
+        "quantities": [_scale(result, frames, states, quantity) for quantity in offered],
         "colours": {
-            "tension": style.TENSION,
+            "scale": style.TENSION,
             "curves": style.CURVES,
             "ink": style.INK,
             "grid": style.GRID,
         },
-        "lines": [scene.line(name) for name, _ in of_kind(result, "line", "strut")],
+        "lines": [scene.line(name, offered) for name, _ in of_kind(result, "line", "strut")],
         "movers": [
             scene.mover(name, record) for name, record in of_kind(states[0], "body", "point")
         ],
         "scenery": [
             scene.scenery(name, record)
             for name, record in of_kind(states[0], "obstacle", "floor", "water")
+        ],
+    }
+
+
+def _scale(
+    result: History, frames: range, states: list[State], quantity: Quantity
+) -> dict[str, Any]:
+    """The colour scale and the chart of a quantity."""
+    low, high = series.value_range(states, quantity)
+    curves = series.greatest(result, quantity, slice(frames.start, frames.stop))
+    largest = max(-low, high, *(abs(c.values).max() for c in curves))
+    factor, unit = series.prefixed(largest, quantity.unit)
+    return {
+        "name": quantity.name,
+        "low": low / factor,
+        "high": high / factor,
+        "factor": factor,
+        "unit": unit,
+        "curves": [
+            {"name": c.name, "time": c.time.tolist(), "values": (c.values / factor).tolist()}
+            for c in curves
         ],
     }
 
@@ -106,12 +124,12 @@ class _Scene:
             for axis, by in zip("xyz", self._shift, strict=True)
         ]
 
-    def line(self, name: str) -> dict[str, Any]:
+    def line(self, name: str, offered: list[Quantity]) -> dict[str, Any]:
         stowed = [int(state[name].fields.get("stowed", 0)) for state in self._states]
         return {
             "name": name,
             "nodes": _packed(self._field(name, "nodes") - self._origins[:, None]),
-            "tension": _packed(self._field(name, "tension")),
+            "values": [_packed([x.of(state[name]) for state in self._states]) for x in offered],
             "stowed": stowed if any(stowed) else [],
         }
 

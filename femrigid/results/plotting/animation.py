@@ -18,6 +18,7 @@ from femrigid.results import geometry, series, style
 from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
+from femrigid.results.quantities import Quantity
 from femrigid.results.state import State
 
 _SIZE = 960, 540  # pixels
@@ -25,7 +26,9 @@ _SHORTEST, _LONGEST = 3.0, 10.0  # s that an animation lasts, unless a speed is 
 _MOST_PICTURES = 3000
 
 
-def animate(result: History, path: Path, fps: float, speed: float | None) -> None:
+def animate(
+    result: History, path: Path, fps: float, speed: float | None, quantity: Quantity
+) -> None:
     ending = path.suffix.lower()
     if ending not in (".gif", ".mp4"):
         raise ModelError(f"animate: path is {str(path)!r}. End it in .gif or .mp4.")
@@ -46,13 +49,13 @@ def animate(result: History, path: Path, fps: float, speed: float | None) -> Non
     states = series.snapshots(result, max(1, round(length * fps)) + 1)
     with charts.look(), replacing(path) as draft:
         write = _write_gif if ending == ".gif" else _write_mp4
-        write(_Animation(result, states), draft, fps)
+        write(_Animation(result, states, quantity), draft, fps)
 
 
 class _Animation:
     """Draws what stays once, and for each picture only what moves."""
 
-    def __init__(self, result: History, states: list[State]) -> None:
+    def __init__(self, result: History, states: list[State], quantity: Quantity) -> None:
         self.states, self._framing = states, geometry.framing(states)
         figure = Figure((_SIZE[0] / 96, _SIZE[1] / 96), dpi=96)
         self._canvas: Any = FigureCanvasAgg(figure)
@@ -60,18 +63,14 @@ class _Animation:
         axes = figure.add_axes((0.075, 0.1, 0.525, 0.8))
         self._overview = views.Overview(axes, states[0], self._framing)
         self._clock = axes.set_title(" ")
-        low, high = series.tension_range(states)
-        self._unit, unit = series.prefixed(max(-low, high), "N")
-        self._colours = charts.colour_scale(style.TENSION, low / self._unit, high / self._unit)
-        if any(geometry.of_kind(result, "line", "strut")):
-            charts.add_legend_bar(axes, self._colours, f"tension, {unit}")
+        self._paint = charts.paint_by(quantity, axes, states)
 
         lower = figure.add_axes((0.665, 0.1, 0.315, 0.23 if subject else 0.32))
         upper = figure.add_axes(
             (0.665, 0.42, 0.315, 0.48) if subject else (0.665, 0.58, 0.315, 0.32)
         )
         self._close_up = views.CloseUp(upper, states[0], subject) if subject else None
-        charts.tension_chart(lower if subject else upper, result)
+        charts.line_chart(lower if subject else upper, result, quantity)
         if not subject:
             charts.energy_chart(lower, result)
         timed = [lower] if subject else [lower, upper]
@@ -102,9 +101,6 @@ class _Animation:
         for artist in sorted(self._moving, key=lambda artist: artist.zorder):
             self._canvas.figure.draw_artist(artist)
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-
-    def _paint(self, _: State, tension: np.ndarray) -> np.ndarray:
-        return self._colours.to_rgba(tension / self._unit)[:, :3]
 
 
 def _write_gif(animation: _Animation, path: Path, fps: float) -> None:

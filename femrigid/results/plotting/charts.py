@@ -1,7 +1,7 @@
 """The panels that the plot and the animation share."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import cycle
 from typing import Any
@@ -15,7 +15,9 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from femrigid.results import series, style
 from femrigid.results.geometry import of_kind
 from femrigid.results.history import History
+from femrigid.results.quantities import Quantity
 from femrigid.results.series import Curve
+from femrigid.results.state import Record, State
 
 _LOOK: Any = {
     "axes.axisbelow": True,
@@ -64,10 +66,20 @@ def add_legend_bar(axes: Axes, scale: ScalarMappable, label: str) -> None:
     place.text(-0.04, 0.5, label, transform=place.transAxes, ha="right", va="center")
 
 
-def tension_chart(axes: Axes, result: History) -> None:
-    """The greatest tension along each line or, where there is no line, the speeds."""
-    if curves := series.tensions(result):
-        _chart(axes, "Greatest tension", "N", curves)
+def paint_by(quantity: Quantity, axes: Axes, states: list[State]) -> Callable[[State, Record], Any]:
+    """A function that gives the RGB of a line's segments. Its colour scale goes above the axes."""
+    low, high = series.value_range(states, quantity)
+    factor, unit = series.prefixed(max(-low, high), quantity.unit)
+    scale = colour_scale(style.TENSION, low / factor, high / factor)
+    if any(of_kind(states[0], "line", "strut")):
+        add_legend_bar(axes, scale, f"{quantity.name}, {unit}")
+    return lambda _, line: scale.to_rgba(quantity.of(line) / factor)[:, :3]
+
+
+def line_chart(axes: Axes, result: History, quantity: Quantity) -> None:
+    """The greatest value along each line or, where there is no line, the speeds."""
+    if curves := series.greatest(result, quantity):
+        _chart(axes, f"Greatest {quantity.name}", quantity.unit, curves)
         return
     moving = list(of_kind(result, "point", "body"))[: len(style.CURVES)]
     speeds = [(name, np.linalg.norm(record.velocity, axis=1)) for name, record in moving]

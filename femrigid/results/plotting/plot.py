@@ -11,14 +11,16 @@ from femrigid.results import geometry, series, style
 from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
-from femrigid.results.state import State
+from femrigid.results.quantities import TENSION, Quantity
+from femrigid.results.state import Record, State
 
 _SHAPES, _SAMPLES_A_SHAPE = 12, 12
 _MOST_TRACES = 8
 _SIZE, _SHARPNESS = (12.0, 6.6), 1.6
 
 
-def plot(result: History, path: Path | None) -> Figure:
+def plot(result: History, path: Path | None, quantity: Quantity | None) -> Figure:
+    """Without a quantity, the shapes are coloured by their time."""
     if path and path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise ModelError(f"plot: path is {str(path)!r}. End it in .png, .pdf or .svg.")
     states = series.snapshots(result, _SHAPES * _SAMPLES_A_SHAPE + 1)
@@ -30,34 +32,35 @@ def plot(result: History, path: Path | None) -> Figure:
             from matplotlib import pyplot
 
             figure = pyplot.figure(figsize=_SIZE, dpi=100)
-        _draw(figure, result, states)
+        _draw(figure, result, states, quantity)
         if path:
             with replacing(path) as draft:
                 figure.savefig(draft, format=path.suffix[1:].lower(), dpi=100 * _SHARPNESS)
     return figure
 
 
-def _draw(figure: Figure, result: History, states: list[State]) -> None:
+def _draw(figure: Figure, result: History, states: list[State], quantity: Quantity | None) -> None:
     framing = geometry.framing(states)
     subject = views.subject(states[0], framing)
     times = charts.colour_scale(style.TIME, states[0].time, states[-1].time)
 
-    def paint(state: State, _: np.ndarray) -> np.ndarray:
+    def by_time(state: State, _: Record) -> np.ndarray:
         return times.to_rgba(np.array([state.time]))[0, :3]
 
     axes = figure.add_axes((0.06, 0.085, 0.5, 0.83), title="Shapes")
     view = views.Overview(axes, states[0], framing, _SHARPNESS)
+    paint = charts.paint_by(quantity, axes, states) if quantity else by_time
     view.show(states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE], paint)
     for name, record in list(geometry.of_kind(result, "point", "body"))[:_MOST_TRACES]:
         field = "center_of_mass" if record.kind == "body" else "position"
         view.trace([state[name].fields[field] for state in states] - framing.origins)
-    if len(states) > 1 and any(geometry.of_kind(result, "line", "strut")):
+    if not quantity and len(states) > 1 and any(geometry.of_kind(result, "line", "strut")):
         charts.add_legend_bar(axes, times, "time, s")
 
     left, width, height = 0.62, 0.36, 0.225 if subject else 0.355
     charts.energy_chart(figure.add_axes((left, 0.085, width, height)), result)
     tension = figure.add_axes((left, 0.085 + height + (0.085 if subject else 0.12), width, height))
-    charts.tension_chart(tension, result)
+    charts.line_chart(tension, result, quantity or TENSION)
     if subject:
         tension.set_xlabel("")
         for k in range(3):

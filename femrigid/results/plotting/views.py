@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from femrigid.results import geometry, style
 from femrigid.results.geometry import CORNERS, Framing, of_kind
 from femrigid.results.plotting.raster import Camera, Raster
-from femrigid.results.state import State
+from femrigid.results.state import Record, State
 
 OBLIQUE = Camera(-62, 20)
 # A motion thinner than this fraction of its size is shown face on.
@@ -21,7 +21,7 @@ _FLAT = 0.3
 # A body smaller than this fraction of the scene gets a close-up.
 _SMALL = 0.2
 
-Paint = Callable[[State, np.ndarray], Any]  # the RGB of a line's segments, from their tensions
+Paint = Callable[[State, Record], Any]  # the RGB of a line, or of each of its segments
 
 
 class View:
@@ -68,7 +68,9 @@ class View:
             nodes, tension = geometry.paid_out(record)
             least = (1.1 if ghost else 1.9) * self._point
             thickness = np.maximum(least, record.constants.get("diameter", 0.0) * self.scale)
-            raster.strokes(nodes - origin, paint(state, tension), thickness)
+            raster.strokes(
+                nodes - origin, np.atleast_2d(paint(state, record))[-len(tension) :], thickness
+            )
         for _, record in of_kind(state, "point", "body", *["obstacle"] * (not ghost)):
             fixed = {"point": style.POINT, "obstacle": style.OBSTACLE}.get(record.kind)
             colour = np.array(to_rgb(fixed or next(colours)))

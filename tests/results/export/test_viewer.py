@@ -155,4 +155,6 @@ def test_a_long_run_is_thinned_and_says_so(tmp_path):
 
     whole, part = data(), data(start=1.99)
     assert whole["remark"] == "one in 3 of 4,004 frames" and whole["time"][-1] == 2
-    assert part["remark"] == "21 frames" and part["curves"][0]["time"] == part["time"]
+    assert (
+        part["remark"] == "21 frames" and part["quantities"][0]["curves"][0]["time"] == part["time"]
+    )

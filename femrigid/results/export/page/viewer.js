@@ -14,11 +14,16 @@ function unpack(text, Kind = Float32Array) {
 }
 
 for (const part of [...run.lines, ...run.movers, ...run.scenery]) {
-  for (const key of ["nodes", "tension", "position", "orientation", "vertices", "heights"]) {
+  for (const key of ["nodes", "position", "orientation", "vertices", "heights"]) {
     if (key in part) part[key] = unpack(part[key]);
   }
   if ("triangles" in part) part.triangles = unpack(part.triangles, Uint32Array);
 }
+for (const line of run.lines) line.values = line.values.map((text) => unpack(text));
+
+// What the lines are coloured by, and the chart shows.
+const chosen = () => Number(byId("colour").value);
+const quantity = () => run.quantities[chosen()];
 
 const short = (name) => (name.length > 60 ? `${name.slice(0, 59)}…` : name);
 // plotly.js reads tags and entities in any label.
@@ -29,22 +34,23 @@ const rounded = (value) => String(Number(value.toPrecision(4)));
 
 function linesTrace(frame) {
   const x = [], y = [], z = [], color = [], text = [];
+  const { low, high, factor, unit } = quantity();
   for (const line of run.lines) {
-    const segments = line.tension.length / frames;
+    const values = line.values[chosen()], segments = values.length / frames;
     const name = plain(line.name);
     for (let j = Math.min(line.stowed[frame] ?? 0, segments - 1); j < segments; j++) {
-      const tension = line.tension[frame * segments + j] / run.tension.factor;
-      const label = `${name}[${j}]: ${rounded(tension)} ${run.tension.unit}`;
+      const value = values[frame * segments + j] / factor;
+      const label = `${name}[${j}]: ${rounded(value)} ${unit}`;
       const start = 3 * (frame * (segments + 1) + j);
       // Each segment has its own two ends and a gap, so that it has one colour.
       [x, y, z].forEach((axis, k) => axis.push(line.nodes[start + k], line.nodes[start + 3 + k], null));
-      color.push(tension, tension, tension);
+      color.push(value, value, value);
       text.push(label, label, "");
     }
   }
-  const stops = run.colours.tension;
+  const stops = run.colours.scale;
   const colorscale = stops.map((colour, k) => [k / (stops.length - 1), colour]);
-  const line = { width: 6, color, colorscale, cmin: run.tension.low, cmax: run.tension.high };
+  const line = { width: 6, color, colorscale, cmin: low, cmax: high };
   return { type: "scatter3d", mode: "lines", name: "lines", x, y, z, text, line, hoverinfo: "text" };
 }
 
@@ -154,10 +160,11 @@ function drawScene(frame) {
 // ---- The legend and the chart.
 
 function drawLegend() {
-  const { low, high, unit } = run.tension;
+  const { name, low, high, unit } = quantity();
   byId("legend").hidden = !run.lines.length;
-  byId("legend").firstElementChild.textContent = `Tension, ${unit}`;
-  byId("ticks").style.background = `linear-gradient(to top, ${run.colours.tension})`;
+  byId("legend").firstElementChild.textContent = `${name[0].toUpperCase()}${name.slice(1)}, ${unit}`;
+  byId("ticks").replaceChildren();
+  byId("ticks").style.background = `linear-gradient(to top, ${run.colours.scale})`;
   const decade = 10 ** Math.floor(Math.log10((high - low) / 2.5));
   const step = [1, 2, 5, 10].map((n) => n * decade).find((n) => (high - low) / n < 6);
   for (let n = Math.ceil(low / step); n * step <= high; n++) {
@@ -168,16 +175,17 @@ function drawLegend() {
 }
 
 async function drawChart() {
-  chart.hidden = !run.curves.length;
+  const { name, unit, curves } = quantity();
+  chart.hidden = !curves.length;
   if (chart.hidden) return;
-  const traces = run.curves.map((curve) => ({
+  const traces = curves.map((curve) => ({
     name: plain(curve.name), x: curve.time, y: curve.values, mode: "lines", line: { width: 1.5 },
   }));
   const axis = { gridcolor: run.colours.grid, zerolinecolor: "#b8c1cb" };
   await Plotly.newPlot(chart, traces, {
     font, colorway: run.colours.curves, margin: { l: 64, r: 16, t: 8, b: 40 },
     xaxis: { ...axis, title: { text: "time, s", standoff: 4 }, range: duration ? [run.time[0], run.time[frames - 1]] : undefined },
-    yaxis: { ...axis, title: { text: `tension, ${run.tension.unit}` }, rangemode: "tozero", fixedrange: true },
+    yaxis: { ...axis, title: { text: `${name}, ${unit}` }, rangemode: "tozero", fixedrange: true },
     showlegend: true, legend: { maxheight: 1 }, hovermode: "x", hoverdistance: -1,
     shapes: [{ type: "line", yref: "paper", y0: 0, y1: 1, x0: run.time[0], x1: run.time[0], line: { width: 1, color: font.color } }],
   }, config);
@@ -237,6 +245,13 @@ function addControls() {
   byId("remark").textContent = run.remark;
   run.movers.forEach((mover, k) => byId("focus").add(new Option(mover.name, k)));
   byId("focus").onchange = () => (shown = -1);
+  run.quantities.forEach(({ name }, k) => byId("colour").add(new Option(name, k)));
+  byId("colour").parentElement.hidden = run.quantities.length < 2;
+  byId("colour").onchange = async () => {
+    drawLegend();
+    await drawChart();
+    shown = -1;
+  };
   // Real time, unless the run would then pass in a blink or take minutes.
   const usual = duration > 60 || duration < 1 ? 10 ** Math.round(Math.log10(duration / 15 || 1)) : 1;
   for (const factor of [0.1, 0.25, 0.5, 1, 2, 5, 10]) {

@@ -1,0 +1,94 @@
+"""The laws of a staggered Cosserat rod: points carry the mass, and segments the cross-sections."""
+
+from typing import Any
+
+import sympy as sp
+
+from femrigid.symbolic.codegen.printer import lane_kernels
+from femrigid.symbolic.law import FullLaw, Inputs
+from femrigid.symbolic.mechanics import kinetic_energy, weight_energy
+
+# Below this 1 - cos θ, so many terms of a series are exact to rounding, and a closed form is not.
+_SMALL, _TERMS = sp.Rational(1, 100), 7
+
+
+def rod_segment() -> str:
+    """Stretch and shear: the chord in the axes of the cross-section, less that at rest."""
+    inputs = Inputs()
+    a, b, section = inputs.point(), inputs.point(), inputs.rotation()
+    rest, mass, ea, ba, shear, about_y, about_z = inputs.parameters("rest mass ea ba shear jy jz")
+    axes, spin = section.rotation, section.angular_velocity
+    chord = b.position - a.position
+    strain = axes.T * chord / rest - sp.Matrix([1, 0, 0])
+    rate = axes[:, 0].dot(b.velocity - a.velocity - spin.cross(chord)) / rest
+    # GA is `shear` times EA, so that statics can soften both together.
+    elastic = ea * sp.diag(1, shear, shear) * strain
+    tension = elastic[0] + ba * rate
+    pull = axes * sp.Matrix([tension, *elastic[1:]])
+    own_spin = axes.T * spin
+    rotary = own_spin.dot(sp.diag(about_y + about_z, about_y, about_z) * own_spin) / 2
+    law = FullLaw(
+        forces={a: pull, b: -pull},
+        torques={section: chord.cross(pull)},
+        stored=rest * strain.dot(elastic) / 2,
+        kinetic=rotary + sum(kinetic_energy(end, mass / 2) for end in (a, b)),
+        energy=sum(weight_energy(inputs, end, mass / 2) for end in (a, b)),
+        outputs=[tension],
+    )
+    return lane_kernels("rod segment", inputs, law)
+
+
+def _logarithm(turn: sp.Matrix) -> tuple[sp.Matrix, Any]:
+    """The rotation vector φ of a rotation matrix, and a function for its Jacobian.
+
+    Called with a further small turn about fixed axes, that gives the change of φ. With `sign` -1
+    it applies the transpose.
+    """
+    sine = (
+        sp.Matrix([turn[2, 1] - turn[1, 2], turn[0, 2] - turn[2, 0], turn[1, 0] - turn[0, 1]]) / 2
+    )
+    h = sp.Symbol("h")  # 1 - cos θ
+    # θ / sin θ, and (1 - θ/2 cot θ/2) / sin² θ.
+    ratio = sp.acos(1 - h) / sp.sqrt(h * (2 - h))
+    series = sum(
+        (2 * h) ** n * sp.factorial(n) ** 2 / sp.factorial(2 * n + 1) for n in range(_TERMS + 1)
+    )
+    closed, near = ((x, (1 - x * (2 - h) / 2) / (h * (2 - h))) for x in (ratio, series))
+    first, second = (
+        sp.Piecewise((far, h >= _SMALL), (sp.horner(x.series(h, 0, _TERMS).removeO()), True)).subs(
+            h, (3 - turn.trace()) / 2
+        )
+        for far, x in zip(closed, near, strict=True)
+    )
+
+    def jacobian(vector: sp.Matrix, sign: int = 1) -> sp.Matrix:
+        across = sine.cross(vector)
+        return vector - sign * first * across / 2 + second * sine.cross(across)
+
+    return first * sine, jacobian
+
+
+def rod_bend() -> str:
+    """Twist and bending between two cross-sections: the rotation vector from one to the other.
+
+    The first is fixed at an `offset` in the axes of its node, so that a clamp has the same law.
+    """
+    inputs = Inputs()
+    a, b = inputs.rotation(), inputs.rotation()
+    length, damping = inputs.parameters("length damping")
+    stiffness, natural = sp.diag(*inputs.vector("stiffness")), inputs.vector("natural")
+    axes = a.rotation * sp.Matrix.hstack(*(inputs.vector(f"offset{k}") for k in range(3)))
+    turn, jacobian = _logarithm(axes.T * b.rotation)
+    strain = turn / length - natural
+    rate = jacobian(axes.T * (b.angular_velocity - a.angular_velocity)) / length
+    moment = stiffness * strain + damping * rate
+    torque = axes * jacobian(moment, -1)
+    law = FullLaw(
+        torques={a: torque, b: -torque},
+        stored=length * strain.dot(stiffness * strain) / 2,
+        outputs=[*moment, *torque, sp.sqrt(turn[1] ** 2 + turn[2] ** 2) / length],
+    )
+    return lane_kernels("rod bend", inputs, law)
+
+
+GENERATED = [rod_segment, rod_bend]
