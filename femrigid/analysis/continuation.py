@@ -4,6 +4,8 @@ A stiff line turns only a little in each Newton step. A compliant one finds its 
 is then taut everywhere for the next, stiffer model, which is the side that Newton's method likes.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +16,8 @@ from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.lines import Line, LinkChain
 from femrigid.components.lines.parts import FeederParts, pairs_of
 from femrigid.components.lines.regularization import AXIAL_STIFFNESS, RELATIVE_INERTIA
+from femrigid.components.rods.mixed import regularize
+from femrigid.components.rods.rods import Rod
 from femrigid.engine.builder import Instances
 from femrigid.engine.statics import Escape, StaticSolver
 
@@ -25,7 +29,6 @@ _EA = 2  # the column of a segment's parameters
 class _Line:
     nodes: np.ndarray
     springs: Instances  # its own segments, or springs that stand in for its links
-    regularizers: Instances
     links: np.ndarray | None  # the multipliers of a chain
     true: np.ndarray = field(init=False)  # the springs' own EA
 
@@ -41,6 +44,8 @@ class _Line:
 class Continuation:
     def __init__(self) -> None:
         self._lines: list[_Line] = []
+        self._regularizers: list[Instances] = []
+        self._bending: list[Instances] = []  # those of rods
         self.winches: list[FeederParts] = []
         self._drums: list[int] = []  # locked until the lines have their own stiffness
 
@@ -49,6 +54,10 @@ class Continuation:
         builder = context.builder
         for line, parts in context.all(Line):
             builder.owner = context.label(line)
+            if isinstance(line, Rod):
+                # Softer, it would buckle sooner. It has a mixed method instead.
+                self._bending += regularize(context, parts)
+                continue
             sections, links, pairs = parts.segments, None, pairs_of(parts.nodes)
             rests = np.take(builder.signals, parts.rests)
             if winch := parts.winch:
@@ -67,7 +76,8 @@ class Continuation:
                 [len(x.rests) for x in declared],
             )
             regularizers = builder.add(RELATIVE_INERTIA, pairs, (inertia * (rests > 0))[:, None])
-            self._lines += [_Line(parts.nodes, x, regularizers, links) for x in sections]
+            self._regularizers.append(regularizers)
+            self._lines += [_Line(parts.nodes, x, links) for x in sections]
 
     def approach(self, solver: StaticSolver) -> None:
         """Bring the system near its equilibrium, and give the lines back their stiffness."""
@@ -107,17 +117,18 @@ class Continuation:
 
     def remove(self) -> None:
         """Leave the true mass matrix."""
-        for line in self._lines:
-            line.regularizers.batch.parameters[:] = 0.0
+        for instances in *self._regularizers, *self._bending:
+            instances.batch.parameters[instances.rows] = 0.0
 
     def relax(self, solver: StaticSolver, rounds: int, work: float = np.inf) -> None:
         """Let the model move in time. Regularized, Newton's method would stop far too soon."""
-        regularizers = [line.regularizers.batch.parameters for line in self._lines[:1]]
-        kept = [parameters.copy() for parameters in regularizers]
-        self.remove()
-        solver.relax(rounds, work)
-        for parameters, values in zip(regularizers, kept, strict=True):
-            parameters[:] = values
+        with _without(self._regularizers + self._bending):
+            solver.relax(rounds, work)
+
+    def perturb(self, solver: StaticSolver, rng: np.random.Generator) -> bool:
+        """As the solver's. An inertia against bending would hide that a rod buckles."""
+        with _without(self._bending):
+            return solver.perturb(rng)
 
     def _stiffen(self, solver: StaticSolver) -> None:
         assembled = solver.assembled
@@ -151,3 +162,14 @@ class Continuation:
     def _cap(self, limits: list[float]) -> None:
         for line, limit in zip(self._lines, limits, strict=True):
             line.ea[:] = np.minimum(line.true, limit)
+
+
+@contextmanager
+def _without(regularizers: list[Instances]) -> Iterator[None]:
+    for instances in regularizers:
+        instances.batch.parameters[instances.rows] = 0.0
+    try:
+        yield
+    finally:
+        for instances in regularizers:
+            instances.batch.parameters[instances.rows] = instances.parameters

@@ -1,16 +1,20 @@
 """The state in which a model stays still."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
 from femrigid.analysis.continuation import Continuation
+from femrigid.analysis.load_stepping import raise_torques, torque_rows
 from femrigid.analysis.setup import prepare, state_of
 from femrigid.analysis.vibration import has_follower_loads, lowest_modes
 from femrigid.components.context import BuildContext, Regime
 from femrigid.components.model import Model
+from femrigid.components.rods.mixed import MixedRods
+from femrigid.components.rods.rods import Rod
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT
 from femrigid.engine.statics import Escape, StaticSolver
@@ -63,9 +67,9 @@ def _solve(model: Model, regime: Regime) -> tuple[BuildContext, float]:
     if not assembled.coordinates.any():
         return context, 0.0
     with announcing(), np.errstate(all="ignore"):
-        solver = StaticSolver(assembled)
+        solver = StaticSolver(assembled, MixedRods(assembled) if context.all(Rod) else None)
         try:
-            found = _find(solver, continuation)
+            found = _find_in_steps(solver, continuation) or _find(solver, continuation)
             while found and (_slip_brakes(assembled, continuation) or _revise(context)):
                 found = _find(solver, continuation, approach=False)
         except Escape:
@@ -114,6 +118,26 @@ def _slip_brakes(assembled: AssembledSystem, continuation: Continuation) -> bool
     return sum(winch.slip_at_rest(assembled) for winch in continuation.winches) > 0
 
 
+def _find_in_steps(solver: StaticSolver, continuation: Continuation) -> bool:
+    if not len(rows := torque_rows(solver.assembled)):
+        return False
+    unloaded = partial(_find, solver, continuation)
+    if not solver.attempt(partial(raise_torques, solver, rows, unloaded)):
+        return False
+
+    def buckle() -> bool:
+        """On a hinge a torque has a potential after all, and the path may have passed a
+        bifurcation."""
+        rng = np.random.default_rng(0)
+        if not continuation.perturb(solver, rng):
+            return False
+        arrived = solver.run(100) or solver.run_without_line_search(100) or solver.run(300)
+        return arrived and not continuation.perturb(solver, rng)
+
+    solver.attempt(buckle)
+    return True
+
+
 def _find(solver: StaticSolver, continuation: Continuation, approach: bool = True) -> bool:
     if solver.assembled.system.nonsmooth:
         # Only motion in time is sure to stop at an obstacle.
@@ -125,7 +149,7 @@ def _find(solver: StaticSolver, continuation: Continuation, approach: bool = Tru
     for _ in range(6):
         if not _converge(solver, continuation):
             return False
-        if not solver.perturb(rng):
+        if not continuation.perturb(solver, rng):
             return True
     found = _converge(solver, continuation)
     checks.warn("The equilibrium may be unstable: a small disturbance could grow.")

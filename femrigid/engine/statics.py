@@ -5,7 +5,9 @@ becomes Newton's. The signs of the pivots tell when μ is too small to lead down
 does not end at an unstable balance.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 import numpy as np
 
@@ -28,6 +30,23 @@ class Escape(Exception):
     """Something moves off without limit."""
 
 
+class Mixed(Protocol):
+    """Stiff elements that keep their `forces` as unknowns, and can act with those or by their
+    law."""
+
+    forces: np.ndarray
+
+    def for_tangent(self) -> None:
+        """Act with them, and with the law's stiffness."""
+
+    def for_line_search(self, step: np.ndarray, fraction: float) -> None:
+        """Go this fraction of the way to what a step foresees, and act with that wherever they
+        are."""
+
+    def for_residual(self) -> None:
+        """Act by the law."""
+
+
 def negative_eigenvalues(assembled: AssembledSystem, shift: float) -> int:
     """How many eigenvalues of (K, M) lie below -shift, by Sylvester's law. Leaves the factors."""
     assembled.assemble(mass=shift, stiffness=1.0)
@@ -39,7 +58,8 @@ def negative_eigenvalues(assembled: AssembledSystem, shift: float) -> int:
 class StaticSolver:
     """It works on one system, whose velocities and accelerations are zero."""
 
-    def __init__(self, assembled: AssembledSystem) -> None:
+    def __init__(self, assembled: AssembledSystem, mixed: Mixed | None = None) -> None:
+        self._mixed = mixed
         batches = assembled.builder.batches.items()
         self._distances = [batch for batch, (element, _) in batches if element.holds_distance]
         self.assembled, system = assembled, assembled.system
@@ -59,7 +79,9 @@ class StaticSolver:
         acceleration = gravity or force[moving].sum() / max(self.masses.sum(), 1e-300)
         acceleration *= acceleration > _NO_LOAD
         # N: a force to judge others by, even in a model with no load at all.
-        self.weight = (gravity if acceleration else 1.0) * self.masses.max()
+        self.weight = (
+            (gravity or 1e-3 * acceleration) if acceleration else 1.0
+        ) * self.masses.max()
         # 1/s²: the square of a pendulum's frequency, for a model of this size.
         self.scale = (acceleration or 1.0) / self.sizes[points & assembled.free].max(initial=1e-9)
         self.shift = self.scale
@@ -98,10 +120,15 @@ class StaticSolver:
         last = np.inf
         for iteration in range(iterations):
             self.refresh()
+            if self._mixed:
+                self._mixed.for_tangent()
             if descent:
                 self._factor()
             else:
                 negative_eigenvalues(assembled, self.shift)
+            if self._mixed:
+                self._mixed.for_residual()
+                assembled.assemble()
             # The constraints' rows and columns came with the mass matrix, and so with its factor.
             system.force[system.multipliers] *= self.shift
             self.step = assembled.solve(system.force)
@@ -126,13 +153,21 @@ class StaticSolver:
         return False
 
     def run_without_line_search(self, iterations: int, descent: bool = True) -> bool:
-        """Try a run without a line search. Unless it arrives, go back to where it began."""
-        system = self.assembled.system
-        before = system.q.copy(), system.a.copy(), self.shift
-        with suppress(Escape):
-            if self.run(iterations, line_search=False, descent=descent):
+        return self.attempt(lambda: self.run(iterations, line_search=False, descent=descent))
+
+    def attempt(self, search: Callable[[], bool]) -> bool:
+        """Unless a search arrives, go back to where it began."""
+        system, mixed = self.assembled.system, self._mixed
+        before, forces = (
+            (system.q.copy(), system.a.copy(), self.shift),
+            mixed.forces if mixed else np.zeros(0),
+        )
+        with suppress(Escape, SolverError):
+            if search():
                 return True
         system.q[:], system.a[:], self.shift = before
+        if mixed:
+            mixed.forces = forces
         return False
 
     def unstress(self, keep: list[int]) -> None:
@@ -214,6 +249,10 @@ class StaticSolver:
         force = abs(assembled.assemble(stiffness=1.0)).max(axis=1)
         reach = np.where(assembled.kinds != ROTATION, abs(system.q[1:]).max() + self.sizes, 1.0)
         rounding = 4e-15 * reach * abs(assembled.diagonal()).max(axis=1)
+        if self._mixed:  # the rounding of points then turns rotations
+            rounding = 2e-15 * (abs(assembled.matrix()) @ reach.repeat(3)).reshape(-1, 3).max(
+                axis=1
+            )
         return bool(((self.imbalance() <= tolerance) | (force <= rounding)).all())
 
     def _move(self, size: float, line_search: bool) -> float:
@@ -223,6 +262,9 @@ class StaticSolver:
         turn = max(abs(step[system.rotations]).max(initial=0), self._distance_turn(step))
         fraction = 1 / max(1.0, turn / _LARGEST_TURN, size / self.stride)
         system.a[system.multipliers] += fraction * self.shift * self.step[system.multipliers]
+
+        if self._mixed:
+            self._mixed.for_line_search(step, fraction)
 
         def push(fraction: float) -> float:
             system.q[:] = start
@@ -237,6 +279,8 @@ class StaticSolver:
                 if abs(last := push(fraction)) < 0.5 * first:
                     break
                 low, high = (fraction, high) if last > 0 else (low, fraction)
+        if self._mixed:
+            self._mixed.for_residual()
         return fraction
 
     def _distance_turn(self, step: np.ndarray) -> float:
@@ -253,7 +297,8 @@ class StaticSolver:
 def fastest(assembled: AssembledSystem) -> float:
     """1/s²: about the square of the highest natural frequency."""
     assembled.assemble(mass=1.0)
-    dofs = assembled.dofs
+    # The shear of a slender rotation is far faster, but its rounding moves no slow mode.
+    dofs = assembled.dofs & ~assembled.by_node("slender")[:, None]
     inertia = assembled.diagonal()[dofs]
     assembled.assemble(stiffness=1.0)
     return float((abs(assembled.diagonal()[dofs]) / inertia).max(initial=0))

@@ -99,7 +99,8 @@ def test_a_shaft_buckles_at_greenhills_twist(within):
     straight = shaft(0.97)
     assert abs(straight.nodes[:, 1:]).max() < 1e-9
     within(abs(straight.torque / 17.434 - 1).max(), 1e-4)
-    assert abs(shaft(1.03).nodes[:, 1:]).max() > 0.01
+    # It closes into a ring, which takes one turn of the twist.
+    assert shaft(1.03).torque.mean() == approx(1.03 * 8.9868 * EI - 2 * np.pi * GJ, rel=0.01)
 
 
 def twisted_cable(gap, end=None, cable=STRIP):

@@ -217,6 +217,6 @@ def _bending(cable: Cable, _: float) -> tuple[float, ...]:
 
 
 def _segment(cable: Cable, rest: float) -> tuple[float, ...]:
-    mass, shear = cable.mass_per_length * rest, (cable.ga or cable.ea) / cable.ea
+    mass, stiffness = cable.mass_per_length * rest, (cable.ea, cable.ga or cable.ea)
     gyrations = (cable.diameter**2 / 16 or ei / cable.ea for ei in _stiffnesses(cable))
-    return rest, mass, cable.ea, cable.axial_damping, shear, *(mass * x for x in gyrations)
+    return rest, mass, *stiffness, cable.axial_damping, *(mass * x for x in gyrations), 0, 0, 0

@@ -12,8 +12,8 @@ from femrigid.spatial import product_parts
 LARGEST_TURN = 0.9 * math.pi
 _LEAST_COSINE = math.cos(LARGEST_TURN / 2)
 
-# Nodes: two points and a rotation. Parameters: rest length, mass, EA, BA, GA over EA, and the
-# moments of inertia about y and z. Outputs: tension.
+# Nodes: two points and a rotation. Parameters: rest length, mass, EA, GA, BA, the moments of
+# inertia about y and z, and a prestress. Outputs: tension.
 ROD_SEGMENT = Element.generated(rod_segment, implicit_only=lambda batch: "shear")
 # Nodes: two rotations. Parameters: the length between them, damping, (GJ, EI, EI), the natural
 # curvature, and the offset by columns. Outputs: the moment in the section's axes, the torque on the

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.printer import lane_kernels
+from femrigid.symbolic.codegen.printer import function, lane_kernels, module
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import kinetic_energy, weight_energy
 
@@ -12,20 +12,22 @@ from femrigid.symbolic.mechanics import kinetic_energy, weight_energy
 _SMALL, _TERMS = sp.Rational(1, 100), 7
 
 
+def _strain(axes: Any, spin: Any, chord: Any, slip: Any, rest: Any) -> tuple[sp.Matrix, sp.Matrix]:
+    """Stretch and shear, and their rates: the chord in the cross-section's axes, less that at
+    rest."""
+    return axes.T * chord / rest - sp.Matrix([1, 0, 0]), axes.T * (slip - spin.cross(chord)) / rest
+
+
 def rod_segment() -> str:
-    """Stretch and shear: the chord in the axes of the cross-section, less that at rest."""
+    """Stretch and shear. The static solver may add a `prestress` to the force that they give."""
     inputs = Inputs()
     a, b, section = inputs.point(), inputs.point(), inputs.rotation()
-    rest, mass, ea, ba, shear, about_y, about_z = inputs.parameters("rest mass ea ba shear jy jz")
-    axes, spin = section.rotation, section.angular_velocity
-    chord = b.position - a.position
-    strain = axes.T * chord / rest - sp.Matrix([1, 0, 0])
-    rate = axes[:, 0].dot(b.velocity - a.velocity - spin.cross(chord)) / rest
-    # GA is `shear` times EA, so that statics can soften both together.
-    elastic = ea * sp.diag(1, shear, shear) * strain
-    tension = elastic[0] + ba * rate
-    pull = axes * sp.Matrix([tension, *elastic[1:]])
-    own_spin = axes.T * spin
+    rest, mass, ea, ga, ba, about_y, about_z = inputs.parameters("rest mass ea ga ba jy jz")
+    axes, spin, chord = section.rotation, section.angular_velocity, b.position - a.position
+    strain, rate = _strain(axes, spin, chord, b.velocity - a.velocity, rest)
+    elastic = sp.diag(ea, ga, ga) * strain
+    force = elastic + sp.Matrix([ba * rate[0], 0, 0]) + inputs.vector("prestress")
+    pull, own_spin = axes * force, axes.T * spin
     rotary = own_spin.dot(sp.diag(about_y + about_z, about_y, about_z) * own_spin) / 2
     law = FullLaw(
         forces={a: pull, b: -pull},
@@ -33,9 +35,18 @@ def rod_segment() -> str:
         stored=rest * strain.dot(elastic) / 2,
         kinetic=rotary + sum(kinetic_energy(end, mass / 2) for end in (a, b)),
         energy=sum(weight_energy(inputs, end, mass / 2) for end in (a, b)),
-        outputs=[tension],
+        outputs=[force[0]],
     )
     return lane_kernels("rod segment", inputs, law)
+
+
+def rod_strain() -> str:
+    """The same strains and their rates, for the static solver. The axes come row by row."""
+    axes = sp.Matrix(3, 3, sp.symbols("r:9"))
+    vectors = [sp.Matrix(sp.symbols(f"{name}_(x:z)")) for name in ("spin", "chord", "slip")]
+    strain, rate = _strain(axes, *vectors, rest := sp.Symbol("rest"))
+    arguments = [*axes, *sp.Matrix(vectors), rest]
+    return module(function("strains", arguments, [*strain, *rate]))
 
 
 def _logarithm(turn: sp.Matrix) -> tuple[sp.Matrix, Any]:
@@ -91,4 +102,4 @@ def rod_bend() -> str:
     return lane_kernels("rod bend", inputs, law)
 
 
-GENERATED = [rod_segment, rod_bend]
+GENERATED = [rod_segment, rod_strain, rod_bend]

@@ -168,10 +168,14 @@ class Rod(Line):
     ) -> np.ndarray | None:
         # Chords cut the corners of a path, and a rod would push against that with all its EA.
         rests, gap = self._divide(length).rests, np.linalg.norm(points[-1] - points[0])
-        if drawn > gap * (1 + 1e-9) and (self.end is None or length > gap):  # noqa: SIM102
-            if (fitted := shapes.unstretched(points, rests, drawn, self.end is None)) is not None:
-                return fitted
-        return super()._fit(label, points, length, drawn)
+        fitted = None
+        if drawn > gap * (1 + 1e-9) and self.end is None:
+            fitted = shapes.unstretched(points, rests, drawn, free_end=True)
+        elif min(drawn, length) > gap * (1 + 1e-9):
+            # Moving single nodes would leave a kink at each end.
+            scaled = shapes.bellied(points, rests)
+            fitted = None if scaled is None else shapes.evened(scaled, rests)
+        return super()._fit(label, points, length, drawn) if fitted is None else fitted
 
     def _begin(
         self, context: BuildContext, sites: list[Site]

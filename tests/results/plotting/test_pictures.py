@@ -132,3 +132,23 @@ def test_bad_requests_write_nothing(call, message, tmp_path, monkeypatch):
     with pytest.raises(fr.ModelError, match=message):
         call(made.harbour())
     assert not list(tmp_path.iterdir())
+
+
+def test_lines_are_coloured_by_curvature_or_torque(tmp_path):
+    model, cable = fr.Model(gravity=(0, 0, 0)), fr.Cable(1e6, 1, ei=20, gj=15)
+    model.add(fr.Rod(cable, fr.Clamp((0, 0, 0)), fr.Clamp((2, 0, 0)), twist=-2))
+    model.add(fr.Spring((0, 1, 0), (1, 1, 0), 5))
+    model.add(
+        fr.Tether(fr.Cable(1e3, 1), (0, 2, 0), path=[(0, 2, 0), (1, 2, 0), (1, 3, 0)], segments=2)
+    )
+    result = fr.simulate(model, 0.1, save_every=0.05)
+    for color, unit, expected in (
+        ("torque", "N·m", [15, 0, 0]),
+        ("curvature", "1/m", [0, 0, np.pi / 2]),
+    ):
+        figure = result.plot(tmp_path / "a.png", color=color)
+        (chart,) = (x for x in figure.axes if x.get_title("left") == f"Greatest {color}, {unit}")
+        assert [line.get_ydata()[-1] for line in chart.lines] == pytest.approx(expected, abs=1e-6)
+    assert result.animate(tmp_path / "a.gif", fps=1, color="torque").exists()
+    with pytest.raises(fr.ModelError, match="plot: color is 'red'. Give 'time' or 'tension' or"):
+        result.plot(color="red")
