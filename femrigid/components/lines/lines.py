@@ -254,7 +254,8 @@ class Line(Component):
                 context.local_velocity(context.start(self, "velocities", like)),
             )
         length, positions = self._shape(context, ends[:, 0])
-        return length, positions, shapes.between(*ends[[0, -1], 1], self._divide(length).rests)
+        rests = self._divide(length).rests
+        return length, positions, shapes.between(ends[0, 1], ends[-1, 1], rests)
 
     def _shape(self, context: BuildContext, ends: np.ndarray) -> tuple[float, np.ndarray]:
         """The unstretched length and the nodes, for ends at these local positions."""

@@ -43,9 +43,9 @@ def rod_segment() -> str:
 def rod_strain() -> str:
     """The same strains and their rates, for the static solver. The axes come row by row."""
     axes = sp.Matrix(3, 3, sp.symbols("r:9"))
-    vectors = [sp.Matrix(sp.symbols(f"{name}_(x:z)")) for name in ("spin", "chord", "slip")]
-    strain, rate = _strain(axes, *vectors, rest := sp.Symbol("rest"))
-    arguments = [*axes, *sp.Matrix(vectors), rest]
+    spin, chord, slip = (sp.Matrix(sp.symbols(f"{x}_(x:z)")) for x in ("spin", "chord", "slip"))
+    strain, rate = _strain(axes, spin, chord, slip, rest := sp.Symbol("rest"))
+    arguments = [*axes, *spin, *chord, *slip, rest]
     return module(function("strains", arguments, [*strain, *rate]))
 
 
@@ -61,7 +61,7 @@ def _logarithm(turn: sp.Matrix) -> tuple[sp.Matrix, Any]:
     h = sp.Symbol("h")  # 1 - cos θ
     # θ / sin θ, and (1 - θ/2 cot θ/2) / sin² θ.
     ratio = sp.acos(1 - h) / sp.sqrt(h * (2 - h))
-    series = sum(
+    series: Any = sum(
         (2 * h) ** n * sp.factorial(n) ** 2 / sp.factorial(2 * n + 1) for n in range(_TERMS + 1)
     )
     closed, near = ((x, (1 - x * (2 - h) / 2) / (h * (2 - h))) for x in (ratio, series))

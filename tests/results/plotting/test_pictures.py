@@ -150,5 +150,5 @@ def test_lines_are_coloured_by_curvature_or_torque(tmp_path):
         (chart,) = (x for x in figure.axes if x.get_title("left") == f"Greatest {color}, {unit}")
         assert [line.get_ydata()[-1] for line in chart.lines] == pytest.approx(expected, abs=1e-6)
     assert result.animate(tmp_path / "a.gif", fps=1, color="torque").exists()
-    with pytest.raises(fr.ModelError, match="plot: color is 'red'. Give 'time' or 'tension' or"):
+    with pytest.raises(fr.ModelError, match=r"plot: color is 'red'. Give 'time' or 'tension' or"):
         result.plot(color="red")
