@@ -56,6 +56,27 @@ class Model(checks.Settings):
         checks.note_change()
         return component
 
+    def remove(self, component: Component | str) -> None:
+        """Take out a component, given itself or its name. What it is attached to stays.
+
+        Raises
+        ------
+        ModelError : if others are still attached to it. Remove those first.
+        """
+        if isinstance(component, str):
+            component = self[component]
+        if not isinstance(component, Component) or component not in self._names:
+            remedy = "Give a component of this model, or its name."
+            raise checks.refuse("Model.remove: the argument", component, remedy)
+        if users := [part for part in self if component in part._needs()]:
+            names = ", ".join(f"{type(part).__name__} {self._names[part]!r}" for part in users)
+            raise ModelError(
+                f"{component.label} cannot be removed while this is attached to it: {names}. "
+                "Remove that first."
+            )
+        del self._components[self._names.pop(component)]
+        checks.note_change()
+
     @property
     def water(self) -> Any:
         """The model's `Water`, or None."""

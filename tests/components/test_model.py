@@ -188,3 +188,26 @@ def test_the_inertia_of_a_mesh_follows_its_mass_until_it_is_set():
     box.inertia = (1, 1, 1)
     box.mass = 300
     assert box.inertia[2, 2] == 1
+
+
+def test_a_removed_line_no_longer_pulls():
+    model, bob = fr.Model(), fr.PointMass(2, (0, 0, -1))
+    left, right = (model.add(fr.Tether(fr.Cable(1e6, 1e-6), (x, 0, 0), bob)) for x in (-1, 1))
+    model.remove(right)
+    assert right not in model and bob in model
+    assert fr.equilibrium(model)[left].start_force == pytest.approx([0, 0, -2 * 9.80665], abs=1e-3)
+    model.remove(left.name)
+    assert list(model) == [bob] and model.add(right) is model[right.name]
+
+
+def test_remove_names_what_is_still_attached():
+    model, box = fr.Model(), fr.RigidBody(1, (1, 1, 1), name="box")
+    model.add(fr.Tether(fr.Cable(1e6, 1), (0, 0, 5), box.point(), name="wire"))
+    model.add(fr.Torque(box, (0, 0, 1), name="spin"))
+    with pytest.raises(fr.ModelError, match=r"'box' cannot be .* Tether 'wire', Torque 'spin'"):
+        model.remove("box")
+    with pytest.raises(fr.ModelError, match=r"no component 'rope'. It has: 'box', 'wire'"):
+        model.remove("rope")
+    with pytest.raises(fr.ModelError, match=r"Give a component of this model, or its name"):
+        model.remove(fr.PointMass(1, (0, 0, 0)))
+    assert len(list(model)) == 3
