@@ -1,6 +1,6 @@
 """What there is to see in a state: the shapes that pictures, the viewer and exports share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from femrigid.spatial import rotation_matrix
 # A model that travels this many times its own size is shown from a frame that moves with it.
 _TRAVELS = 30
 _MOST_PHASES = 2**19  # complex numbers at a time
+_FLOOR_GRID = 65  # vertices each way
 
 CORNERS = np.array(list(product((0, 1), repeat=3)))
 _BOX_FACES = np.array(
@@ -89,6 +90,31 @@ def elevation(water: Record, x: Any, y: Any, time: Any) -> np.ndarray:
     return water.surface + wave_elevation(waves, water.constants.get("ramp", 0.0), x, y, time)
 
 
+def grid_height(grid: Sequence[np.ndarray] | None, x: Any, y: Any) -> Any:
+    """Interpolate the x, y and heights of a grid, which is constant beyond its edges; or 0."""
+    x, y = np.broadcast_arrays(x, y)
+    if grid is None:
+        return np.zeros(x.shape)[()]
+    from scipy.ndimage import map_coordinates
+
+    places = [np.interp(at.ravel(), k, range(len(k))) for at, k in ((x, grid[0]), (y, grid[1]))]
+    return map_coordinates(grid[2], places, order=1, mode="nearest").reshape(x.shape)[()]
+
+
+def floor_height(floor: Record, x: Any, y: Any) -> Any:
+    """The floor's z in m, at x and y in m, which broadcast."""
+    if "heights" in floor.constants:
+        return grid_height((floor.x, floor.y, floor.heights), x, y)
+    return floor.height + grid_height(None, x, y)
+
+
+def floor_surface(floor: Record, box: np.ndarray) -> Surface:
+    """The part of a floor that lies under or over a box `(2, 3)`."""
+    points, triangles = sheet(box, _FLOOR_GRID if "heights" in floor.constants else 2)
+    points[:, 2] = floor_height(floor, *points[:, :2].T)
+    return Surface(points, triangles)
+
+
 def sheet(box: np.ndarray, count: int) -> Surface:
     """A level grid of count × count vertices over a box `(2, 3)`, at z = 0."""
     x, y = np.meshgrid(*np.linspace(box[0, :2], box[1, :2], count).T)
@@ -152,7 +178,13 @@ def framing(states: list[State]) -> Framing:
         if record.kind == "obstacle":
             box = bounds(box, np.clip(bounds(record.vertices), *near))
             continue
-        level = record.surface if record.kind == "water" else record.height
+        if record.kind == "floor":
+            heights = floor_surface(record, box).vertices[:, 2]
+            if heights.max() >= near[0, 2] and heights.min() <= near[1, 2]:
+                low, high = np.clip([heights.min(), heights.max()], *near[:, 2])
+                box[:, 2] = min(box[0, 2], low), max(box[1, 2], high)
+            continue
+        level = record.surface
         if near[0, 2] <= level <= near[1, 2]:
             amplitudes = np.reshape(record.constants.get("waves", ()), (-1, 5))[:, 0]
             crest = min(abs(amplitudes).sum(), 2.5 * np.linalg.norm(amplitudes))

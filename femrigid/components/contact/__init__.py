@@ -3,6 +3,7 @@
 - laws, penalty: the normal force, and its parameters
 - friction, depenetration
 - impacts: step control
+- height_field: a surface over a grid
 - primitives, narrow_phase, broad_phase: which shapes touch, and where
 - kernels: the force and its tangent
 - solids, colliders: shapes as primitives

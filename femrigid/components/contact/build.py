@@ -16,7 +16,7 @@ from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.kernels import CONTACT, GROUNDING, HISTORY_WIDTH
 from femrigid.components.contact.penalty import penalty
 from femrigid.components.contact.primitives import Primitives
-from femrigid.components.contact.solids import Ball, plane, spikes
+from femrigid.components.contact.solids import Ball, ground, spikes, supports
 from femrigid.components.context import BuildContext
 from femrigid.components.lines import shapes
 from femrigid.engine.assembled import AssembledSystem
@@ -193,7 +193,7 @@ class ContactPair:
             return
         assert isinstance(b, RigidCollider)
         if self._floor:
-            data = spikes(a.solid.hull(), 0.0), plane(size)
+            data = spikes(supports(a.solid, b.field), 0.0), ground(size, b.field)
             yield [
                 (a.primitives(data[0], _BOUNDLESS, _BOUNDLESS), b.primitives(data[1], skin, size))
             ]

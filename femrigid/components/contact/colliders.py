@@ -8,7 +8,15 @@ import numpy as np
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
 from femrigid.components.capabilities import Collider, Mass, Segments
-from femrigid.components.contact.primitives import CYLINDER, EDGES, PLANE, SEGMENTS, Primitives
+from femrigid.components.contact.height_field import HeightField
+from femrigid.components.contact.primitives import (
+    CYLINDER,
+    EDGES,
+    HEIGHT_FIELD,
+    PLANE,
+    SEGMENTS,
+    Primitives,
+)
 from femrigid.components.contact.solids import Ball, Polyhedron, PrimitiveData
 from femrigid.components.context import BuildContext
 from femrigid.engine.system import UPRIGHT, System
@@ -65,6 +73,7 @@ class RigidCollider:
     rotation: int = UPRIGHT
     offset: Any = (0.0, 0.0, 0.0)
     mass: float = np.inf  # kg that one primitive has to stop
+    field: HeightField | None = None  # of a floor, which has no solid
 
     @property
     def size(self) -> float:
@@ -89,6 +98,8 @@ class RigidCollider:
             low, high = low - bulge, high + bulge
         if data.kind == PLANE:
             low[:, :3], high[:, :2] = -np.inf, np.inf
+        if data.kind == HEIGHT_FIELD:
+            low[:, :3], high[:, :3] = -np.inf, np.inf
         order = _near_ones_together(corners[ranges[:, 0], :3])
         primitives = Primitives(
             kind=data.kind, count=len(ranges), radius=data.radius, corners=corners
@@ -97,6 +108,8 @@ class RigidCollider:
             nodes=[(self.point, self.rotation)], ranges=ranges[order], skin=skin, stride=stride
         )
         primitives.size = data.girth or np.linalg.norm(corners, axis=1).max()
+        if data.field:
+            primitives.field = data.field
         if len(data.normals):
             primitives.normals = np.pad(data.normals[order], ((0, 0), (0, 1)))
         if data.kind != EDGES:

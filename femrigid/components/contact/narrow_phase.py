@@ -11,8 +11,10 @@ from typing import Any, TypeAlias
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Vec, cross, dot, mat, norm, vec, zero
+from femrigid.components.contact.height_field import penetration
 from femrigid.components.contact.primitives import (
     BALL,
+    HEIGHT_FIELD,
     PLANE,
     POLYGONS,
     SEGMENTS,
@@ -34,6 +36,8 @@ def nearest(
 ) -> Nearest:
     """Between primitive i of a and primitive j of b. `s` is a guess."""
     start, end = ends(system, a, i)
+    if b.kind == HEIGHT_FIELD:
+        return _to_height_field(system, b, start)
     along = end - start
     low, high = span(a, i)
     if b.kind == SEGMENTS:
@@ -53,6 +57,15 @@ def nearest(
         distance = -distance
     slides = mat(along if low < s < high else zero(), -first, -second)
     return distance, s, t, start + s * along, apart, slides, bend
+
+
+@inline
+def _to_height_field(system: System, b: Primitives, point: Vec) -> Nearest:
+    depth, normal, _ = penetration(b.field, point - system.q[b.nodes[0, 0]], 0.0)
+    first = vec(normal[2], 0.0, -normal[0])
+    first, distance = first / norm(first), b.radius - depth
+    slides = mat(zero(), -first, cross(first, normal))
+    return distance, 0.5, 0.5, point, distance * normal, slides, vec(1.0, 0.0, 0.0)
 
 
 @inline

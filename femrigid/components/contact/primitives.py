@@ -8,10 +8,11 @@ import math
 from femrigid._numba.jit import inline
 from femrigid._numba.simd import Vec, dot, norm
 from femrigid._numba.structs import Floats, IntRows, Struct, VecRows, Vecs
+from femrigid.components.contact.height_field import HeightField
 from femrigid.engine.system import System
 
 # What the primitives are. All but a line's segments are rigid, with one holder for all.
-SEGMENTS, EDGES, POLYGONS, CYLINDER, BALL, PLANE = range(6)
+SEGMENTS, EDGES, POLYGONS, CYLINDER, BALL, PLANE, HEIGHT_FIELD = range(7)
 
 
 class Primitives(Struct):
@@ -25,6 +26,7 @@ class Primitives(Struct):
     ranges: IntRows  # each primitive's first corner, and the one after its last
     normals: Vecs  # of each polygon or plane
     size: float  # m: the farthest corner; for a cylinder, its radius
+    field: HeightField  # the surface itself, whose core lies `radius` under it
 
     # A line.
     rest: float  # m, of a whole segment

@@ -10,10 +10,19 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from femrigid.components.contact.primitives import BALL, CYLINDER, EDGES, PLANE, POLYGONS
+from femrigid.components.contact.height_field import HeightField
+from femrigid.components.contact.primitives import (
+    BALL,
+    CYLINDER,
+    EDGES,
+    HEIGHT_FIELD,
+    PLANE,
+    POLYGONS,
+)
 
 _FLAT = 1e-6  # rad between two triangles of one face
 _RIM = 48  # edges round each end of a cylinder
+_SUPPORTS_ACROSS = 12  # on a height field, a coarse surface is divided about this finely
 
 
 class PrimitiveData(NamedTuple):
@@ -25,6 +34,7 @@ class PrimitiveData(NamedTuple):
     counts: np.ndarray  # the corners of each primitive
     normals: np.ndarray = np.zeros((0, 3))
     girth: float = 0.0  # the radius of a cylinder's core
+    field: HeightField | None = None
 
 
 class Solid(Protocol):
@@ -57,9 +67,22 @@ def _edges(ends: np.ndarray, radius: float) -> PrimitiveData:
     return PrimitiveData(EDGES, radius, ends.reshape(-1, 3), np.full(len(ends), 2))
 
 
-def plane(thickness: float) -> PrimitiveData:
-    """All that is under z = 0. Its core lies this far down."""
-    return PrimitiveData(PLANE, thickness, np.array([[0, 0, -thickness]]), np.array([1]))
+def ground(thickness: float, field: HeightField | None) -> PrimitiveData:
+    """All that is under a height field, or else under z = 0. Its core lies this far down."""
+    kind, corners = HEIGHT_FIELD if field else PLANE, np.array([[0, 0, -thickness]])
+    return PrimitiveData(kind, thickness, corners, np.array([1]), field=field)
+
+
+def supports(solid: "Polyhedron", field: HeightField | None) -> np.ndarray:
+    """The points on which a solid can rest. On uneven ground, any part of it may be lowest."""
+    if field is None:
+        return solid.hull()
+    from trimesh.remesh import subdivide_to_size
+
+    spacing = min(np.diff(lines[:, 0]).min(initial=np.inf) for lines in (field.x, field.y))
+    longest = max(spacing / 2, solid.size / _SUPPORTS_ACROSS)
+    vertices, triangles = subdivide_to_size(*solid.surface(), min(longest, solid.size))
+    return np.unique(vertices[np.unique(triangles)], axis=0)
 
 
 @dataclass(frozen=True)

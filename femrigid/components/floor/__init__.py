@@ -1,6 +1,7 @@
-"""The level floor.
+"""The floor: level, or a grid of heights.
 
 - kernels: its force on single points
+- build: what it carries, and how stiffly
 - floor: `Floor`
 """
 

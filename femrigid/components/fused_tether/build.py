@@ -38,7 +38,7 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     for batch, (element, _) in batches.items():
         if element is WET_LINES:
             fusion.replaced += _add_water(batch, tethers, owners)
-        elif element is FLOOR:
+        elif element is FLOOR and not len(batch.origin):  # type: ignore[attr-defined]
             fusion.replaced += _add_floor(assembled, batch, tethers, owners)
     for tether in tethers:
         fusion.batches.append((tether, tether.density * tether.rest, tether.ba > 0))
