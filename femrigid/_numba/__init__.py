@@ -6,4 +6,5 @@
 - structs: records that Python and compiled code share
 - threads: the worker thread
 - lanes: four vectors at once
+- elementary: sines and exponentials on lanes
 """
