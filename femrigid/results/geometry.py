@@ -66,11 +66,15 @@ def surface(record: Record) -> Surface | None:
     return Surface(turned + record.position, own.triangles)
 
 
-def wave_elevation(waves: np.ndarray, ramp: float, x: Any, y: Any, time: Any) -> np.ndarray:
+def wave_elevation(waves: np.ndarray, ramp: Any, x: Any, y: Any, time: Any) -> np.ndarray:
     """m over the still surface, at x and y in m and times in s, which broadcast.
 
-    A row of `waves` is amplitude, kx, ky, angular frequency and phase.
+    A row of `waves` is amplitude, kx, ky, angular frequency and phase. `ramp` is in s: one for all
+    rows, or one for each.
     """
+    if np.ndim(ramp):
+        parts = (wave_elevation(waves[ramp == one], one, x, y, time) for one in {0.0, *ramp})
+        return np.asarray(sum(parts))
     x, y, time = (np.asarray(values, float)[..., None] for values in (x, y, time))
     height = np.zeros(np.broadcast(x, y, time).shape[:-1])
     # Space and time stay apart until the sum, and few waves at a time go with many points.
