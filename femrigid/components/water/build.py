@@ -1,6 +1,7 @@
 """The elements by which water acts on all segments, volumes and hulls."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,9 @@ from numpy.typing import ArrayLike
 from femrigid._numba.structs import aligned
 from femrigid.components.capabilities import Hull, Mass, Segments, Volume
 from femrigid.components.context import BuildContext
-from femrigid.components.signals.signals import Table
-from femrigid.components.water.dispersion import SeaState
+from femrigid.components.water.ambient import Ambient, bodies_with
 from femrigid.components.water.floating import FloatingMesh
-from femrigid.components.water.flow import LEVEL, PROBES, SAMPLE, VELOCITY, Probes
+from femrigid.components.water.flow import KNOT, LEVEL, PROBES, SAMPLE, VELOCITY, Probes
 from femrigid.components.water.kernels import (
     BODY_IN_FLOW,
     HULL_ENERGY,
@@ -22,30 +22,37 @@ from femrigid.components.water.kernels import (
     POINT_IN_FLOW,
 )
 from femrigid.components.water.morison import WET_LINES, in_lanes
-from femrigid.components.water.wave_kinematics import Sea
 from femrigid.engine.system import UPRIGHT, Element
 
 # A sample serves over this phase of the shortest wave, in rad. It is then right to 5e-7.
 _DRIFT = 1e-3
+_TRAVEL = 0.15, 0.8  # rad of the highest wave and of the shortest: see `Probes.travel`
 
 
 class Immersion:
     """What a `Water` is built into."""
 
-    def __init__(self, context: BuildContext, water: Any, sea: SeaState) -> None:
+    def __init__(self, context: BuildContext, water: Any, ambient: Ambient) -> None:
         self.context, self.density, self._water = context, water.density, water
-        self.probes = _probes(water, sea, context.builder.reference[0, :3])
-        self.uniform = len(sea.waves) == 0 and len(self.probes.current) == 1
+        self.probes = _probes(ambient, context.builder.reference[0, 2])
+        current = ambient.current
+        self.uniform = len(ambient.waves) + len(current.signals) == 0 and len(current.heights) == 1
+        # Those of lines are a batch apart, which the explicit method can take over.
+        self._line_probes = _probes(ambient, context.builder.reference[0, 2])
+        self._diffracting = bodies_with(context, "_diffracting")
         self.batches: dict[Element, Any] = {}
-        self._places: list[np.ndarray] = []  # rows of point, rotation, reach and offset
+        # Rows of point, rotation, reach, shelter and offset.
+        self._places: dict[Probes, list[np.ndarray]] = {self.probes: [], self._line_probes: []}
+        self._counts = dict.fromkeys(self._places, 0)
         self._loads: list[tuple[str, Element, Any, Any, Any, Any]] = []
         self._hulls: list[tuple[FloatingMesh, int, bool]] = []  # its first probe; whether loaded
-        self._count = 0
         context.act_on_all()
         for component, segments in context.having(Segments):
             self._line(component, segments)
         for component, mass in context.having(Mass):
             for item in context.at_mass(component, mass, Volume, Hull):
+                if component in self._diffracting:
+                    item = replace(item, added_mass_coefficient=0.0)
                 add: Any = self._point if item.site.rotation < 0 else self._body
                 (self._hull if isinstance(item, Hull) else add)(component, item)
         self._install()
@@ -66,7 +73,7 @@ class Immersion:
         signals = parts.rests[:, None]
         if not self.uniform:
             # Twice a segment allows for stretch, and for the longer one at a winch.
-            rows = self._probe(parts.nodes, 2 * parts.rest + cable.diameter)
+            rows = self._probe(parts.nodes, 2 * parts.rest + cable.diameter, of_line=True)
             signals = np.column_stack([signals, rows[:-1], rows[1:]])
         self._load(line, WET_LINES, parts.pairs, parameters, signals)
 
@@ -85,16 +92,19 @@ class Immersion:
             radius = item.radius or _radius(volume, area)
             resistance = self._resistance(item, volume)
             parameters = radius, self.density * volume, *site.offset, *resistance
-            probe = self._probe([site.point], radius, site.rotation, site.offset)
+            sheltered = component in self._diffracting
+            probe = self._probe([site.point], radius, site.rotation, site.offset, sheltered)
             self._load(component, BODY_IN_FLOW, site[:2], parameters, probe)
 
     def _hull(self, component: Any, item: Hull) -> None:
-        hull = FloatingMesh(self.context, component, item, self._water, self.probes)
+        sheltered = component in self._diffracting
+        hull = FloatingMesh(self.context, component, item, self._water, self.probes, sheltered)
         count, site = len(hull.cells.states), item.site
-        probes = self._probe([site.point] * count, 0.0, site.rotation)
+        probes = self._probe([site.point] * count, 0.0, site.rotation, sheltered=sheltered)
         resistance = self._resistance(item, 1.0)
         tilted = self.context.builder.gravity[0, :2].any()
-        loaded = bool(resistance.any() or self.probes.convects or tilted)
+        accelerates = (self.probes.convects and not sheltered) or len(self.probes.stream.signals)
+        loaded = bool(resistance.any() or accelerates or tilted)
         self._hulls.append((hull, probes[0], loaded))
         element = HULL_IN_CURRENT if self.uniform else HULL_IN_FLOW
         loads = [(element if loaded else HULL_ENERGY, [self.density, *resistance])]
@@ -110,14 +120,20 @@ class Immersion:
         return self.density * np.concatenate([np.broadcast_to(x, 3) for x in per_axis])
 
     def _probe(
-        self, points: Any, reach: float, rotation: int = UPRIGHT, offset: ArrayLike = (0, 0, 0)
+        self,
+        points: Any,
+        reach: float,
+        rotation: int = UPRIGHT,
+        offset: ArrayLike = (0, 0, 0),
+        sheltered: bool = False,
+        of_line: bool = False,
     ) -> np.ndarray:
         """Sample the flow at these points, and return their rows of the samples."""
-        places = np.zeros((len(points), 7))
-        places[:, 0], places[:, 1:3], places[:, 3:6] = points, (rotation, reach), offset
-        self._places.append(places)
-        self._count += len(points)
-        return np.arange(self._count - len(points), self._count)
+        places, probes = np.zeros((len(points), 8)), self._line_probes if of_line else self.probes
+        places[:, 0], places[:, 1:4], places[:, 4:7] = points, (rotation, reach, sheltered), offset
+        self._places[probes].append(places)
+        self._counts[probes] += len(points)
+        return np.arange(self._counts[probes] - len(points), self._counts[probes])
 
     def _load(
         self,
@@ -136,44 +152,46 @@ class Immersion:
     def _install(self) -> None:
         """Batches run in the order that they are added: hulls, then probes, then loads."""
         builder, probes, water = self.context.builder, self.probes, self.context.builder.owner
-        places = np.concatenate([np.zeros((0, 7)), *self._places])
-        probes.offsets, probes.samples = places[:, 3:], aligned(len(places), SAMPLE, 4)
-        probes.samples[:, VELOCITY], probes.samples[:, LEVEL, 0] = probes.current[0], probes.surface
-        shared = {n: getattr(probes, n) for n in ("surface", "current", "heading", "samples")}
+        places = {x: np.concatenate([np.zeros((0, 8)), *rows]) for x, rows in self._places.items()}
+        shared = {x: _allocate(x, rows[:, 4:]) for x, rows in places.items()}
         for hull, probe, loaded in self._hulls:
-            hull.install(probes.offsets[probe : probe + len(hull.cells.states)], loaded, shared)
-        if len(places) and not self.uniform:
-            builder.owner = water
-            builder.add(PROBES, places[:, :2], places[:, 2:3], batch=probes)
+            offsets = probes.offsets[probe : probe + len(hull.cells.states)]
+            hull.install(offsets, loaded, shared[probes])
+        for batch, rows in places.items():
+            if len(rows) and not self.uniform:
+                builder.add(PROBES, rows[:, :2], rows[:, 2:4], batch=batch)
         for builder.owner, element, nodes, parameters, rows, batch in self._loads:
-            batch.set(**shared)
+            batch.set(**shared[self._line_probes if element is WET_LINES else probes])
             builder.add(element, nodes, parameters, rows, batch=batch)
         builder.owner = water
         if lines := self.batches.get(WET_LINES):
             parameters = np.concatenate([part.parameters for part in builder.batches[lines][1]])
-            lines.set(uniform=self.uniform, sections=in_lanes(parameters))
+            lines.set(uniform=self.uniform, sections=in_lanes(parameters), probes=self._line_probes)
 
 
-def _probes(water: Any, sea: SeaState, reference: np.ndarray) -> Probes:
-    """The current and the waves, measured from the reference point."""
-    heights, current, waves = np.zeros(1), water.current, sea.waves
-    if isinstance(current, Table):
-        heights, current = current.times, current.values
-    current = np.pad(np.atleast_2d(current), ((0, 0), (0, 1)))
-    amplitude, kx, ky, omega, phase = waves.T
-    k, heading = np.hypot(kx, ky), water.waves.heading if len(waves) else 0.0
-    table = np.column_stack([amplitude, k, omega, phase + kx * reference[0] + ky * reference[1]])
-    ramp = water.waves.ramp if len(waves) else 0.0
+def _probes(ambient: Ambient, reference: float) -> Probes:
+    """Heights are measured from `reference`."""
+    sea, current = ambient.sea, ambient.current
+    rises = current.profile[:, 2].any()
     return Probes(
-        surface=water.surface - reference[2],
-        heights=heights - reference[2],
-        current=current,
-        heading=[(math.cos(heading), math.sin(heading), 0, 0)],
-        sea=Sea.of(table, sea.depth, ramp, sea.current, sea.superposed),
-        convects=not sea.superposed and bool(len(waves) or current[:, 2].any()),
-        drift=_DRIFT / k.max() if len(waves) else 0.0,
+        surface=ambient.surface - reference,
+        current=current.profile,
+        stream=current,
+        sea=sea,
+        convects=not sea.superposed and bool(len(sea.waves) or rises),
+        plain=len(current.heights) == 1 and not (rises or len(current.signals)),
+        drift=sea.length(math.inf, _DRIFT) if len(sea.waves) else 0.0,
+        travel=sea.length(*_TRAVEL),
         time=math.nan,
     )
+
+
+def _allocate(probes: Probes, offsets: np.ndarray) -> dict[str, Any]:
+    """Give probes their arrays. Returns the fields that the elements which read them share."""
+    probes.offsets, probes.samples = offsets, aligned(len(offsets), SAMPLE, 4)
+    probes.knots = aligned(len(offsets) * bool(len(probes.sea.waves)), 4 * KNOT, 4)
+    probes.samples[:, VELOCITY], probes.samples[:, LEVEL, 0] = probes.current[0], probes.surface
+    return {name: getattr(probes, name) for name in ("surface", "current", "samples")}
 
 
 def _radius(volume: float, area: float) -> float:

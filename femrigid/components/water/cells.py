@@ -7,7 +7,6 @@ import numpy as np
 from femrigid._numba.structs import aligned
 from femrigid.components.capabilities import Hull
 from femrigid.components.water.flow import Probes
-from femrigid.components.water.hull_mesh import wave_numbers_of
 from femrigid.components.water.surfaces import centroid_of, clipped, cone_moments, cones, lanes
 from femrigid.components.water.wet_volume import WET, Cells
 
@@ -23,9 +22,11 @@ def cell_size(corners: np.ndarray, hull: Hull, probes: Probes) -> float:
     if len(probes.sea.waves):
         # Without these, cells serve only the small `flow.REMAINDER`.
         resists = drags or np.any(hull.added_mass_coefficient)
-        size = (_SIDE / wave_numbers_of(probes.sea)).min() * (1 if resists else 4)
-    if len(probes.heights) > 1 and (drags or len(probes.sea.waves)):
-        size = min(size, max(np.diff(probes.heights).min() / 4, extents.max() / _FINEST_SHEAR))
+        size = probes.sea.length(*_SIDE) * (1 if resists else 4)
+    if len(probes.stream.heights) > 1 and (drags or len(probes.sea.waves)):
+        size = min(
+            size, max(np.diff(probes.stream.heights).min() / 4, extents.max() / _FINEST_SHEAR)
+        )
     # A frame of thin members leaves most of its box empty.
     filled = math.sqrt(cones(corners).sum() / extents.prod())
     while filled * _counts(extents, size).prod() > _MOST_CELLS:

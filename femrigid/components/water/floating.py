@@ -15,6 +15,7 @@ from femrigid.components.water.holds import find_holds
 from femrigid.components.water.hull_mesh import expose, outer_surface, pressed
 from femrigid.components.water.hull_pressure import HULL
 from femrigid.components.water.surfaces import lanes
+from femrigid.components.water.wave_kinematics import Sea
 from femrigid.components.water.wet_volume import (
     CELLS,
     FLOODED,
@@ -34,8 +35,9 @@ class FloatingMesh:
     """A dry hold counts as part of the hull: it has a lid to press on, and cells of its own."""
 
     def __init__(
-        self, context: BuildContext, body: Any, item: Hull, water: Any, probes: Probes
+        self, context: BuildContext, body: Any, item: Hull, water: Any, probes: Probes, still: bool
     ) -> None:
+        """With `still`, the waves do not press on it."""
         self._context, self._body, self._water, self._site = context, body, water, item.site
         origin, gravity = np.negative(item.site.offset), -context.builder.gravity[0, 2]
         vertices, triangles = outer_surface(item.mesh, origin, item.center_of_buoyancy)
@@ -52,7 +54,8 @@ class FloatingMesh:
             self._face_holds[hold.faces] = k
         lids = np.concatenate([solid[:0], *(hold.lid for hold in holds)]).reshape(-1, 3)
         triangles = np.vstack([triangles, len(vertices) + np.arange(len(lids)).reshape(-1, 3)])
-        self._hull = pressed(np.vstack([vertices, lids]), triangles, probes.sea, gravity)
+        sea = Sea() if still else probes.sea
+        self._hull = pressed(np.vstack([vertices, lids]), triangles, sea, gravity)
         self._rims = Rims(self._flood)
         self._rims.flooded = self._flooded_before()
 

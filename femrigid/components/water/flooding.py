@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 
-from femrigid._numba.simd import dot
 from femrigid._numba.structs import Compiled, Ints, Vecs
 from femrigid.components.water.flow import Immersed
 from femrigid.components.water.pressure_grid import Grid, surface
@@ -41,7 +40,7 @@ def _sound(system: System, rims: Rims) -> int:
             point = place + axes @ rims.vertices[j]
             depth = rims.surface - point[2]
             if rims.grid.sea.crest > 0.0:
-                depth += surface(rims.grid, dot(point, rims.heading[0]), system.time)[0]
+                depth += surface(rims.grid, point, system.time)[0][0]
             deepest = max(deepest, depth)
         rims.events[i, 0] = deepest / rims.band
     return OK

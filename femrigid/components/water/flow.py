@@ -2,172 +2,259 @@
 
 A probe is sampled once for each time, with the gradients of the flow. Newton's later iterations
 move it so little that those carry the sample along.
+
+Where steps are far shorter than the waves, these are summed only at *knots*: at the multiples of
+`Sea.interval`, where the probe is expected then. A cubic through four knots gives the waves near
+the probe, and their gradients carry them to it.
 """
 
 import math
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import Mat, Vec, dot, mat, put, vec, vec4, zero
-from femrigid._numba.structs import Compiled, Floats, VecRows, Vecs
-from femrigid.components.water.wave_kinematics import Sea, growth, growth_rate, kinematics
+from femrigid._numba.simd import Mat, Vec, cross, dot, mat, norm, put, vec, zero
+from femrigid._numba.structs import Compiled, VecRows, Vecs
+from femrigid.components.water.current import Current, current_at
+from femrigid.components.water.wave_kinematics import (
+    OMEGA,
+    K,
+    Sea,
+    accelerated,
+    elevation,
+    gradient_along,
+    instants,
+    kinematics,
+)
 from femrigid.engine.system import OK, Batch, Element, System
 
-# The vectors of a sample. Velocity and acceleration are each followed by their derivatives along
-# the heading and along z. LEVEL holds the height of the surface and its slope along the heading.
+# The vectors of a sample. LEVEL holds the height of the surface and its slopes along x and y.
+# VELOCITY, ACCELERATION and REMAINDER are each followed by their derivatives along x, y and z.
+# REMAINDER is the acceleration that the pressure on a hull leaves out: what comes of the waves'
+# ramp, and of a current other than the steady one that carries them. A knot ends after its value.
+PLACE, LEVEL, VELOCITY, ACCELERATION, REMAINDER, KNOT = 0, 1, 2, 6, 10, 11
 # NOW is the velocity where the probe has got to, with its depth; the acceleration there follows.
-# REMAINDER, with its derivatives, is the acceleration that the pressure on a hull leaves out:
-# what comes of the waves' ramp, and of a current other than the one that carries them.
-PLACE, VELOCITY, ACCELERATION, LEVEL, NOW, REMAINDER, SAMPLE = 0, 1, 4, 7, 8, 10, 13
+# DECAY is the waves' part of the two derivatives along z, at the nearest height that has any.
+NOW, DECAY, SAMPLE = 14, 16, 18
 
 _LONGEST_STEP = 1.0  # rad of the fastest wave
+_SHORT_STEP = 1 / 16  # of the interval between knots, for the weight of the damping
 
 
 class Immersed(Batch):
     """Elements in water. Heights and places are relative to the system's reference."""
 
     surface: float
-    current: Vecs  # one row if it is uniform, or else a row for each of the probes' `heights`
-    heading: Vecs  # (1,): the unit vector along which the waves travel
+    current: Vecs  # `Current.profile`, which says all where the flow is uniform
     samples: VecRows  # (probes, SAMPLE)
 
 
 class Probes(Immersed):
-    """Nodes: a point and a rotation. Parameters: how far above the probe its element reaches."""
+    """Nodes: a point and a rotation.
+
+    Parameters: how far above and below the probe its element reaches; and 1 if it is to feel the
+    waves' velocity alone, under a still surface.
+    """
 
     offsets: Vecs  # from the point, in the axes of the rotation
-    heights: Floats  # rising
+    stream: Current
     sea: Sea
     convects: int  # whether the acceleration has a term (u·∇)u
+    plain: int  # whether the current is level, steady and the same at all depths
     drift: float  # m that a probe may move within a step before it is sampled again
     time: float  # of the samples
+    knots: VecRows  # (probes, 4 KNOT). The last lane of a PLACE tells the knot's number
+    travel: float  # m that a probe may move from one knot to the next
 
 
 @inline
-def _current(probes: Probes, z: float) -> tuple[Vec, Vec]:
-    """The current and its derivative by height."""
-    heights, low, high = probes.heights, 0, len(probes.heights) - 1
-    if not heights[low] < z < heights[high]:
-        return probes.current[low if z <= heights[low] else high], zero()
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if heights[middle] <= z else (low, middle)
-    shear = (probes.current[high] - probes.current[low]) / (heights[high] - heights[low])
-    return probes.current[low] + (z - heights[low]) * shear, shear
+def gradient_of(rows: Vecs, row: int) -> Mat:
+    return mat(rows[row + 1], rows[row + 2], rows[row + 3])
 
 
 @inline
-def _field(heading: Vec, motion: Vec) -> Mat:
-    """Columns: a vector of the waves, and its derivatives along the heading and along z."""
-    up = vec(0.0, 0.0, 1.0)
-    # The flow has neither curl nor divergence, so two derivatives give all four.
-    return mat(
-        motion[0] * heading + motion[1] * up,
-        motion[2] * heading + motion[3] * up,
-        motion[3] * heading - motion[2] * up,
-    )
+def carried(rows: Vecs, row: int, shift: Vec) -> Vec:
+    """A vector of a sample, this far from where it was taken."""
+    return rows[row] + gradient_of(rows, row) @ shift
 
 
 @inline
-def _clamped(field: Mat, inside: float) -> Mat:
-    """Above the still level and below the bed, the waves' motion does not change with height."""
-    return mat(field[0], field[1], inside * field[2])
+def _store(rows: Vecs, row: int, axes: Mat, value: Vec, gradient: Mat) -> None:
+    turned = axes @ gradient @ axes.T
+    rows[row], rows[row + 1], rows[row + 2] = axes @ value, turned[0], turned[1]
+    rows[row + 3] = turned[2]
+
+
+@inline
+def in_column(probes: Probes, place: Vec) -> Vec:
+    """The nearest place from the bed to the still level: water beyond those moves as it does."""
+    return put(place, 2, min(probes.surface, max(place[2], probes.surface - probes.sea.depth)))
 
 
 @routine
-def _convection(heading: Vec, carrier: Mat, by_heading: Mat, by_height: Mat) -> Mat:
-    """(c·∇)u, from c and the two derivatives of u. Each has the columns of a `_field`."""
-    along, up = dot(carrier[0], heading), carrier[0][2]
-    by_s = dot(carrier[1], heading) * by_heading[0] + carrier[1][2] * by_height[0]
-    by_z = dot(carrier[2], heading) * by_heading[0] + carrier[2][2] * by_height[0]
-    return along * by_heading + up * by_height + mat(zero(), by_s, by_z)
+def _sum_waves(probes: Probes, i: int, place: Vec, time: float, other: Vec) -> None:
+    """Put the waves into a sample. `other` is the current, less the one that carries them."""
+    sea, axes, rows = probes.sea, probes.sea.axes[0], probes.samples[i]
+    rows[PLACE], rows[LEVEL] = in_column(probes, place), zero()
+    own = axes.T @ (rows[PLACE] - vec(0.0, 0.0, probes.surface))
+    if own[2] + probes.parameters[i, 0] > -sea.crest:
+        level = elevation(sea, own, time)[0]
+        slope = axes @ vec(level[1], level[2], 0.0)
+        rows[LEVEL] = vec(level[0], slope[0], slope[1])
+    found = kinematics(sea, own, time, False)
+    acceleration, gradient = accelerated(sea, found)
+    _store(rows, VELOCITY, axes, found[0], found[1])
+    _store(rows, ACCELERATION, axes, acceleration, gradient)
+    rest, gradient = zero(), gradient_along(found[4], found[5], axes.T @ other)
+    if probes.convects and 0.0 < time < sea.ramp:
+        found = kinematics(sea, own, time, True)
+        rest, gradient = found[0], gradient + found[1]
+    _store(rows, REMAINDER, axes, rest, gradient)
+
+
+@routine
+def renew_knots(system: System, probes: Probes, i: int, place: Vec, speed: Vec, first: int) -> None:
+    """Find those that a probe lacks of the four from `first` on. This spoils its sample."""
+    for number in range(first, first + 4):
+        start, time = (number & 3) * KNOT, number * probes.sea.interval
+        if probes.knots[i, start][3] != number + 0.5:
+            _sum_waves(probes, i, place + (time - system.time) * speed, time, zero())
+            for row in range(KNOT):
+                probes.knots[i, start + row] = probes.samples[i, row]
+            probes.knots[i, start] = put(probes.samples[i, PLACE], 3, number + 0.5)
 
 
 @inline
-def _add_waves(probes: Probes, sample: Vecs, reach: float, grown: float, growing: float) -> None:
-    sea, heading = probes.sea, probes.heading[0]
-    z = sample[PLACE][2] - probes.surface
-    # A crest moves as the water at the still level does.
-    clamped = min(0.0, max(z, -sea.depth))
-    inside, near = 1.0 if clamped == z else 0.0, z + reach > -sea.crest
-    motion, rate, level, bend = kinematics(
-        sea, dot(heading, sample[PLACE]), clamped, probes.time, near
-    )
-    if near:
-        sample[LEVEL] += grown * level
-    full = _field(heading, motion)
-    velocity = grown * _clamped(full, inside)
-    acceleration = grown * _clamped(_field(heading, rate), inside)
-    if probes.convects:
-        second = _field(heading, vec4(0.0, 0.0, bend[0], bend[1]))
-        by_heading = grown * mat(full[1], second[1], inside * second[2])
-        by_height = grown * mat(full[2], second[2], -inside * second[1])
-        carrying = mat(sea.current * heading, zero(), zero())
-        other = mat(sample[VELOCITY], zero(), sample[VELOCITY + 2]) - carrying
-        acceleration += _convection(heading, carrying + velocity, by_heading, by_height)
-        remainder = _convection(heading, other, by_heading, by_height)
-        remainder += growing * _clamped(full, inside)
-        for k in range(3):
-            sample[REMAINDER + k] = remainder[k]
-    for k in range(3):
-        sample[VELOCITY + k] += velocity[k]
-        sample[ACCELERATION + k] = acceleration[k]
+def knot_weights(system: System, probes: Probes) -> tuple[bool, int, Vec]:
+    """Whether knots serve now; the first one's number; and the weights, in the order stored."""
+    sea = probes.sea
+    short = system.step > 0.0 and system.damping_weight < _SHORT_STEP * sea.interval
+    if not (short and system.time >= sea.settled):
+        return False, 0, zero()
+    first, weights = instants(sea, system.time)
+    stored = zero()
+    for k in range(4):
+        stored = put(stored, (first + k) & 3, weights[k])
+    return True, first, stored
 
 
 @inline
-def _add_remainder(sample: Vecs, shear: Vec) -> None:
-    """Water that rises through a sheared current takes on its speed."""
-    for k in range(3):
-        sample[REMAINDER + k] += sample[VELOCITY + k][2] * shear
-        sample[ACCELERATION + k] += sample[REMAINDER + k]
+def blended(knots: Vecs, row: int, w: Vec) -> Vec:
+    early = w[0] * knots[row] + w[1] * knots[KNOT + row]
+    return early + w[2] * knots[2 * KNOT + row] + w[3] * knots[3 * KNOT + row]
+
+
+@inline
+def from_knots(
+    system: System, probes: Probes, i: int, place: Vec, speed: Vec, first: int, weights: Vec
+) -> tuple[bool, Vec]:
+    """Whether a probe is slow enough and near enough for its knots, and its shift from them."""
+    knots, travel, last = probes.knots[i], probes.travel, first + 3
+    if not dot(speed, speed) * probes.sea.interval**2 <= travel * travel:
+        return False, zero()
+    oldest, newest = knots[(first & 3) * KNOT][3], knots[(last & 3) * KNOT][3]
+    if oldest != first + 0.5 or newest != last + 0.5:
+        renew_knots(system, probes, i, place, speed, first)
+    shift = put(in_column(probes, place) - blended(knots, PLACE, weights), 3, 0.0)
+    return 16.0 * dot(shift, shift) <= travel * travel, shift
+
+
+@inline
+def _interpolate(probes: Probes, i: int, shift: Vec, weights: Vec) -> None:
+    rows = probes.samples[i]
+    for row in range(LEVEL, KNOT):
+        rows[row] = blended(probes.knots[i], row, weights)
+    rows[REMAINDER + 1] = rows[REMAINDER + 2] = rows[REMAINDER + 3] = zero()
+    rows[LEVEL] += vec(rows[LEVEL][1] * shift[0] + rows[LEVEL][2] * shift[1], 0.0, 0.0)
+    rows[VELOCITY] = carried(rows, VELOCITY, shift)
+    rows[ACCELERATION] = carried(rows, ACCELERATION, shift)
+
+
+@routine
+def sample(
+    system: System, probes: Probes, i: int, place: Vec, speed: Vec, knots: tuple[bool, int, Vec]
+) -> None:
+    """Take a probe's sample. `knots` is from `knot_weights`."""
+    sea, rows, (near, first, weights) = probes.sea, probes.samples[i], knots
+    current, shear, rate, shear_rate = current_at(system, probes.stream, place[2])
+    sheltered, other, shift = probes.parameters[i, 1] > 0.0, zero(), zero()
+    convects = probes.convects and not probes.plain and not sheltered
+    if convects:
+        other = current - sea.axes[0] @ vec(sea.current_x, sea.current_y, 0.0)
+    if len(sea.waves) and place[2] - probes.parameters[i, 0] <= probes.surface + sea.crest:
+        if near:
+            near, shift = from_knots(system, probes, i, place, speed, first, weights)
+        if near:
+            _interpolate(probes, i, shift, weights)
+        else:
+            _sum_waves(probes, i, place, system.time, other)
+    else:
+        for row in range(LEVEL, NOW):
+            rows[row] = zero()
+    if sheltered:
+        rows[LEVEL] = zero()
+        for row in range(ACCELERATION, NOW):
+            rows[row] = zero()
+    gradient = gradient_of(rows, VELOCITY)
+    rows[DECAY], rows[DECAY + 1] = rows[VELOCITY + 3], rows[ACCELERATION + 3]
+    if in_column(probes, place)[2] != place[2]:
+        rows[VELOCITY + 3] = rows[ACCELERATION + 3] = rows[REMAINDER + 3] = zero()
+    rows[PLACE], rows[LEVEL] = place, rows[LEVEL] + vec(probes.surface, 0.0, 0.0)
+    rows[VELOCITY] += current
+    rows[VELOCITY + 3] += shear
+    rows[REMAINDER] += rate
+    rows[REMAINDER + 3] += shear_rate
+    if convects:
+        rows[REMAINDER] += gradient @ other
+        rows[REMAINDER + 3] += gradient @ shear
+        # Water that rises through a sheared current takes on its speed.
+        for k in range(4):
+            rows[REMAINDER + k] += rows[VELOCITY + k][2] * shear
+    for k in range(4):
+        rows[ACCELERATION + k] += rows[REMAINDER + k]
+
+
+@inline
+def depth_at(level: Vec, shift: Vec, z: float) -> float:
+    """Of a place at height `z`, which is `shift` from where the surface has this `level`."""
+    return level[0] + level[1] * shift[0] + level[2] * shift[1] - z
 
 
 @Compiled
-def _sample(system: System, probes: Probes) -> int:
+def _sample_all(system: System, probes: Probes) -> int:
     drift = probes.drift if system.step > 0.0 else 0.0
-    stale, probes.time = probes.time != system.time, system.time
-    grown, growing = growth(probes.sea, system.time), growth_rate(probes.sea, system.time)
+    # An input may change the current while no time passes.
+    stale = probes.time != system.time or system.step == 0.0
+    probes.time, knots = system.time, knot_weights(system, probes)
     for i in range(probes.count):
-        nodes, sample = probes.nodes[i], probes.samples[i]
-        place = system.q[nodes[0]] + system.rotation[nodes[1]] @ probes.offsets[i]
-        moved = place - sample[PLACE]
+        point, turn, rows = probes.nodes[i, 0], probes.nodes[i, 1], probes.samples[i]
+        arm = system.rotation[turn] @ probes.offsets[i]
+        place = system.q[point] + arm
+        moved = place - rows[PLACE]
         if stale or not dot(moved, moved) <= drift * drift:
-            for row in range(REMAINDER):
-                sample[row] = zero()
-            if probes.convects:
-                sample[REMAINDER] = sample[REMAINDER + 1] = sample[REMAINDER + 2] = zero()
-            sample[PLACE], sample[LEVEL] = place, vec(probes.surface, 0.0, 0.0)
-            sample[VELOCITY], shear = _current(probes, place[2])
-            sample[VELOCITY + 2] = shear
-            if len(probes.sea.waves):
-                _add_waves(probes, sample, probes.parameters[i, 0], grown, growing)
-            if probes.convects:
-                _add_remainder(sample, shear)
+            sample(system, probes, i, place, system.v[point] + cross(system.v[turn], arm), knots)
             moved = zero()
-        along, up = dot(moved, probes.heading[0]), moved[2]
-        for order in range(2):
-            row = (VELOCITY, ACCELERATION)[order]
-            sample[NOW + order] = sample[row] + along * sample[row + 1] + up * sample[row + 2]
-        sample[NOW] = put(sample[NOW], 3, sample[LEVEL][0] + along * sample[LEVEL][1] - place[2])
+        rows[NOW] = put(carried(rows, VELOCITY, moved), 3, depth_at(rows[LEVEL], moved, place[2]))
+        rows[NOW + 1] = carried(rows, ACCELERATION, moved)
     return OK
 
 
 @Compiled
 def _keep_pace(system: System, probes: Probes) -> int:
     """Keep the step short beside the period at which the probes meet the shortest wave."""
-    waves = probes.sea.waves
-    if len(waves):
-        speed = 0.0
+    sea, speed = probes.sea, 0.0
+    if len(sea.waves):
         for i in range(probes.count):
-            speed = max(speed, abs(dot(system.v[probes.nodes[i, 0]], probes.heading[0])))
-        shortest = waves[len(waves) - 1]
-        encounter = shortest[2][3] + shortest[1][3] * speed
+            v = sea.axes[0].T @ system.v[probes.nodes[i, 0]]
+            speed = max(speed, norm(vec(v[0], v[1] * sea.short_crested, 0.0)))
+        shortest = sea.waves[len(sea.waves) - 1]
+        encounter = shortest[OMEGA][3] + shortest[K][3] * speed
         if math.isfinite(encounter):
             system.reach = min(system.reach, _LONGEST_STEP / encounter)
     return OK
 
 
 def _cost(probes: Probes) -> float:
-    return probes.count * (10.0 + 10.0 * len(probes.sea.waves) + 40 * bool(len(probes.sea.waves)))
+    # The methods compete only where steps are short, so that knots serve.
+    return probes.count * (15.0 + 30.0 * bool(len(probes.sea.waves)))
 
 
-PROBES = Element("flow", load=_sample, bound=_keep_pace, batch=Probes, cost=_cost)
+PROBES = Element("flow", load=_sample_all, bound=_keep_pace, batch=Probes, cost=_cost)

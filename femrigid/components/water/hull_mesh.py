@@ -7,9 +7,9 @@ import numpy as np
 
 from femrigid._numba.structs import aligned
 from femrigid.components.water.hull_pressure import HullBatch
-from femrigid.components.water.pressure_grid import Grid
+from femrigid.components.water.pressure_grid import Grid, fill
 from femrigid.components.water.surfaces import centroid_of, cones, lanes, shells_of, winding
-from femrigid.components.water.wave_kinematics import Sea
+from femrigid.components.water.wave_kinematics import SPEED, K, Sea
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh
 from femrigid.mesh.arrays import compacted
@@ -20,7 +20,7 @@ from femrigid.mesh.polygons import area_vectors, areas_of
 _EDGE, _SPACING = (0.15, 1.5), (0.25, 1.0)
 _LAYER = 0.3  # rad of the highest wave: see `pressure_grid.head`
 _MOST_SQUARES = 5000  # of that edge on a hull; finer ripples move it too little to matter
-_MOST_KNOTS = 2**16
+_MOST_KNOTS = 2**15
 
 
 class Pressed(NamedTuple):
@@ -45,27 +45,23 @@ def outer_surface(
     return vertices, triangles
 
 
-def wave_numbers_of(sea: Sea) -> np.ndarray:
-    """rad/m, of the highest wave and of the shortest."""
-    amplitude, k = sea.waves[:, 0].ravel(), sea.waves[:, 1].ravel()
-    return np.array([k[amplitude.argmax()], k.max()])
-
-
 def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: float) -> Pressed:
     """The surface, with triangles that are small beside the waves."""
     radius, parents = np.linalg.norm(vertices, axis=1).max(), np.arange(len(triangles))
-    grid = Grid(sea=sea, gravity=gravity)
+    grid, longest = Grid(sea=sea, gravity=gravity), math.inf
     if len(sea.waves):
-        numbers = wave_numbers_of(sea)
         area = areas_of(vertices[triangles]).sum()
-        longest = max((_EDGE / numbers).min(), math.sqrt(area / _MOST_SQUARES))
+        longest = max(sea.length(*_EDGE), math.sqrt(area / _MOST_SQUARES))
         vertices, triangles, parents = _refined(vertices, triangles, longest)
-        grid.spacing = min((_SPACING / numbers).min(), sea.depth)
+        grid.spacing = min(sea.length(*_SPACING), sea.depth)
         grid.columns = min(_MOST_KNOTS, 2 ** math.ceil(math.log2(2 * radius / grid.spacing + 3)))
-        grid.knots = np.full((min(_MOST_KNOTS, 4 * grid.columns**2), 3, 4), np.nan)
-        grid.layer = min(_LAYER / numbers[0], sea.depth / 2)
+        grid.lines = grid.columns if sea.short_crested else 1
+        count = min(_MOST_KNOTS, 2 * grid.columns**2 * grid.lines)
+        grid.knots = aligned(count, 15, 4)
+        grid.knots[:, ::3], grid.key, grid.kernel = np.nan, aligned(1, 4), fill.address
+        grid.layer = min(sea.length(_LAYER, math.inf), sea.depth / 2)
         # It makes the mean pressure on the bed the weight of the water above.
-        at_bed = 2 * sea.waves[:, 4] * np.exp(-sea.waves[:, 1] * sea.depth)
+        at_bed = 2 * sea.waves[:, SPEED] * np.exp(-sea.waves[:, K] * sea.depth)
         grid.offset = (at_bed**2).sum() / (4 * gravity)
     batch = HullBatch(
         vertices=lanes(vertices),
@@ -73,6 +69,7 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
         normals=aligned(len(triangles), 4),
         whole=aligned(1, 4),
         radius=radius,
+        clearance=2 * longest,
         grid=grid,
         pose=aligned(4, 4),
         load=aligned(2, 4),

@@ -5,7 +5,7 @@ integrals are exact. Sums are in body axes, about the centre of mass.
 """
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import Mat, Vec, cross, dot, eye, norm, outer, put, skew, vec, zero
+from femrigid._numba.simd import Mat, Vec, cross, eye, norm, outer, put, skew, vec, vec4, zero
 from femrigid._numba.structs import Compiled, IntRows, Mats, VecRows, Vecs
 from femrigid.components.water.flow import Immersed
 from femrigid.components.water.pressure_grid import Grid, head
@@ -23,6 +23,7 @@ class HullBatch(Immersed):
     normals: Vecs  # outward, and as long as each triangle's area; zero where no water presses
     whole: Vecs  # (1,): the centroid, then the volume
     radius: float  # of the farthest vertex
+    clearance: float  # m over the surface, beyond which no vertex has a wet neighbour
     density: float
     grid: Grid
 
@@ -78,13 +79,15 @@ def _find_weights(hull: HullBatch) -> None:
 
 
 @inline
-def _find_load(hull: HullBatch, axes: Mat, along: Vec, up: Vec, weight: float) -> None:
+def _find_load(hull: HullBatch, axes: Mat, to_sea: Mat, weight: float) -> None:
     """The force, the torque and their derivatives. The waterline, at no pressure, adds to none."""
     push = twist = zero()
     push_by_shift = push_by_turn = twist_by_shift = twist_by_turn = eye(0.0)
     for j in range(len(hull.vertices)):
         pressure, force, torque = hull.heads[j], hull.weights[j, 0], hull.weights[j, 1]
-        by_shift = pressure[1] * along + pressure[2] * up
+        if pressure[0] < -hull.clearance:
+            continue
+        by_shift = to_sea.T @ vec(pressure[1], pressure[2], pressure[3])
         by_turn = cross(hull.vertices[j], by_shift)
         push, twist = push + pressure[0] * force, twist + pressure[0] * torque
         push_by_shift += outer(force, by_shift)
@@ -101,9 +104,9 @@ def _find_load(hull: HullBatch, axes: Mat, along: Vec, up: Vec, weight: float) -
 
 @routine
 def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
-    along, up = axes.T @ hull.heading[0], axes.T[2]
-    s, z = dot(place, hull.heading[0]), place[2] - hull.surface
     weight, crest = -hull.density * system.gravity[0][2], hull.grid.sea.crest
+    from_world, z = hull.grid.sea.axes[0].T if crest > 0.0 else eye(1.0), place[2] - hull.surface
+    to_sea, origin = from_world @ axes, from_world @ put(place, 2, z)
     centroid, volume = put(hull.whole[0], 3, 0.0), hull.whole[0][3]
     for k in range(4):
         hull.derivatives[k] = eye(0.0)
@@ -118,15 +121,14 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
         )
     elif z < hull.radius + crest:
         for j in range(len(hull.vertices)):
-            vertex = hull.vertices[j]
-            height = z + dot(up, vertex)
+            vertex = origin + to_sea @ hull.vertices[j]
             if crest > 0.0:
-                hull.heads[j] = head(hull.grid, s + dot(along, vertex), height, system.time)
+                hull.heads[j] = head(hull.grid, vertex, system.time, hull.clearance)
             else:
-                hull.heads[j] = vec(-height, 0.0, -1.0)
+                hull.heads[j] = vec4(-vertex[2], 0.0, 0.0, -1.0)
             hull.weights[j, 0] = hull.weights[j, 1] = zero()
         _find_weights(hull)
-        _find_load(hull, axes, along, up, weight)
+        _find_load(hull, axes, to_sea, weight)
 
 
 @Compiled

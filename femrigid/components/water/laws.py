@@ -24,14 +24,10 @@ from femrigid.symbolic.moments import centred, combined, mean_inertia, mean_load
 
 
 class Sampled(NamedTuple):
-    """A vector of the flow at a point, and its derivatives along the heading and along z."""
+    """A vector of the flow at a point, and its gradient."""
 
     value: sp.Matrix
-    by_heading: sp.Matrix
-    by_height: sp.Matrix
-
-    def change(self, along: Any, up: Any) -> sp.Matrix:
-        return self.by_heading * along + self.by_height * up
+    gradient: sp.Matrix
 
 
 class Flow(NamedTuple):
@@ -41,7 +37,6 @@ class Flow(NamedTuple):
     acceleration: Sampled
     remainder: Sampled
     depth: Any  # of the point, under the surface above it
-    heading: sp.Matrix
 
 
 def sampled_flow(inputs: Inputs, position: sp.Matrix) -> Flow:
@@ -50,23 +45,21 @@ def sampled_flow(inputs: Inputs, position: sp.Matrix) -> Flow:
     def row(name: str, k: int) -> sp.Matrix:
         return inputs.column(name, f"batch.samples[batch.signals[i, 0]][{k}]")
 
-    shift, level = position - row("place", 0), row("level", 7)
-    heading = sp.diag(1, 1, 0) * inputs.column("heading", "batch.heading[0]")
-    along = heading.dot(shift)
+    shift, level = position - row("place", 0), row("level", 1)
 
     def sampled(name: str, k: int) -> Sampled:
-        found = Sampled(row(name, k), row(f"{name}_along", k + 1), row(f"{name}_up", k + 2))
-        return found._replace(value=found.value + found.change(along, shift[2]))
+        gradient = sp.Matrix.hstack(*(row(f"{name}_{x}", k + 1 + j) for j, x in enumerate("xyz")))
+        return Sampled(row(name, k) + gradient * shift, gradient)
 
-    depth = level[0] + level[1] * along - position[2]
-    return Flow(sampled("u", 1), sampled("du", 4), sampled("rest", 10), depth, heading)
+    depth = level[0] + level[1] * shift[0] + level[2] * shift[1] - position[2]
+    return Flow(sampled("u", 2), sampled("du", 6), sampled("rest", 10), depth)
 
 
 def uniform_flow(inputs: Inputs, position: sp.Matrix) -> Flow:
     """The same, where there are no waves and the current is one vector."""
-    still = Sampled(*[none := sp.zeros(3, 1)] * 3)
+    still = Sampled(sp.zeros(3, 1), sp.zeros(3, 3))
     current = still._replace(value=inputs.column("u", "batch.current[0]"))
-    return Flow(current, still, still, inputs.symbol("level", "batch.surface") - position[2], none)
+    return Flow(current, still, still, inputs.symbol("level", "batch.surface") - position[2])
 
 
 class Motion(NamedTuple):
@@ -227,13 +220,13 @@ def _wet_cell(flow: Callable[[Inputs, sp.Matrix], Flow]) -> str:
     slip, gain = motion.past(water, axes, centre)
     force, couple = kirchhoff(added, motion.spin, slip, gain)
     couple -= inertia * motion.spin_rate + motion.spin.cross(inertia * motion.spin)
-    heading, up = axes.T * water.heading, axes[2, :].T
-    for way, change in zip((heading, up), water.acceleration[1:], strict=True):
-        couple += (covariance * way).cross(added * (axes.T * change))
+    pulls = added * (axes.T * water.acceleration.gradient * axes) * covariance
+    for k in range(3):
+        couple += sp.eye(3)[:, k].cross(pulls[:, k])
 
-    velocity = Sampled(*(axes.T * x for x in water.velocity))
+    shear = axes.T * water.velocity.gradient * axes
     spreads = spreads_of(covariance, cell.least_length)
-    slips = [motion.spin.cross(x) - velocity.change(heading.dot(x), up.dot(x)) for x in spreads]
+    slips = [motion.spin.cross(x) - shear * x for x in spreads]
     mean, weighted = mean_load(lambda x: quadratic_drag(sp.ones(3, 1), slip + combined(slips, x)))
     resistance = cell.share * sp.diag(*drag)
     force -= resistance * mean
@@ -289,16 +282,17 @@ class _Cell:
 
         point, turn = inputs.nodes
         self.origin, (self.share, self.in_waves, self.least_length, _) = row(0)[:3, :], row(1)
-        heading = sp.diag(1, 1, 0) * inputs.column("heading", "batch.heading[0]")
         place = point.q + turn.q * self.origin
-        level, slope, curvature, start = sp.diag(1, *[int(waves)] * 3) * row(2)
-        along = heading.dot(place) - start
-        normal = turn.q.T * ((slope + curvature * along) * heading - sp.Matrix([0, 0, 1]))
-        depth = level + along * (slope + curvature * along / 2) - place[2]
-        self.plane, self.found = sp.Matrix([*normal, depth]), symmetric(4)
-        self.by_plane, bends = ([symmetric(j + 4 * k) for k in range(4)] for j in (8, 24))
-        self.moments = self.found + combined(self.by_plane, self.plane - row(3))
-        self._rate_change = combined(bends, self.plane - row(3))
+        level, *slope = sp.diag(1, *[int(waves)] * 2) * row(2)[:3, :]
+        xx, xy, yy, _ = int(waves) * row(3)
+        shift = (place - row(4)[:3, :])[:2, :]
+        bend, slope = sp.Matrix([[xx, xy], [xy, yy]]) * shift, sp.Matrix(slope)
+        normal = turn.q.T * sp.Matrix([*(slope + bend), -1])
+        depth = level + shift.dot(slope + bend / 2) - place[2]
+        self.plane, self.found = sp.Matrix([*normal, depth]), symmetric(6)
+        self.by_plane, bends = ([symmetric(j + 4 * k) for k in range(4)] for j in (10, 26))
+        self.moments = self.found + combined(self.by_plane, self.plane - row(5))
+        self._rate_change = combined(bends, self.plane - row(5))
 
     def rates(self, plane_rate: list[Any]) -> sp.Matrix:
         return combined(self.by_plane, plane_rate) + self._rate_change

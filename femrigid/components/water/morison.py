@@ -9,7 +9,15 @@ from femrigid._numba.jit import inline, routine
 from femrigid._numba.lanes import lane_min, spread
 from femrigid._numba.simd import Mat, Vec, mat, outer, splat, vec, vec4, zero
 from femrigid._numba.structs import Compiled, IntRows, VecRows, Vecs, aligned
-from femrigid.components.water.flow import ACCELERATION, LEVEL, NOW, VELOCITY, Immersed
+from femrigid.components.water.flow import (
+    ACCELERATION,
+    LEVEL,
+    NOW,
+    VELOCITY,
+    Immersed,
+    Probes,
+    gradient_of,
+)
 from femrigid.engine.system import OK, Element, System
 from femrigid.generated.wet_segment import (
     fraction_derivatives,
@@ -30,6 +38,7 @@ class WetLines(Immersed):
     """
 
     uniform: int
+    probes: Probes
     sections: VecRows  # the parameters again, in lanes
 
 
@@ -146,8 +155,7 @@ def _add_tangent(
         moving = _derivatives(half, zero(), of_velocity, stiff - of_velocity, zero())[1]
         for lane in range(min(4, batch.count - 4 * group)):
             sample = batch.samples[batch.signals[4 * group + lane, 1 + end]]
-            gradient = outer(sample[row + 1], batch.heading[0])
-            gradient += outer(sample[row + 2], vec(0.0, 0.0, 1.0))
+            gradient = gradient_of(sample, row)
             blocks[batch.slots[4 * group + lane, 3 * end]] -= moving[lane] @ gradient
 
 
@@ -165,7 +173,8 @@ def _add_wetting(
         for other in range(2):
             i, rising = 4 * group + lane, vec(0.0, 0.0, 1.0)
             if not batch.uniform:
-                rising -= batch.samples[batch.signals[i, 1 + other], LEVEL][1] * batch.heading[0]
+                level = batch.samples[batch.signals[i, 1 + other], LEVEL]
+                rising = vec(-level[1], -level[2], 1.0)
             block = outer(forces[lane], (weight * derivatives[2 * end + other])[lane] * rising)
             system.matrix.blocks[batch.slots[i, 2 * end + other]] += block
 

@@ -1,128 +1,219 @@
 """The pressure of waves at many points near each other, from a grid that is filled on demand.
 
 A hull has thousands of vertices and a sea many waves, so summing the one at each of the other
-would be slow. The pressure is a cubic Hermite surface through knots that are fixed in space.
+would be slow. The pressure is a cubic Hermite spline through knots that are fixed in space, and at
+a knot it is a cubic in time. Places are in the sea's axes, and pressures are heads, in m.
 """
 
 import math
 
-from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import Vec, vec, vec4
-from femrigid._numba.structs import Struct, VecRows
-from femrigid.components.water.wave_kinematics import Sea, growth, kinematics
+from femrigid._numba.jit import inline, part, routine
+from femrigid._numba.simd import Vec, dot, put, vec, vec4, zero
+from femrigid._numba.structs import Compiled, Struct, VecRows, Vecs, call
+from femrigid.components.water.wave_kinematics import (
+    Sea,
+    accelerated,
+    elevation,
+    instants,
+    kinematics,
+)
+from femrigid.engine.system import OK
+
+_SURFACE = -1  # in place of a row
 
 
 class Grid(Struct):
-    """Knots along the heading and down from the still level. Pressures are heads, in m."""
+    """Knots in columns along x, lines along y and rows down from the still level."""
 
     sea: Sea
     gravity: float
     spacing: float
-    columns: int  # a power of two, as is the number of `knots`
-    # (column, row, time); the head, its rate by row and the elevation; their rates by column
+    columns: int  # a power of two, as are the next and the number of `knots`
+    lines: int  # 1 in a long-crested sea
+    # Three vectors for now, and three for each of four instants: (column, line, row, time); the
+    # head and its rate by row, then the rates of both by line; the rates of those by column.
+    # On the surface, the elevation and the `head` that is left there stand for the first two.
     knots: VecRows
     offset: float  # Bernoulli's constant, as a head under full-grown waves
     layer: float  # m under the surface, over which the head is brought to zero there
+    # `fill` is called by its address, or each place that reads a knot would compile it again.
+    kernel: int
+    slot: int
+    key: Vecs  # (1,)
 
 
-@routine
-def _fill(grid: Grid, slot: int, column: int, row: int, time: float) -> None:
-    sea, spacing = grid.sea, grid.spacing
-    motion, rate, level, bend = kinematics(sea, column * spacing, -row * spacing, time, False)
-    grown = growth(sea, time)
-    motion, gain, level, bend = grown * motion, grown * rate, grown * level, grown * bend
-    pressure = level[2]
+@part
+def _exact(grid: Grid, place: Vec, time: float) -> tuple[Vec, Vec]:
+    """The two vectors of a knot, with rates by metre and upward."""
+    sea, per_gravity = grid.sea, 1.0 / grid.gravity
+    found = kinematics(sea, place, time, False)
+    pressure = found[6]
     if not sea.superposed:
-        u, w, u_s, u_z = motion[0], motion[1], motion[2], motion[3]
-        pressure += grown * grown * grid.offset * grid.gravity - 0.5 * (u * u + w * w)
-        gain += (sea.current + u) * vec4(u_s, u_z, 0.0, bend[1]) + w * vec4(
-            u_z, -u_s, 0.0, -bend[0]
-        )
-    per_gravity = 1.0 / grid.gravity
-    grid.knots[slot, 0] = vec(column, row, time)
+        grown = 1.0 if time >= sea.ramp else math.sin(0.5 * math.pi * max(time, 0.0) / sea.ramp)
+        grown = grown * grown if sea.ramp > 0.0 else 1.0
+        pressure += grown * grown * grid.offset * grid.gravity - 0.5 * dot(found[0], found[0])
     # The water's acceleration is minus the gradient of its pressure over density.
-    grid.knots[slot, 1] = vec(per_gravity * pressure, per_gravity * spacing * gain[1], level[0])
-    grid.knots[slot, 2] = spacing * vec(
-        -per_gravity * gain[0], per_gravity * spacing * gain[3], level[1]
+    gain, bend = accelerated(sea, found)
+    return (
+        per_gravity * vec4(pressure, -gain[2], -gain[1], -bend[1][2]),
+        per_gravity * vec4(-gain[0], -bend[0][2], -bend[0][1], 0.0),
     )
 
 
+@part
+def _sum(grid: Grid, slot: int, first: int, key: Vec) -> None:
+    spacing, time = grid.spacing, key[3]
+    place, down = spacing * vec(key[0], key[1], -key[2]), -spacing
+    level = bend = zero()
+    if key[2] == _SURFACE:
+        level, bend = elevation(grid.sea, place, time)
+        place = put(place, 2, max(-grid.sea.depth, min(0.0, level[0])))
+    value, by_x = _exact(grid, place, time)
+    if key[2] == _SURFACE:
+        above, rising, down = max(0.0, level[0]), value[1] - 1.0, 1.0
+        miss_by_x = by_x[0] + above * by_x[1] + rising * level[1]
+        miss_by_y = value[2] + above * value[3] + rising * level[2]
+        miss_twist = by_x[2] + by_x[1] * level[2] + value[3] * level[1] + rising * bend[1]
+        value = vec4(level[0], value[0] + above * value[1] - level[0], level[2], miss_by_y)
+        by_x = vec4(level[1], miss_by_x, bend[1], miss_twist)
+    scale, knot = vec4(1.0, down, spacing, down * spacing), grid.knots[slot]
+    knot[first], knot[first + 1], knot[first + 2] = key, scale * value, spacing * scale * by_x
+
+
 @inline
-def _knot(grid: Grid, column: int, row: int, time: float) -> tuple[Vec, Vec]:
-    slot = (row * grid.columns + (column & (grid.columns - 1))) & (len(grid.knots) - 1)
-    key = grid.knots[slot, 0]
-    if key[0] != column or key[1] != row or key[2] != time:
-        _fill(grid, slot, column, row, time)
+def _differ(a: Vec, b: Vec) -> bool:
+    gap = abs(a - b)
+    return (gap[0] + gap[1]) + (gap[2] + gap[3]) != 0.0
+
+
+@Compiled
+def fill(grid: Grid) -> int:
+    """Find the knot that `key` names, and put it into its `slot`."""
+    key, knot, value, rate = grid.key[0], grid.knots[grid.slot], zero(), zero()
+    first, weights = instants(grid.sea, key[3])
+    smooth = key[3] >= grid.sea.settled
+    for k in range(4 if smooth else 1):
+        then = put(key, 3, (first + k) * grid.sea.interval) if smooth else key
+        start, weight = 3 + 3 * ((first + k) & 3), weights[k] if smooth else 1.0
+        if _differ(knot[start], then):
+            _sum(grid, grid.slot, start, then)
+        value, rate = value + weight * knot[start + 1], rate + weight * knot[start + 2]
+    knot[0], knot[1], knot[2] = key, value, rate
+    return OK
+
+
+@inline
+def _knot(grid: Grid, column: int, line: int, row: int, time: float) -> tuple[Vec, Vec]:
+    slot = ((row + 1) * grid.lines + (line & (grid.lines - 1))) * grid.columns
+    slot = (slot + (column & (grid.columns - 1))) & (len(grid.knots) - 1)
+    key = vec4(column, line, row, time)
+    if _differ(grid.knots[slot, 0], key):
+        grid.slot, grid.key[0] = slot, key
+        call(grid.kernel, grid)
     return grid.knots[slot, 1], grid.knots[slot, 2]
 
 
 @inline
-def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple[Vec, Vec]:
-    """The value and the derivative of the cubic that has these at 0 and at 1."""
+def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple[Vec, Vec, Vec]:
+    """The cubic that has these values and derivatives at 0 and at 1, and two derivatives of it."""
     rise = second[0] - first[0]
     cubic = first[1] + second[1] - 2.0 * rise
     square = rise - first[1] - cubic
     value = first[0] + x * (first[1] + x * (square + x * cubic))
-    return value, first[1] + x * (2.0 * square + (3.0 * x) * cubic)
+    bend = 2.0 * square + (6.0 * x) * cubic
+    return value, first[1] + x * (2.0 * square + (3.0 * x) * cubic), bend
 
 
 @inline
-def _along(grid: Grid, s: float, row: int, time: float) -> tuple[Vec, Vec]:
-    """On a row: the head and its rate by column, and the rates of both by row."""
-    column = math.floor(s)
-    ends = _knot(grid, column, row, time), _knot(grid, column + 1, row, time)
-    value, rate = _hermite(s - column, ends[0], ends[1])
-    return vec(value[0], rate[0], 0.0), vec(value[1], rate[1], 0.0)
+def _on_line(grid: Grid, x: float, line: int, row: int, time: float) -> tuple[Vec, Vec, Vec]:
+    column = math.floor(x)
+    ends = _knot(grid, column, line, row, time), _knot(grid, column + 1, line, row, time)
+    return _hermite(x - column, ends[0], ends[1])
 
 
 @inline
-def surface(grid: Grid, s: float, time: float) -> Vec:
-    """The elevation of the waves, its slope and its curvature."""
-    per_metre = 1.0 / grid.spacing
-    column = math.floor(s * per_metre)
-    first, second = _knot(grid, column, 0, time), _knot(grid, column + 1, 0, time)
-    x = s * per_metre - column
-    value, rate = _hermite(x, first, second)
-    rise = second[0] - first[0]
-    bend = (6.0 - 12.0 * x) * rise + (6.0 * x - 4.0) * first[1] + (6.0 * x - 2.0) * second[1]
-    return vec(value[2], rate[2] * per_metre, bend[2] * per_metre * per_metre)
+def _halves(found: tuple[Vec, Vec, Vec]) -> tuple[Vec, Vec]:
+    value, rate, _ = found
+    return vec4(value[0], value[1], rate[0], rate[1]), vec4(value[2], value[3], rate[2], rate[3])
 
 
 @routine
-def _dynamic(grid: Grid, s: float, z: float, time: float) -> Vec:
-    """The waves' head at height `z` over the still level, and its derivatives by s and z."""
+def _across(grid: Grid, x: float, y: float, row: int, time: float) -> tuple[Vec, Vec, Vec]:
+    """The two quantities of a row and their rates by column; and two derivatives of those by y."""
+    line = math.floor(y)
+    near, far = _on_line(grid, x, line, row, time), _on_line(grid, x, line + 1, row, time)
+    return _hermite(y - line, _halves(near), _halves(far))
+
+
+@inline
+def _on_row(grid: Grid, x: float, y: float, row: int, time: float) -> tuple[Vec, Vec]:
+    """Each of the two quantities of a row, with its rates by column and by line."""
+    if grid.lines == 1:
+        value, rate, _ = _on_line(grid, x, 0, row, time)
+        return vec(value[0], rate[0], 0.0), vec(value[1], rate[1], 0.0)
+    value, rate, _ = _across(grid, x, y, row, time)
+    return vec(value[0], value[2], rate[0]), vec(value[1], value[3], rate[1])
+
+
+@routine
+def surface(grid: Grid, place: Vec, time: float) -> tuple[Vec, Vec]:
+    """The elevation and its slopes, and its curvatures xx, xy and yy. All is in world axes."""
+    per_metre, axes = 1.0 / grid.spacing, grid.sea.axes[0]
+    own = per_metre * (axes.T @ place)
+    x, y, line, xy, yy = own[0], own[1], 0, 0.0, 0.0
+    level = _on_row(grid, x, y, _SURFACE, time)[0]
+    if grid.lines == 1:
+        xx = _on_line(grid, x, 0, _SURFACE, time)[2][0]
+    else:
+        line, (_, rate, bend) = math.floor(y), _across(grid, x, y, _SURFACE, time)
+        near = _on_line(grid, x, line, _SURFACE, time)[2]
+        far = _on_line(grid, x, line + 1, _SURFACE, time)[2]
+        ends = _halves((near, near, near)), _halves((far, far, far))
+        xx, xy, yy = _hermite(y - line, ends[0], ends[1])[0][0], rate[2], bend[0]
+    slope, c, s = axes @ vec(level[1], level[2], 0.0), axes[0][0], axes[0][1]
+    turned = xx * vec(c * c, c * s, s * s) + yy * vec(s * s, -c * s, c * c)
+    turned += xy * vec(-2.0 * c * s, c * c - s * s, 2.0 * c * s)
+    return vec(level[0], per_metre * slope[0], per_metre * slope[1]), per_metre**2 * turned
+
+
+@inline
+def _dynamic(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
+    """The waves' head at height `z`, its rates by column and by line, and its derivative by z."""
     per_metre = 1.0 / grid.spacing
     below = min(-z, grid.sea.depth) * per_metre
     rows = max(0.0, below)
     row = math.floor(rows)
-    ends = _along(grid, s * per_metre, row, time), _along(grid, s * per_metre, row + 1, time)
-    value, rate = _hermite(rows - row, ends[0], ends[1])
+    ends = _on_row(grid, x, y, row, time), _on_row(grid, x, y, row + 1, time)
+    value, rate, _ = _hermite(rows - row, ends[0], ends[1])
     # Going on in a straight line above the water puts the waterline right on a long edge.
     value += min(0.0, below) * rate
-    return vec(value[0], value[1] * per_metre, -rate[0] * per_metre * (-z <= grid.sea.depth))
+    return put(value, 3, -rate[0] * per_metre * (-z <= grid.sea.depth))
 
 
 @inline
-def head(grid: Grid, s: float, z: float, time: float) -> Vec:
-    """The whole head at height `z` over the still level, and its derivatives by s and z.
+def head(grid: Grid, place: Vec, time: float, clearance: float) -> Vec:
+    """The whole head, and its derivatives by x, y and z. Beyond `clearance` over the surface, only
+    its sign is right.
 
     It must vanish at the surface as it is now. Superposed waves are stretched to reach there from
     the bed (Wheeler). That would spoil the mean of Bernoulli's pressure at every depth, so what
     the latter misses by, which is of second order, is taken off within a layer.
     """
-    level, still = surface(grid, s, time), vec(-z, 0.0, -1.0)
-    elevation, slope = level[0], level[1]
-    if grid.sea.superposed:
-        stretch = 1.0 / max(0.1, 1.0 + elevation / grid.sea.depth)
-        below = (elevation - z) * stretch
-        found = _dynamic(grid, s, -below, time)
-        rising = found[2] * stretch
-        by_s = found[1] - rising * slope * (1.0 - below / grid.sea.depth)
-        return still + vec(found[0], by_s, rising)
-    whole, x = still + _dynamic(grid, s, z, time), max(0.0, (elevation - z) / grid.layer)
-    if x >= 1.0:
-        return whole
-    top = _dynamic(grid, s, elevation, time)
-    miss, miss_by_s = top[0] - elevation, top[1] + (top[2] - 1.0) * slope
-    weight, fading = 1.0 - x * x * (3.0 - 2.0 * x), 6.0 * x * (1.0 - x) * miss / grid.layer
-    return whole - vec(miss * weight, miss_by_s * weight - fading * slope, fading)
+    sea, per_metre, z = grid.sea, 1.0 / grid.spacing, place[2]
+    x, y, whole = place[0] * per_metre, place[1] * per_metre, vec4(-z, 0.0, 0.0, -1.0)
+    level, miss = _on_row(grid, x, y, _SURFACE, time)
+    under = level[0] - z
+    if under < -clearance:
+        return vec(under, 0.0, 0.0)
+    stretch = 1.0 / max(0.1, 1.0 + level[0] / sea.depth) if sea.superposed else 1.0
+    found = _dynamic(grid, x, y, -under * stretch if sea.superposed else z, time)
+    if sea.superposed:
+        rising = found[3] * stretch
+        slope = vec(0.0, level[1], level[2]) * (1.0 - under * stretch / sea.depth)
+        found = put(found, 3, rising) - rising * slope
+    elif under < grid.layer:
+        share = max(0.0, under / grid.layer)
+        fading = 6.0 * share * (1.0 - share) * miss[0] / grid.layer
+        found -= (1.0 - share * share * (3.0 - 2.0 * share)) * miss
+        found += fading * vec4(0.0, level[1], level[2], -1.0)
+    return whole + found * vec4(1.0, per_metre, per_metre, 1.0)

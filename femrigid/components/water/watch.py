@@ -9,6 +9,7 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.components.capabilities import Hull, Mass, Segments, Volume
 from femrigid.components.context import BuildContext
+from femrigid.components.water.ambient import bodies_with
 from femrigid.components.water.lowest import WATCH, Watched
 from femrigid.engine.frames import Frames
 
@@ -50,12 +51,13 @@ def _limits(
     """Points, the height that they should stay above, and the warning if they do not."""
     # An irregular sea's crests seldom pass four standard deviations.
     crest = min(amplitudes.sum(), math.sqrt(8 * (amplitudes**2).sum()))
+    served = bodies_with(context, "_wetted") | bodies_with(context, "_diffracting")
     for part, item in context.having(Mass, Segments):
         nodes, label = (
             item.nodes if isinstance(item, Segments) else [item.point],
             context.label(part),
         )
-        if not water._from_file and (remedy := _remedy(context, part, item)):
+        if not (water._from_file or part in served) and (remedy := _remedy(context, part, item)):
             message = f"{label} is in the water, but feels none: {remedy}."
             yield np.asarray(nodes), water.surface + crest, message
         if water.depth and context.floor is None:

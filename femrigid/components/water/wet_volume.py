@@ -14,10 +14,10 @@ from femrigid.components.water.pressure_grid import Grid, surface
 from femrigid.engine.system import OK, Element, System
 
 # The vectors of a row of `Cells.wet`. SCALES are one over the volume that shares the hull's drag, 1
-# in waves, and a length too small to matter. SURFACE is its height, slope and curvature, then where
-# along the heading it has those. PLANE is P when MOMENTS were found. BY_PLANE is dM/dP, and BENDS
-# the rate of that, which only an exact tangent needs.
-ORIGIN, SCALES, SURFACE, PLANE, MOMENTS, BY_PLANE, BENDS, WET = 0, 1, 2, 3, 4, 8, 24, 40
+# in waves, and a length too small to matter. SURFACE is its height and slopes, then its curvatures,
+# then where it has those. PLANE is P when MOMENTS were found. BY_PLANE is dM/dP, and BENDS the rate
+# of that, which only an exact tangent needs.
+ORIGIN, SCALES, SURFACE, PLANE, MOMENTS, BY_PLANE, BENDS, WET = 0, 1, 2, 5, 6, 10, 26, 42
 # A cell's state. That of a flooded hold is FLOODED for good, and displaces nothing.
 DRY, CUT, SUNK, FLOODED = range(4)
 
@@ -147,7 +147,7 @@ def _find_bends(cells: Cells, cell: int, rate: Vec) -> None:
 
 @Compiled
 def _cut(system: System, cells: Cells) -> int:
-    point, turn, heading = cells.nodes[0, 0], cells.nodes[0, 1], cells.heading[0]
+    point, turn = cells.nodes[0, 0], cells.nodes[0, 1]
     axes, stepping = system.rotation[turn], system.step > 0.0
     drift = _DRIFT if stepping and cells.time == system.time else -1.0
     cells.time = system.time
@@ -156,12 +156,12 @@ def _cut(system: System, cells: Cells) -> int:
         if before == FLOODED:
             continue
         arm = axes @ cells.origins[i]
-        place, level = system.q[point] + arm, vec(cells.surface, 0.0, 0.0)
-        along, crest = dot(place, heading), cells.grid.sea.crest
+        place, crest, level, bend = system.q[point] + arm, cells.grid.sea.crest, zero(), zero()
         if crest > 0.0 and abs(place[2] - cells.surface) < 2 * radius + crest:
-            level += surface(cells.grid, along, system.time)
-        wet[SURFACE] = vec4(level[0], level[1], level[2], along)
-        down = level[1] * heading - vec(0.0, 0.0, 1.0)
+            level, bend = surface(cells.grid, place, system.time)
+        level += vec(cells.surface, 0.0, 0.0)
+        wet[SURFACE], wet[SURFACE + 1], wet[SURFACE + 2] = level, bend, place
+        down = vec(level[1], level[2], -1.0)
         plane, reach = put(axes.T @ down, 3, level[0] - place[2]), radius * norm(down)
         if abs(plane[3]) > reach:
             state = SUNK if plane[3] > 0.0 else DRY

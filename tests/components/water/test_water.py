@@ -232,7 +232,7 @@ def test_equilibrium_feels_the_current_and_not_the_waves():
         (lambda: fr.Water(depth=-200), "depth is -200"),
         (lambda: fr.Water(surface=np.nan), "surface is nan"),
         (lambda: fr.Water(current=0.5), "current is 0.5. Give three"),
-        (lambda: fr.Water(current=(fr.t, 0, 0)), "current is"),
+        (lambda: fr.Water(current=("1", 0, 0)), "current is"),
         (lambda: fr.Water(current=fr.Table([-9, 0], [0, 1])), "three columns"),
         (lambda: fr.Water(waves=2), "waves is 2. Give a RegularWave"),
         (lambda: fr.RegularWave(-1, 5), "RegularWave: height is -1"),

@@ -9,6 +9,10 @@ WATERS = {
     "shear": {"current": SHEAR},
     "wave": {"current": SHEAR, "depth": 7, "waves": fr.RegularWave(0.6, 3, heading=0.7)},
     "sea": {"waves": fr.Jonswap(0.5, 4, heading=2)},
+    "crossing": {
+        "current": SHEAR,
+        "waves": [fr.Jonswap(0.4, 4, spreading=2, count=30), fr.RegularWave(0.3, 5, heading=2)],
+    },
 }
 RESISTANCE = {
     "drag_area": (0.3, 0.7, 1.1),
@@ -51,7 +55,7 @@ def test_tangents_of_a_hull_match(water, depth):
     assert_tangents_match(box_in(water, depth, (1, 0.5, -9), **RESISTANCE), shake=0.05)
 
 
-@pytest.mark.parametrize("water", ["wave", "sea"])
+@pytest.mark.parametrize("water", ["wave", "sea", "crossing"])
 @pytest.mark.parametrize("depth", [0.1, 3])
 def test_tangents_of_wave_pressure_match(water, depth):
     assert_tangents_match(box_in(water, depth), shake=0.2, rtol=1e-5)
