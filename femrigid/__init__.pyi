@@ -38,6 +38,7 @@ from .components.signals.signals import Table as Table
 from .components.water.water import Water as Water
 from .components.water.waves import Jonswap as Jonswap
 from .components.water.waves import RegularWave as RegularWave
+from .components.water.waves import WaveRecord as WaveRecord
 from .components.winch.winch import Winch as Winch
 from .errors import FemrigidError as FemrigidError
 from .errors import FemrigidWarning as FemrigidWarning
