@@ -1,52 +1,21 @@
 import io
 import json
 import re
-import shutil
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
+from tests.browsers import rgb
 from tests.results import made
 
-_FLAGS = (
-    "--enable-unsafe-swiftshader --disable-background-networking --disable-component-update "
-    "--disable-sync --disable-quic"
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="needs playwright")
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium")
-    with api.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program, args=_FLAGS.split())
-        yield browser
-        browser.close()
+READY = "body[data-frame='0']"
 
 
 @pytest.fixture
-def visit(browser):
-    """Open a file offline. The page must ask for nothing else, and raise no error."""
-    page, faults = browser.new_page(viewport={"width": 900, "height": 640}, offline=True), []
-    page.set_default_timeout(90_000)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on(
-        "request",
-        lambda request: request.url[:5] not in ("file:", "data:") and faults.append(request.url),
-    )
-
-    def visit(path):
-        page.goto(path.as_uri())
-        page.frames[-1].wait_for_selector("body[data-frame='0']")
-        return page
-
-    yield visit
-    page.close()
-    assert not faults
+def visit(visit):
+    return lambda path: visit(path, {"viewport": {"width": 900, "height": 640}}, READY)
 
 
 def scrub(page, frame):
@@ -158,3 +127,9 @@ def test_a_long_run_is_thinned_and_says_so(tmp_path):
     assert (
         part["remark"] == "21 frames" and part["quantities"][0]["curves"][0]["time"] == part["time"]
     )
+
+
+def test_the_page_draws_in_firefox(firefox, tmp_path):
+    firefox.visit(made.harbour().to_html(tmp_path / "harbour.html"), READY)
+    red, green, blue = rgb(firefox.screenshot())[60:480, :1000].T
+    assert ((red > 140) & (green > 0.65 * red) & (blue < 0.4 * green)).sum() > 50
