@@ -59,6 +59,7 @@ def module(*parts: str) -> str:
     """Generated code, under the imports that it needs."""
     text = "".join(parts)
     imports = "".join(line for sign, line in _IMPORTS.items() if sign in text)
+    imports = imports.replace("Any\nfrom", "Any\n\nfrom")
     return imports.replace("inline\n\nfrom femrigid._numba.jit import", "inline,") + text
 
 
