@@ -12,6 +12,7 @@ from .components.bodies.bodies import DrivenBody as DrivenBody
 from .components.bodies.bodies import RigidBody as RigidBody
 from .components.bodies.points import DrivenPoint as DrivenPoint
 from .components.bodies.points import PointMass as PointMass
+from .components.bodies.rao import Rao as Rao
 from .components.contact.contact import Contact as Contact
 from .components.contact.obstacles import Obstacle as Obstacle
 from .components.custom import element as element

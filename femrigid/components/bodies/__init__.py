@@ -2,6 +2,8 @@
 
 - laws, kernels: inertia, weight and prescribed motion
 - points: `PointMass`, `DrivenPoint`
+- rao: `Rao`
+- inertia, driven: the check of a tensor; the nodes of a driven body
 - bodies: `RigidBody`, `DrivenBody`, `WORLD`
 """
 

@@ -10,8 +10,11 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Attachment, Component
-from femrigid.components.bodies.kernels import DRIVEN_ROTATION, MASS, ROTARY_INERTIA
-from femrigid.components.bodies.points import driven_node, first_inputs, first_value
+from femrigid.components.bodies.driven import driven_site, euler_turn, level_point, motion_table
+from femrigid.components.bodies.inertia import inertia_of
+from femrigid.components.bodies.kernels import MASS, ROTARY_INERTIA
+from femrigid.components.bodies.points import first_inputs, first_value
+from femrigid.components.bodies.rao import Rao
 from femrigid.components.capabilities import Collider, Hull, Mass, Volume
 from femrigid.components.context import BuildContext
 from femrigid.components.signals.signals import vector_signal
@@ -23,13 +26,7 @@ from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh, load_mesh
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
-from femrigid.spatial import (
-    euler_angles,
-    exponential_map,
-    quaternion_product,
-    rigid_motion,
-    rotation_matrix,
-)
+from femrigid.spatial import euler_angles, rigid_motion, rotation_matrix
 
 BODY_FIELDS = {
     "position": fields.POSITION,
@@ -50,25 +47,6 @@ def mesh_or_path(value: Any, what: str) -> Mesh:
     if isinstance(value, str | os.PathLike):
         return load_mesh(value)
     return checks.instance(Mesh, "a Mesh, or the path of a mesh file")(value, what)
-
-
-def _inertia(value: Any, what: str) -> np.ndarray:
-    remedy = "Give three moments, or a symmetric 3 × 3 matrix, in kg·m²."
-    try:
-        tensor = np.diag(checks.array(value, what, (3,), remedy))
-    except ModelError:
-        tensor = checks.array(value, what, (3, 3), remedy)
-    if abs(tensor - tensor.T).max() > 1e-6 * abs(tensor).max():
-        raise checks.refuse(what, value, remedy)
-    least, middle, most = np.linalg.eigvalsh(tensor)
-    # The margin lets a thin plate through whose moments were rounded to three digits.
-    if least <= 1e-15 * most or most > 1.005 * (least + middle):
-        remedy = (
-            f"No body has the principal moments {least:g}, {middle:g} and {most:g}: each must "
-            "be above zero, and at most the sum of the other two."
-        )
-        raise checks.refuse(what, value, remedy)
-    return checks.array((tensor + tensor.T) / 2, what, (3, 3), remedy)
 
 
 class Frame:
@@ -190,7 +168,7 @@ class RigidBody(Body):
     _massless, _load_order = False, 2
     _starts_from = "body"
     mass = Checked(checks.positive)
-    inertia = Checked(_inertia)
+    inertia = Checked(inertia_of)
     center_of_mass = Checked(checks.vector)
     position = Checked(checks.vector)
     orientation = Checked(checks.quaternion)
@@ -331,6 +309,8 @@ class DrivenBody(Body):
 
     position = Checked(vector_signal)
     angles = Checked(vector_signal)
+    rao = Checked(checks.optional(motion_table), None)
+    phase_origin = Checked(level_point, (0.0, 0.0))
 
     def __init__(
         self,
@@ -343,33 +323,42 @@ class DrivenBody(Body):
         super().__init__(name)
         self.position, self.angles, self.mesh = position, angles, mesh
 
+    @classmethod
+    def from_rao(
+        cls,
+        rao: Rao,
+        *,
+        position: ArrayLike = (0, 0, 0),
+        heading: float = 0,
+        phase_origin: ArrayLike = (0, 0),
+        mesh: Mesh | str | os.PathLike[str] | None = None,
+        name: str | None = None,
+    ) -> Self:
+        """A vessel that moves with the model's waves. At rest it is at its mean pose.
+
+        Parameters
+        ----------
+        rao : a `Rao` of its origin's motion, in m/m and rad/m, along its mean axes.
+        position : (3,), m, world axes: the mean place of its origin.
+        heading : rad, of its x axis, from the world's +x toward +y.
+        phase_origin : (2,), m, in its mean axes: where the wave is that the phases refer to.
+        mesh : as for any `DrivenBody`.
+        """
+        body = cls((0, 0, 0), mesh=mesh, name=name)
+        body.rao, body.phase_origin = motion_table(rao, f"{body.label}: rao"), phase_origin
+        body.position = checks.vector(position, f"{body.label}: position")
+        body.angles = 0, 0, checks.number(heading, f"{body.label}: heading")
+        return body
+
     def _build(self, context: BuildContext) -> Site:
-        point = driven_node(context, self)
-        rotation = context.builder.rotation(
-            *_turn(*context.sample(self.angles, "angles")), free=False
-        )
-        signals = context.signals(self.angles, "angles", moves=True)
-        context.builder.add(DRIVEN_ROTATION, [rotation], signals=signals)
-        self._report(
-            context, Site(point, rotation), **first_inputs(context, self, "position", "angles")
-        )
-        return Site(point, rotation)
+        site = driven_site(context, self)
+        self._report(context, site, **first_inputs(context, self, "position", "angles"))
+        return site
 
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
-        orientation, _ = _turn(first_value(context, self, "angles"), np.zeros(3))
+        orientation, _ = euler_turn(first_value(context, self, "angles"), np.zeros(3))
         return first_value(context, self, "position"), rotation_matrix(orientation)
 
     def _motions(self, record: Any) -> list[tuple[Any, float, bool]]:
         values = *record.position, *euler_angles(record.orientation)
         return [(x, values[k], k >= 3) for k, x in enumerate((*self.position, *self.angles))]
-
-
-def _turn(angles: np.ndarray, rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The quaternion and the angular velocity after turns about x, then y, then z."""
-    orientation, spin = np.array([1.0, 0, 0, 0]), np.zeros(3)
-    for turn, rate in zip(exponential_map(np.diag(angles)), np.diag(rates), strict=True):
-        orientation, spin = (
-            quaternion_product(turn, orientation),
-            rotation_matrix(turn) @ spin + rate,
-        )
-    return orientation, spin

@@ -2,6 +2,7 @@
 
 - laws: its elements, from the equations in `symbolic.hydrodynamics`
 - dispersion, wave_kinematics, flow: the water's motion
+- response: what follows the waves linearly, for other features
 - morison: loads on lines
 - pressure_grid, hull_pressure, hull_mesh: the pressure on a mesh
 - surfaces, cells, wet_volume: the wet volume of a mesh, cell by cell

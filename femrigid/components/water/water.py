@@ -1,7 +1,7 @@
 """The water that a model stands in."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -203,6 +203,16 @@ class Water(Component):
         if not (moving and sea.waves[:, 0].any()):
             sea = sea._replace(waves=sea.waves[:0], ramps=sea.ramps[:0])
         return Ambient(context, self, sea)
+
+    def _response(
+        self, context: BuildContext, transfer: Callable[[np.ndarray], np.ndarray], mean: Any
+    ) -> tuple[np.ndarray, np.ndarray] | None:
+        """`add_response`, with the values that `transfer` gives the waves. None without waves."""
+        from femrigid.components.water.response import add_response
+
+        if not ((found := ambient(context)) and len(found.waves)):
+            return None
+        return add_response(context.builder, found.waves, found.ramps, transfer(found.waves), mean)
 
     def _build(self, context: BuildContext) -> Immersion:
         found = ambient(context)
