@@ -28,8 +28,9 @@ _SHAPE_INFO = {name: FieldInfo(axes="xyz") for name in _SHAPE_FIELDS.values()}
 def modes(model: Model, count: int = 10, *, friction: bool = True) -> Modes:
     """The `count` lowest undamped modes about the equilibrium, or all if there are fewer.
 
-    Constraints, added mass and the stiffness that tension gives all count. Free motions of zero
-    frequency are left out. `friction` is that of `equilibrium`; what it holds there sticks.
+    Constraints, the stiffness that tension gives and added mass all count. That of a
+    `PotentialFlow` is taken at each mode's own frequency. Free motions of zero frequency are left
+    out. `friction` is that of `equilibrium`; what it holds there sticks.
     """
     count = checks.count(count, "modes: count")
     context, residual = at_equilibrium(model, friction, "modes")

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid.analysis.added_mass import VaryingPencil
 from femrigid.analysis.assembly import constraint_rows
 from femrigid.components.context import BuildContext
 from femrigid.components.custom import CustomElement
@@ -12,7 +13,6 @@ from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.nonlinear import TABLE_SEGMENT, VISCOELASTIC_SEGMENT
 from femrigid.components.loads.loads import Force, Torque
 from femrigid.components.model import Model
-from femrigid.engine.linalg.eigen import Pencil
 from femrigid.engine.statics import StaticSolver, fastest
 
 
@@ -47,7 +47,7 @@ def lowest_modes(context: BuildContext, count: int) -> tuple[np.ndarray, np.ndar
 
     stiffness, mass = scale.T @ matrix(stiffness=1.0) @ scale, matrix(mass=1.0)
     constraints = mass[constraint_rows(assembled, mass)] @ scale
-    pencil = Pencil(stiffness, scale.T @ mass @ scale, constraints, threshold)
+    pencil = VaryingPencil(stiffness, scale.T @ mass @ scale, constraints, threshold)
     basis = pencil.low_basis(count)
     if root := pencil.flutter(basis, lambda: scale.T @ matrix(damping=1.0) @ scale):
         checks.warn(
@@ -55,7 +55,17 @@ def lowest_modes(context: BuildContext, count: int) -> tuple[np.ndarray, np.ndar
             f"and a small motion doubles in {np.log(2) / root.real:.3g} s. Lower the loads that "
             "follow the motion, or simulate to see where it leads."
         )
-    squares, shapes = pencil.lowest(basis, count)
+
+    def mass_at(omega: float) -> Any:
+        for _, tune in context.at_frequency:
+            tune(omega)
+        return scale.T @ matrix(mass=1.0) @ scale
+
+    nodes = [node for nodes, _ in context.at_frequency for node in nodes]
+    varying = np.flatnonzero(np.isin(np.flatnonzero(keep) // 3, nodes))
+    squares, shapes = (
+        pencil.own_modes(count, mass_at, varying) if len(varying) else pencil.lowest(basis, count)
+    )
     shapes = shapes * sizes[keep]
     largest = np.take_along_axis(shapes, abs(shapes).argmax(axis=1)[:, None], axis=1)
     return squares, shapes * np.sign(largest)

@@ -83,6 +83,8 @@ class BuildContext:
         self.at_rest: list[Callable[[AssembledSystem], bool]] = []
         # These see each slice of frames of a run, with the peaks of all outputs so far.
         self.watchers: list[Callable[[Frames, np.ndarray], object]] = []
+        # At rest: nodes whose inertia depends on frequency, and what sets it for an ω in rad/s.
+        self.at_frequency: list[tuple[list[int], Callable[[float], None]]] = []
         # The floor's local height under local points. Slack lines start above it.
         self.floor: Callable[[np.ndarray], np.ndarray] | None = None
         self._parts: dict[Part, Any] = {}
@@ -295,7 +297,9 @@ class BuildContext:
         report = Report(kind, read, info or {}, constants, peaks or {})
         self.reports[self.model._names[component]] = report
 
-    def add_fields(self, component: Part, read: Reader, info: Mapping[str, FieldInfo]) -> None:
-        """Give a component that is in the results further fields."""
+    def add_fields(
+        self, component: Part, read: Reader, info: Mapping[str, FieldInfo], **constants: Any
+    ) -> None:
+        """Give a component that is in the results further fields and constants."""
         if (name := self.model._names[component]) in self.reports:
-            self.reports[name] = self.reports[name].extended(read, info)
+            self.reports[name] = self.reports[name].extended(read, info, **constants)

@@ -28,12 +28,13 @@ class Report:
         parts = found if isinstance(found := self.peaks[field], list) else [found]
         return np.concatenate([np.arange(x.outputs.start, x.outputs.stop, x.width) for x in parts])
 
-    def extended(self, read: Reader, info: Mapping[str, FieldInfo]) -> "Report":
+    def extended(self, read: Reader, info: Mapping[str, FieldInfo], **constants: Any) -> "Report":
         """With further fields, such as those that a load keeps for the component."""
         return replace(
             self,
             read=lambda frames: {**self.read(frames), **read(frames)},
             info={**self.info, **info},
+            constants={**self.constants, **constants},
         )
 
     def record(self, fields: Mapping[str, Any], **peaks: np.ndarray) -> Record:
