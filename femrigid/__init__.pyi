@@ -32,6 +32,9 @@ from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque
 from .components.model import Model as Model
+from .components.potential_flow.data import HydroData as HydroData
+from .components.potential_flow.matrices import HydroMatrices as HydroMatrices
+from .components.potential_flow.potential_flow import PotentialFlow as PotentialFlow
 from .components.rods.rods import Clamp as Clamp
 from .components.rods.rods import Rod as Rod
 from .components.signals.signals import Input as Input

@@ -1,0 +1,151 @@
+"""From added mass A and damping B over frequency to a passive state space.
+
+A + B / s, with s = iω, is fitted by A∞ + Σ R / (s - p). So damping is zero at rest.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from femrigid.components.potential_flow.passivity import made_passive
+from femrigid.components.potential_flow.vector_fitting import (
+    basis,
+    find_poles,
+    residues_of,
+    stacked,
+)
+
+# Errors are fractions of mass plus added mass.
+_GOOD = 3e-4  # a root mean square, at which no more poles are tried
+_NEGLIGIBLE = 1e-6
+_PAIRS = 1, 2, 3, 5, 7, 10, 14, 18, 23, 31
+_MOST_RESPONSES = 10  # principal components that the poles are found from
+_RIDGE = 1e-4
+
+
+class StateSpace(NamedTuple):
+    """The load is -A∞ a - Re Σ R y, where dy/dt = p y + a for the acceleration a. Units are SI."""
+
+    added_mass: np.ndarray  # A∞
+    poles: np.ndarray  # one of each conjugate pair
+    residues: np.ndarray  # (poles, 6n, 6n)
+    band: float = 0.0  # rad/s, below which most damping lies
+    error: float = 0.0  # the largest in that band, as a fraction of mass plus added mass
+    worst: float = 0.0  # rad/s at which it is
+
+    @classmethod
+    def constant(cls, added_mass: np.ndarray) -> "StateSpace":
+        return cls(added_mass, np.zeros(0, complex), np.zeros((0, *added_mass.shape), complex))
+
+    def at(self, omega: np.ndarray) -> np.ndarray:
+        """A + B / iω."""
+        s, poles = 1j * omega[:, None], self.poles
+        own = np.tensordot(1 / (s - poles), self.residues, 1)
+        return (
+            self.added_mass
+            + (own + np.tensordot(1 / (s - poles.conj()), self.residues.conj(), 1)) / 2
+        )
+
+
+def symmetric(matrices: np.ndarray) -> np.ndarray:
+    """The symmetric part, without the modes that were not solved for as motions."""
+    solved = matrices.reshape(-1, *matrices.shape[-2:]).any(axis=(0, 1))
+    return (matrices + matrices.mT) / 2 * np.outer(solved, solved)
+
+
+def carried_over(states: np.ndarray, before: np.ndarray, poles: np.ndarray) -> np.ndarray:
+    """States y - ν `(modes, poles)`, from those for other poles.
+
+    Each is p times the past velocity weighted by exp(p t). So take the least such past that
+    explains the old ones.
+    """
+    if before.shape == poles.shape and np.allclose(before, poles, 1e-9, 0):
+        return states
+    old, sizes = np.append(before, before.conj()), np.sqrt(-np.tile(before.real, 2))
+    # The integral of exp(p t) exp(q t) is -1 / (p + q).
+    gram = -np.outer(sizes, sizes) / (old[:, None] + old.conj())
+    known = np.hstack([states, states.conj()]) / old * sizes
+    past = np.linalg.lstsq(gram, known.T, 1e-10)[0]
+    return (-sizes / (poles[:, None] + old.conj()) @ past).T * poles
+
+
+def fit_radiation(
+    omega: np.ndarray, values: np.ndarray, limit: np.ndarray | None, inertia: np.ndarray
+) -> StateSpace:
+    """`values` are A + B / iω at rising ω, and `limit` is A∞ if known. `inertia` `(6n,)` is the
+    diagonal of the bodies' own mass matrix."""
+    values = symmetric(values)
+    sizes = np.sqrt(inertia + np.median(abs(values), axis=0).diagonal())
+    scale = np.outer(sizes, sizes)
+    mean = values.real.mean(axis=0)
+    varying = np.flatnonzero((abs(values - mean) / scale).max(axis=(0, 1)) > _NEGLIGIBLE)
+    if not len(varying):
+        return StateSpace.constant(mean)
+
+    block: Any = np.ix_(varying, varying)
+    scaled = (values / scale)[:, *block]
+    band = _band(omega, scaled)
+    x = omega / band
+    weights, known = (
+        _weights(x, scaled),
+        None if limit is None else (symmetric(limit) / scale)[block],
+    )
+    poles, coefficients = _fit(x, scaled, weights, known)
+
+    mean[block] = coefficients[-1] * scale[block]
+    residues = np.zeros((len(poles), *scale.shape), complex)
+    residues[:, *block] = residues_of(poles, coefficients) * scale[block] * band
+    misses = abs(np.tensordot(basis(poles, 1j * x), coefficients, 1) - scaled).max(axis=(1, 2))
+    # One sample alone may be a spike of the solver's, such as an irregular frequency.
+    misses = np.minimum(misses, np.maximum(np.roll(misses, 1), np.roll(misses, -1))) * (x <= 1)
+    return StateSpace(mean, poles * band, residues, band, misses.max(), omega[misses.argmax()])
+
+
+def _band(omega: np.ndarray, values: np.ndarray) -> float:
+    """The frequency below which nine tenths of the change in added mass arises."""
+    shares = np.cumsum(abs(values.imag.trace(axis1=1, axis2=2)) * _widths(omega) / omega)
+    return float(omega[np.searchsorted(shares, 0.9 * shares[-1]) if shares[-1] else -1])
+
+
+def _widths(omega: np.ndarray) -> np.ndarray:
+    return np.gradient(omega) if len(omega) > 1 else omega
+
+
+def _weights(x: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Low above the band, and where damping is negative."""
+    negative = np.maximum(0, np.linalg.eigvalsh(values.imag)[:, -1])
+    weights = 1 / (1 + x**4) / np.hypot(1, negative / 2e-3)
+    return weights / np.linalg.norm(weights)
+
+
+def _fit(
+    x: np.ndarray, values: np.ndarray, weights: np.ndarray, limit: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Poles, and passive coefficients `(c, m, m)`."""
+    flat = values.reshape(len(x), -1)
+    centred = flat - weights**2 @ flat.real
+    directions = np.linalg.svd(stacked(centred * weights[:, None]), full_matrices=False).Vh
+    responses = centred @ directions[:_MOST_RESPONSES].T
+    target = stacked(flat * weights[:, None])
+    best: tuple[float, np.ndarray, np.ndarray, np.ndarray] | None = None
+    for pairs in (count for count in _PAIRS if count <= max(1, len(x) / 2.5)):
+        poles = find_poles(x, responses, weights, pairs)
+        # Two more leave room to be passive above the data.
+        poles = np.append(poles, [max(2, x[-1]) * (1j - 0.7), -1])
+        rows = stacked(basis(poles, 1j * x) * weights[:, None])
+        extra = np.diag(
+            _RIDGE * np.append(1 / abs(np.append(poles, poles[poles.imag > 0]).real), 0)
+        )
+        wanted = np.zeros((len(extra), flat.shape[1]))
+        if limit is not None:
+            extra[-1, -1] = 0.05
+            wanted[-1] = extra[-1, -1] * limit.ravel()
+        span, root = np.linalg.qr(np.vstack([rows, extra]))
+        coefficients = np.linalg.solve(root, span.T @ np.vstack([target, wanted]))
+        error = np.linalg.norm(rows @ coefficients - target, axis=0).max()
+        if best is None or error < 0.85 * best[0]:
+            best = error, poles, coefficients.reshape(-1, *values.shape[1:]), root
+        if error < _GOOD:
+            break
+    assert best is not None
+    return best[1], made_passive(*best[1:])
