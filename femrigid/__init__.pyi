@@ -51,6 +51,7 @@ from .errors import ModelError as ModelError
 from .errors import SolverError as SolverError
 from .fem.properties import mass_properties as mass_properties
 from .importers.hydro.load import load_hydro as load_hydro
+from .importers.hydro.solve import solve_hydro as solve_hydro
 from .importers.moordyn import load_moordyn as load_moordyn
 from .mesh import Mesh as Mesh
 from .mesh import load_mesh as load_mesh
