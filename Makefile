@@ -10,10 +10,10 @@ demo: .venv/has-base
 test: .venv/has-dev
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-slow: .venv/has-dev
+slow: .venv/has-dev .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m slow
 
-manual: .venv/has-dev
+manual: .venv/has-dev .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m manual tests/test_manual.py
 
 lint: .venv/has-dev
