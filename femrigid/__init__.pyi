@@ -12,6 +12,7 @@ from .components.bodies.bodies import DrivenBody as DrivenBody
 from .components.bodies.bodies import RigidBody as RigidBody
 from .components.bodies.points import DrivenPoint as DrivenPoint
 from .components.bodies.points import PointMass as PointMass
+from .components.bodies.rao import Rao as Rao
 from .components.contact.contact import Contact as Contact
 from .components.contact.obstacles import Obstacle as Obstacle
 from .components.custom import element as element
@@ -31,6 +32,9 @@ from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque
 from .components.model import Model as Model
+from .components.potential_flow.data import HydroData as HydroData
+from .components.potential_flow.matrices import HydroMatrices as HydroMatrices
+from .components.potential_flow.potential_flow import PotentialFlow as PotentialFlow
 from .components.rods.rods import Clamp as Clamp
 from .components.rods.rods import Rod as Rod
 from .components.signals.signals import Input as Input
@@ -46,6 +50,8 @@ from .errors import MeshError as MeshError
 from .errors import ModelError as ModelError
 from .errors import SolverError as SolverError
 from .fem.properties import mass_properties as mass_properties
+from .importers.hydro.load import load_hydro as load_hydro
+from .importers.hydro.solve import solve_hydro as solve_hydro
 from .importers.moordyn import load_moordyn as load_moordyn
 from .mesh import Mesh as Mesh
 from .mesh import load_mesh as load_mesh
