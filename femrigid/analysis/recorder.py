@@ -30,12 +30,13 @@ class Recorder:
 
     def __init__(self, context: BuildContext, stepper: Stepper) -> None:
         self._context, self._stepper = context, stepper
+        self._reports = {name: x.with_interval_peaks() for name, x in context.reports.items()}
         self.first = self.count = 0
         self._columns = {key: x[:0] for key, x in self._read(Frames.now(context.assembled)).items()}
         self.shown_bytes = sum(
             8 * width(x)
             for (name, field), x in self._columns.items()
-            if not (name and context.reports[name].record({}).info(field).internal)
+            if not (name and self._reports[name].record({}).info(field).internal)
         )
         self.field_count = len(self._columns)
         self.frame_bytes = sum(8 * width(x) for x in self._columns.values())
@@ -87,7 +88,7 @@ class Recorder:
                 f"{culprit} is not finite. Look for a load that grows without limit."
             )
         for watch in tuple(self._context.watchers):
-            watch(frames, self._stepper.control.peaks)
+            watch(frames, self._stepper.peaks)
 
     def skip_to(self, count: int) -> None:
         """Forget the frames held, and go on as if `count` had been stored."""
@@ -101,7 +102,7 @@ class Recorder:
         control.set(iterations=stats.iterations, factorizations=stats.factorizations)
         control.whole_time = float(earlier.time[-1] - earlier.time[0])
         control.explicit_time = control.whole_time * (stats.method == "explicit")
-        for name, report in self._context.reports.items():
+        for name, report in self._reports.items():
             for field in report.peaks:
                 control.peaks[report.peak_places(field)] = earlier[name].constants[field]
 
@@ -118,15 +119,13 @@ class Recorder:
 
     def result(self) -> Result:
         stepper, control = self._stepper, self._stepper.control
-        fields: dict[str, dict[str, np.ndarray]] = {
-            name: {} for name in ("", *self._context.reports)
-        }
+        fields: dict[str, dict[str, np.ndarray]] = {name: {} for name in ("", *self._reports)}
         for (name, field), values in self._columns.items():
             fields[name][field] = values[: self.count - self.first]
-        records = {}
-        for name, report in self._context.reports.items():
+        records, largest = {}, stepper.peaks
+        for name, report in self._reports.items():
             peaks = {
-                field: np.nan_to_num(control.peaks[report.peak_places(field)], neginf=0.0)
+                field: np.nan_to_num(largest[report.peak_places(field)], neginf=0.0)
                 for field in report.peaks
             }
             records[name] = report.record(fields[name], **peaks)
@@ -138,6 +137,6 @@ class Recorder:
     def _read(self, frames: Frames) -> Columns:
         columns = {}
         with np.errstate(all="ignore"):
-            for name, report in self._context.reports.items():
+            for name, report in self._reports.items():
                 columns.update({(name, field): x for field, x in report.read(frames).items()})
         return {**columns, ("", "time"): frames.time, ("", "energy"): frames.energy}

@@ -258,6 +258,8 @@ class Simulation(checks.Settings):
                     if stored > 0:
                         self._recorder.add(Frames(*(part[:stored] for part in frames)))
                     stored -= len(frames.time)
+                    if stored < 0:
+                        self._stepper.reopen_interval(frames)
                 left -= len(frames.time)
                 if stream:
                     # A controller can go on only from the end of one of its calls.

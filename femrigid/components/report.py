@@ -8,7 +8,7 @@ import numpy as np
 
 from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
-from femrigid.results.fields import FieldInfo
+from femrigid.results.fields import FieldInfo, interval_peaks
 from femrigid.results.state import Record
 
 Reader = Callable[[Frames], dict[str, np.ndarray]]  # arrays with frames first
@@ -35,6 +35,27 @@ class Report:
             read=lambda frames: {**self.read(frames), **read(frames)},
             info={**self.info, **info},
         )
+
+    def with_interval_peaks(self) -> "Report":
+        """As it appears in a run: with the peaks from each frame to the next."""
+        places = {peak: self.peak_places(peak) for peak in self.peaks}
+
+        def read(frames: Frames) -> dict[str, np.ndarray]:
+            found: dict[str, np.ndarray] = {}
+            for peak, columns in places.items():
+                values, rows = frames.peaks[:, 0, columns], np.arange(len(frames.time))
+                times = frames.peaks[rows, 1, columns[values.argmax(axis=1)]]
+                found.update(zip(interval_peaks(peak), (values, times), strict=True))
+            return found
+
+        info = {
+            field: FieldInfo(unit, interpolation="step", internal=True)
+            for peak in self.peaks
+            for field, unit in zip(
+                interval_peaks(peak), (self.record({}).info(peak).unit, "s"), strict=True
+            )
+        }
+        return self.extended(read, info) if self.peaks else self
 
     def record(self, fields: Mapping[str, Any], **peaks: np.ndarray) -> Record:
         return Record(self.kind, fields, {**self.constants, **peaks}, self.info)

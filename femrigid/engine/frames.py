@@ -18,6 +18,7 @@ class Frames(NamedTuple):
     reference: np.ndarray  # (frames, 3, 4): position, velocity, acceleration
     outputs: np.ndarray  # then the histories
     energy: np.ndarray  # (frames, 3): kinetic, potential, work
+    peaks: np.ndarray  # (frames, 2, outputs): the largest of each since the frame before, and when
 
     def position(self, nodes: int | slice) -> np.ndarray:
         """World positions of points, in m."""
@@ -50,4 +51,5 @@ class Frames(NamedTuple):
         assembled.measure()
         energy = system.kinetic, system.potential, system.work
         parts = system.time, system.q, system.v, system.force, system.reference, assembled.stored
-        return cls(*(np.array(part)[None] for part in (*parts, energy)))
+        peaks = assembled.outputs, np.full(len(assembled.outputs), system.time)
+        return cls(*(np.array(part)[None] for part in (*parts, energy, peaks)))

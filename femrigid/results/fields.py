@@ -17,7 +17,7 @@ class FieldInfo(NamedTuple):
     interpolation : between frames. An "angle" goes the short way round, and stays within ±π; a
         "step" keeps the value of the frame before.
     restart : whether a run that starts from a state reads it.
-    internal : whether it serves nothing else. Exports and listings leave it out.
+    internal : whether exports and listings leave it out.
     """
 
     unit: str = ""
@@ -39,6 +39,14 @@ class FieldInfo(NamedTuple):
 
 def _wrapped(angle: Any) -> Any:
     return angle - 2 * np.pi * np.round(angle / (2 * np.pi))
+
+
+def interval_peaks(peak: str) -> tuple[str, str]:
+    """The two fields that break a constant such as `peak_tension` down by frame.
+
+    One has its value over the steps since the frame before, and one the time of the greatest.
+    """
+    return f"interval_{peak}", f"interval_{peak}_time"
 
 
 # Those that several kinds of component have.

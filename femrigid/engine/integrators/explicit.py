@@ -69,7 +69,8 @@ class MacroSteps(Struct):
     change: Vecs  # by node: δa
     kick: Vecs  # by node: room for a second right-hand side, left at zero
     a_start: Vecs
-    peaks: Floats  # at the start of the macro step, as are the outputs
+    peaks: Floats  # at the start of the macro step, as are their times and the outputs
+    peak_times: Floats
     outputs: Floats
     cost: float  # of a step
     limit: float  # as in `explicit_setup.Fusion`
@@ -155,7 +156,8 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
     copy(system, system.v, system.v_start)
     copy(system, system.a, macro.a_start)
     for i in range(len(control.outputs)):
-        macro.peaks[i], macro.outputs[i] = control.peaks[i], control.outputs[i]
+        macro.peaks[i], macro.peak_times[i] = control.interval_peaks[i], control.peak_times[i]
+        macro.outputs[i] = control.outputs[i]
     run(system, macro.gathers)
     system.error = system.energy_drift = system.reference_energy = worst = worst_state = 0.0
     system.energy_excess = control.energy_excess
@@ -169,7 +171,7 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
         # One correction can leave a force with corners chattering.
         if system.nonsmooth and not _correct(system, macro, False):
             return math.inf
-        raise_peaks(halves(system.worker, len(control.outputs)), control)
+        raise_peaks(halves(system.worker, len(control.outputs)), control, system.time)
         if k < count and meets_event(system, control.locator, WITHIN):
             return OVERSHOT
     if not control.fixed_step:
@@ -365,12 +367,13 @@ def _estimate_limit(system: System, macro: MacroSteps) -> None:
 
 @part
 def _undo(system: System, macro: MacroSteps, start: float) -> None:
-    system.time, system.step = start, 0.0
+    control, system.time, system.step = macro.control, start, 0.0
     copy(system, system.q_start, system.q)
     copy(system, system.v_start, system.v)
     copy(system, macro.a_start, system.a)
     for i in range(len(macro.outputs)):
-        macro.control.peaks[i], macro.control.outputs[i] = macro.peaks[i], macro.outputs[i]
+        control.interval_peaks[i], control.peak_times[i] = macro.peaks[i], macro.peak_times[i]
+        control.outputs[i] = macro.outputs[i]
     for i in range(len(macro.kick)):
         macro.kick[i] = macro.change[i] = zero()
     run(system, macro.clears)

@@ -112,7 +112,7 @@ class ExplicitSetup:
         macro.watched = np.flatnonzero(watched & (kinds != STATES))
         macro.watched_states = np.flatnonzero(watched & (kinds == STATES))
         macro.change, macro.kick, macro.a_start = aligned(3, len(inner), 4)
-        macro.peaks, macro.outputs = np.zeros((2, len(assembled.outputs)))
+        macro.peaks, macro.peak_times, macro.outputs = np.zeros((3, len(assembled.outputs)))
         self._join(fusion, blocks)
         self._fused_batches = fused_batches  # only their addresses are in the tables
         _ = explicit.advance.address  # compile now, while the caller is announcing it

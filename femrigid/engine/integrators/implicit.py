@@ -20,6 +20,7 @@ from femrigid.engine.integrators.step_control import (
     copy,
     group_norm,
     prepare,
+    raise_peak,
     should_switch,
     track,
 )
@@ -122,7 +123,7 @@ def _approach(system: System, stages: Stages) -> int:
         # A step that a frame cut short says nothing against the longer one.
         stages.proposal = max(stages.proposal, step * min(growth, 1.3 if laboured else 3.0))
     stages.steps += 1
-    _note_peaks(stages)
+    _note_peaks(stages, start, step)
     return arrive(system, stages, count == 1.0)
 
 
@@ -270,12 +271,13 @@ def _estimate_motion(first: int, end: int, stages: Stages, step: float) -> None:
 
 
 @inline
-def _note_peaks(stages: Stages) -> None:
+def _note_peaks(stages: Stages, start: float, step: float) -> None:
     """The stages sample a monitored load between the ends of the step, and so find its peak."""
+    times = stages.tableau[len(stages.rates)]
     for g in range(len(stages.monitors)):
         for i in range(stages.monitors[g, 0], stages.monitors[g, 1], stages.monitors[g, 2]):
             for j in range(1, len(stages.rates)):
-                stages.peaks[i] = max(stages.peaks[i], stages.stage_outputs[j, i])
+                raise_peak(stages, i, stages.stage_outputs[j, i], start + step * times[j])
 
 
 @inline

@@ -77,25 +77,36 @@ class StepControl(Struct):
     outputs: Floats  # of all batches
     stored: Floats  # those, and then the batches' histories
     locator: Locator
-    peaks: Floats  # the largest of each output over all steps
+    peaks: Floats  # the largest of each output over all steps up to the last frame
+    interval_peaks: Floats  # and over those since
+    peak_times: Floats  # when each of the latter came
     correction: Vecs  # Newton's last one, or the last error estimate: it shows who is at fault
 
     targets: Floats  # the times of the frames to come
     frame: int  # how many of them are stored
     frame_nodes: VecRows  # q, v and force of all nodes, then the reference
     frame_values: FloatRows  # `stored`, then kinetic energy, potential energy and work
+    frame_peaks: FloatRows  # `interval_peaks`, then `peak_times`
+
+
+@inline
+def raise_peak(control: StepControl, output: int, value: float, time: float) -> None:
+    peak, when = control.interval_peaks[output], control.peak_times[output]
+    # Without a branch, a loop of these runs in SIMD lanes.
+    control.interval_peaks[output] = value if value > peak else peak
+    control.peak_times[output] = time if value > peak else when
 
 
 @shared
-def raise_peaks(first: int, end: int, control: StepControl) -> None:
+def raise_peaks(first: int, end: int, control: StepControl, time: float) -> None:
     for i in range(first, end):
-        control.peaks[i] = max(control.peaks[i], control.outputs[i])
+        raise_peak(control, i, control.outputs[i], time)
 
 
 @routine
 def track(system: System, control: StepControl) -> None:
     """After a step: update the peaks, and the error that each node is allowed."""
-    raise_peaks(halves(system.worker, len(control.outputs)), control)
+    raise_peaks(halves(system.worker, len(control.outputs)), control, system.time)
     for g in range(len(control.monitors)):
         peak = control.monitor_peaks[g]
         for i in range(control.monitors[g, 0], control.monitors[g, 1], control.monitors[g, 2]):
@@ -224,8 +235,18 @@ def _store_frame(system: System, control: StepControl) -> None:
         nodes[3 * count + i] = system.reference[i]
     for i in range(outputs):
         values[i] = control.stored[i]
-    for i in range(len(control.outputs)):
-        control.peaks[i] = max(control.peaks[i], control.outputs[i])
     values[outputs], values[outputs + 1] = system.kinetic, system.potential
     values[outputs + 2] = system.work
+    close_interval(control, system.time)
     control.frame += 1
+
+
+@inline
+def close_interval(control: StepControl, time: float) -> None:
+    """Give the next frame the peaks since the one before, its own outputs included."""
+    stored, count = control.frame_peaks[control.frame], len(control.outputs)
+    for i in range(count):
+        raise_peak(control, i, control.outputs[i], time)
+        stored[i], stored[count + i] = control.interval_peaks[i], control.peak_times[i]
+        control.peaks[i] = max(control.peaks[i], control.interval_peaks[i])
+        control.interval_peaks[i] = -math.inf

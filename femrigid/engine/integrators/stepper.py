@@ -71,6 +71,8 @@ class Stepper:
             uncontrolled=np.flatnonzero(~assembled.by_node("controlled")),
             slender=np.flatnonzero(assembled.by_node("slender")),
             peaks=np.full(outputs, -np.inf),
+            interval_peaks=np.full(outputs, -np.inf),
+            peak_times=np.zeros(outputs),
             q_initial=assembled.system.q.copy(),
         )
         control.base_shift, control.base_velocity, control.correction, control.previous = aligned(
@@ -80,7 +82,7 @@ class Stepper:
         control.stage_outputs = np.zeros((smooth.shape[1], outputs))
         self._set_groups()
         self._rebuilt()
-        self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored)))
+        self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored) + 16 * outputs))
         self._budget = max(1, 20_000 // count)
         self._only_reason = switching.choose(assembled, control, method, fuse)
         if control.explicit and step:
@@ -93,6 +95,15 @@ class Stepper:
     @property
     def reason(self) -> str:
         return switching.summary(self.control, self._only_reason)[1]
+
+    @property
+    def peaks(self) -> np.ndarray:
+        """The largest of each output over all steps so far."""
+        return np.maximum(self.control.peaks, self.control.interval_peaks)
+
+    def reopen_interval(self, frames: Frames) -> None:
+        """The run stands at the last of these, which is not kept: the next takes over its peaks."""
+        self.control.interval_peaks[:], self.control.peak_times[:] = frames.peaks[-1]
 
     def restart(self) -> None:
         """Note a jump in the state or in a signal."""
@@ -200,6 +211,7 @@ class Stepper:
         if len(control.frame_nodes) < frames:
             control.frame_nodes = aligned(frames, 3 * len(self.assembled.kinds) + 3, 4)
             control.frame_values = np.zeros((frames, len(control.stored) + 3))
+            control.frame_peaks = np.zeros((frames, 2 * len(control.outputs)))
 
     def _frames(self, times: np.ndarray) -> Frames:
         nodes, values = (
@@ -208,7 +220,9 @@ class Stepper:
         )
         n = len(self.assembled.kinds)
         state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
-        return Frames(times, *state, values[:, :-3], values[:, -3:])
+        peaks = self.control.frame_peaks[: len(times)]
+        peaks = peaks.reshape(len(times), 2, len(self.control.outputs))
+        return Frames(times, *state, values[:, :-3], values[:, -3:], peaks)
 
     def _set_groups(self) -> None:
         assembled, control = self.assembled, self.control
