@@ -15,7 +15,8 @@ from femrigid.engine.builder import Site
 class Mass:
     """A mass at a point. With a rotation, its `inertia` is (3, 3) about that point, in body axes.
 
-    In water it needs a `Volume` or a `Hull` on that point, and over a floor a `Collider`.
+    In water it needs a `Volume` or a `Hull` on that point, and over a floor a `Collider` or a
+    `Footprint`.
     """
 
     point: int
@@ -63,6 +64,8 @@ class Volume:
     drag_area: Any = 0.0
     added_mass_coefficient: Any = 0.0
     angular_drag: Any = 0.0
+    # On a rotation: nothing fades at the surface, and the buoyancy acts at the site's point.
+    submerged: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,13 @@ class Hull:
     drag_area: Any = 0.0
     added_mass_coefficient: Any = 0.0
     angular_drag: Any = 0.0
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """A rigid cylinder, which a floor carries as it would this line of dependent points."""
+
+    segments: Segments
 
 
 @dataclass(frozen=True)

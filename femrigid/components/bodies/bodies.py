@@ -179,6 +179,8 @@ class RigidBody(Body):
     drag_area = Checked(checks.per_axis)
     added_mass_coefficient = Checked(checks.per_axis)
     angular_drag = Checked(checks.per_axis)
+    # MoorDyn's body: always under water, with its drag and added mass at its origin.
+    _submerged = False
 
     def __init__(
         self,
@@ -217,8 +219,8 @@ class RigidBody(Body):
             self._own_inertia = True
 
     def _implied(self) -> set[str]:
-        # It changes no run, and the first release stored none.
-        return {"_own_inertia"}
+        # The first release stored neither. One changes no run, and the other follows from a file.
+        return {"_own_inertia", "_submerged"}
 
     @classmethod
     def from_mesh(
@@ -289,6 +291,8 @@ class RigidBody(Body):
         given = self.center_of_buoyancy
         if self._solid and self.volume is None and self.mesh is not None:
             return Hull(origin, self.mesh, given, *resistance)
+        if self._submerged and given is None:
+            return Volume(origin, self.volume or 0.0, 0.0, *resistance, submerged=True)
         offset = np.zeros(3) if given is None else given - self.center_of_mass
         return Volume(origin._replace(offset=tuple(offset)), self.volume or 0.0, 0.0, *resistance)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
-from femrigid.components.capabilities import Collider, Mass, Segments
+from femrigid.components.capabilities import Collider, Footprint, Mass, Segments
 from femrigid.components.contact.build import ContactPair
 from femrigid.components.contact.colliders import (
     RigidCollider,
@@ -65,7 +65,11 @@ class FloorBuild:
         context.act_on_all()
         rows = [self._under_line(*found) for found in context.having(Segments)]
         solids = []
+        footprints = {item: found.segments for item, found in context.having(Footprint)}
+        rows += [self._under_line(item, x) for item, x in footprints.items() if x.cable.diameter]
         for item, mass in context.having(Mass):
+            if item in footprints:
+                continue
             for shape in context.at_mass(item, mass, Collider):
                 if is_solid(shape):
                     solids.append((item, shape, self._history_name(item)))

@@ -1,6 +1,8 @@
 """The laws of springs, forces and torques."""
 
-from femrigid.symbolic.codegen.printer import kernels
+import sympy as sp
+
+from femrigid.symbolic.codegen.printer import kernels, lane_kernels
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import span
 
@@ -36,4 +38,18 @@ def torque() -> str:
     return kernels("torque", inputs, FullLaw(torques={body: torque}, outputs=list(torque)))
 
 
-GENERATED = [spring, force, torque]
+def damper() -> str:
+    """Linear and quadratic damping along three axes, which are fixed in those of a rotation."""
+    inputs = Inputs()
+    at = inputs.frame()
+    linear, quadratic = inputs.vector("linear"), inputs.vector("quadratic")
+    axes = at.rotation * sp.Matrix.vstack(*(inputs.vector(f"row{k}").T for k in range(3)))
+    x, y, z = velocity = axes.T * at.velocity
+    # Round a cylinder, x and y have one speed.
+    is_round = inputs.parameter("is_round")
+    speeds = [sp.sqrt(s) for s in (x**2 + is_round * y**2, y**2 + is_round * x**2, z**2)]
+    force = -axes * sp.diag(*(linear + sp.diag(*speeds) * quadratic)) * velocity
+    return lane_kernels("damper", inputs, FullLaw(forces={at: force}, outputs=list(force)))
+
+
+GENERATED = [spring, force, torque, damper]

@@ -20,6 +20,7 @@ from femrigid.components.water.kernels import (
     HULL_IN_CURRENT,
     HULL_IN_FLOW,
     POINT_IN_FLOW,
+    SUBMERGED_BODY,
 )
 from femrigid.components.water.morison import WET_LINES, in_lanes
 from femrigid.engine.system import UPRIGHT, Element
@@ -94,7 +95,8 @@ class Immersion:
             parameters = radius, self.density * volume, *site.offset, *resistance
             sheltered = component in self._diffracting
             probe = self._probe([site.point], radius, site.rotation, site.offset, sheltered)
-            self._load(component, BODY_IN_FLOW, site[:2], parameters, probe)
+            element = SUBMERGED_BODY if item.submerged else BODY_IN_FLOW
+            self._load(component, element, site[:2], parameters, probe)
 
     def _hull(self, component: Any, item: Hull) -> None:
         sheltered = component in self._diffracting

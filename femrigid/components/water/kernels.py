@@ -17,6 +17,7 @@ from femrigid.generated import (
     hull_in_flow,
     point_in_flow,
     point_off_surface,
+    submerged_body,
 )
 
 
@@ -46,6 +47,8 @@ POINT_IN_FLOW = replace(immersed(point_in_flow), load=Compiled(_load_points, Sys
 # Nodes: a point and a rotation. Parameters: radius, displaced mass, then in body axes the centre of
 # buoyancy from the point, drag, added mass and angular drag. Signals: the probe at that centre.
 BODY_IN_FLOW = immersed(body_in_flow)
+# The same, wherever the surface is. The buoyancy acts at the point, and the rest at the centre.
+SUBMERGED_BODY = immersed(submerged_body)
 # Nodes: the same, for each cell of a hull. Parameters: the water's density, then in body axes the
 # hull's drag, its added mass for each m³ and its angular drag. Signals: the cell's probe.
 HULL_IN_FLOW, HULL_IN_CURRENT = immersed(hull_in_flow, Afloat), immersed(hull_in_current, Afloat)

@@ -168,7 +168,7 @@ def point_off_surface() -> str:
     return point_in_flow(crossing=False)
 
 
-def body_in_flow() -> str:
+def body_in_flow(submerged: bool = False) -> str:
     """Water on a body of a given volume, which passes through the surface as a sphere."""
     inputs = Inputs()
     body, (point, turn) = inputs.frame(), inputs.nodes
@@ -177,21 +177,29 @@ def body_in_flow() -> str:
     axes, motion, arm = turn.q, Motion.of(point, turn), turn.q * centre
     water = sampled_flow(inputs, point.q + arm)
     fraction, sunk, by_depth = sphere_fraction(water.depth, radius)
+    if submerged:
+        fraction, sunk, by_depth = 1, water.depth + arm[2], 0
     slip, gain = motion.past(water, axes, centre)
     inertia, munk = kirchhoff(added, motion.spin, slip, gain)
     sinking = entry_speed(-rigid_motion(point.v, turn.v, arm)[2], water.velocity.value[2])
     wetting = by_depth * sinking * recovered_fraction(sinking, radius, inputs.gravity)
     own = fraction * (inertia - quadratic_drag(drag, slip)) + entry_force(wetting * added, slip)
-    force = axes * own + fraction * displaced * (water.acceleration.value - inputs.gravity)
+    pressure = fraction * displaced * (water.acceleration.value - inputs.gravity)
+    force, lever = axes * own + pressure, 0 * arm if submerged else arm
     couple = fraction * (munk - quadratic_drag(angular, motion.spin))
     speed = axes.T * rigid_motion(measured_velocity(inputs, 0), measured_velocity(inputs, 1), arm)
     law = FullLaw(
         forces={body: force},
-        torques={body: arm.cross(force) + axes * couple},
-        stored=displaced * buoyant_potential(inputs, sunk, fraction * (point.q + arm)),
+        torques={body: arm.cross(force - pressure * int(submerged)) + axes * couple},
+        stored=displaced * buoyant_potential(inputs, sunk, fraction * (point.q + lever)),
         kinetic=fraction * speed.dot(added * speed) / 2,
     )
     return lane_kernels("water on body", inputs, law)
+
+
+def submerged_body() -> str:
+    """`body_in_flow` with no surface, and with its buoyancy at its point: MoorDyn's body."""
+    return body_in_flow(submerged=True)
 
 
 def _resistance(inputs: Inputs) -> tuple[sp.Matrix, sp.Matrix, sp.Matrix]:
@@ -303,6 +311,7 @@ GENERATED = [
     point_in_flow,
     point_off_surface,
     body_in_flow,
+    submerged_body,
     hull_in_flow,
     hull_in_current,
     hull_entry,

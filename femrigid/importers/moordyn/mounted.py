@@ -10,6 +10,7 @@ from femrigid.components.bodies.bodies import BODY_FIELDS, Body, BodyPoint
 from femrigid.components.bodies.points import PointMass
 from femrigid.components.context import BuildContext
 from femrigid.components.lines.lines import Line
+from femrigid.components.lines.release import Release
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
 from femrigid.results.fields import FORCE
@@ -34,10 +35,13 @@ class MountedPoint(PointMass):
         lines = [part for part in context.model if isinstance(part, Line)]
         ends = [(line, 0) for line in lines if line.start is self]
         ends += [(line, -1) for line in lines if line.end is self]
+        names = context.model._names
+        releases = [names[x] for x in context.model if isinstance(x, Release) and x.at is self]
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             nodes = [context.parts(line).nodes[index] for line, index in ends]
-            return {"force": frames.force[:, nodes, :3].sum(axis=1)}
+            held = sum(context.reports[name].read(frames)["force"] for name in releases)
+            return {"force": frames.force[:, nodes, :3].sum(axis=1) + held}
 
         context.add_fields(self, read, {"force": FORCE})
         return own

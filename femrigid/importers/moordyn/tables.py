@@ -1,23 +1,16 @@
 """The tables of a MoorDyn file. Columns are read by position, because labels cannot be trusted."""
 
-import re
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.errors import ModelError
-from femrigid.importers.moordyn.options import is_file_name
+from femrigid.importers.moordyn import attachments, types
+from femrigid.importers.moordyn.attachments import Holder, Kind, Place
 from femrigid.importers.moordyn.text import Row, is_number
 from femrigid.spatial import exponential_map, quaternion_product
 
-Role = Literal["fixed", "coupled", "free"]
-
-_TYPE_COLUMNS = {
-    1: ("TypeName", "Diam", "Mass/m", "EA", "BA", "Ca", "CaAx", "Cd", "CdAx"),
-    2: ("TypeName", "Diam", "Mass/m", "EA", "BA", "EI", "Cd", "Ca", "CdAx", "CaAx"),
-}
 _POINT_COLUMNS = {
     1: ("ID", "Attachment", "X", "Y", "Z", "Mass", "Volume", "Fx", "Fy", "Fz", "CdA", "Ca"),
     2: ("ID", "Attachment", "X", "Y", "Z", "Mass", "Volume", "CdA", "Ca"),
@@ -30,40 +23,22 @@ _BODY_COLUMNS = (
     *("ID", "Attachment", "X0", "Y0", "Z0", "r0", "p0", "y0"),
     *("Mass", "CG", "I", "Volume", "CdA", "Ca"),
 )
-
-_ROLES: dict[str, Role] = {
-    **dict.fromkeys(["fixed", "fix", "anchor"], "fixed"),
-    **dict.fromkeys(["coupled", "cpld", "vessel", "ves", "fairlead"], "coupled"),
-    **dict.fromkeys(["free", "connect", "con", "point"], "free"),
-}
-_PINNED = re.compile(r"(coupled|vessel|cpld|ves)?pin(ned)?")
-_ON_BODY = re.compile(r"(?:body|b)(\d{1,9})", re.ASCII)
-_ON_TURBINE = re.compile(r"(turbine|t)\d+")
-_ON_ROD = re.compile(r"(rod|r)\d+[ab]?")
-_LINE_END = re.compile(r"(?:point|p|con|c)?(\d{1,9})(?:\.0*)?", re.ASCII)
-
-_WITHOUT_RODS = "Replace each rod by a point, a body or a stiff line."
-_LACKING = {
-    "rods": ("rods", _WITHOUT_RODS),
-    "failure": ("line failure (FAILURE)", "To release a line, go on from a state without it."),
-    "control": ("line control (CONTROL)", "To change a line's length, use a Winch."),
-    "external loads": ("EXTERNAL LOADS", "Remove them, and add a Force or a Torque to the model."),
-    "syrope": ("viscoelastic stiffness (SYROPE IC)", "Give the line one EA."),
-}
-
-
-@dataclass(frozen=True)
-class LineType:
-    row: Row
-    section: dict[str, float]  # arguments of `Cable`
-    damping: float  # BA in N·s, or minus a damping ratio
+_ROD_COLUMNS = (
+    *("ID", "RodType", "Attachment", "Xa", "Ya", "Za", "Xb", "Yb", "Zb"),
+    *("NumSegs", "Outputs"),
+)
+_FAILURE_COLUMNS = "ID", "Point", "Lines", "FailTime", "FailTen"
+_LOAD_COLUMNS = "ID", "Object", "Fext", "Blin", "Bquad", "CSys"
+_ON_SEABED = {"seabed", "ground", "floor"}
+_LINE_WORDS, _MOST_ROD_SEGMENTS = range(6, 99), 10_000
+_CONTROL = "the lines keep the lengths that the file gives. To change one in a run, use a Winch."
 
 
 @dataclass(frozen=True)
 class Body:
     row: Row
-    role: Role
-    position: list[float]
+    holder: Holder
+    position: np.ndarray
     orientation: np.ndarray
     mass: float
     center_of_mass: list[float]
@@ -74,10 +49,24 @@ class Body:
 
 
 @dataclass(frozen=True)
+class Rod:
+    row: Row
+    holder: Holder
+    type: types.RodType
+    position: np.ndarray  # of end A
+    chord: np.ndarray  # from there to end B
+    segments: int
+
+    @property
+    def length(self) -> float:
+        return float(np.linalg.norm(self.chord)) * bool(self.segments)
+
+
+@dataclass(frozen=True)
 class Point:
     row: Row
-    holder: Role | int  # or the index of the body that it is on
-    position: list[float]
+    holder: Holder
+    position: np.ndarray  # z is NaN on the seabed
     mass: float
     water: dict[str, float]  # arguments of `PointMass`
     force: list[float]
@@ -86,121 +75,108 @@ class Point:
 @dataclass(frozen=True)
 class Line:
     row: Row
-    type: LineType
-    ends: list[int]  # indices of points
+    type: types.LineType
+    ends: list[Place]
     length: float
     segments: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    row: Row
+    place: Place
+    lines: list[int]  # their IDs
+    time: float | None
+    tension: float | None
+
+
+@dataclass(frozen=True)
+class Load:
+    row: Row
+    place: Place
+    force: np.ndarray
+    linear: np.ndarray  # for each axis; on a rod x and y are across it, and z is along
+    quadratic: np.ndarray
+    own_axes: bool
 
 
 @dataclass(frozen=True)
 class Tables:
     version: int
     bodies: list[Body]
+    rods: list[Rod]
     points: list[Point]
     lines: list[Line]
+    failures: list[Failure]
+    loads: list[Load]
+
+    @property
+    def held(self) -> list[Body | Rod | Point]:
+        return [*self.bodies, *self.rods, *self.points]
 
 
 def read_tables(file: str, sections: dict[str, list[Row]]) -> Tables:
     """Read the rows of a file, or say which one cannot be read."""
-    for kind, refusal in _LACKING.items():
-        if sections[kind]:
-            raise sections[kind][0].lacking(*refusal)
-    for kind in "line types", "points", "lines":
-        if not sections[kind]:
-            raise ModelError(
-                f"{file} has no {kind}. It needs a row '--- {kind.upper()} ---', and below that a "
-                "row of names, a row of units and the table."
-            )
-    version = _version(sections)
-    types: dict[str, LineType] = {}
-    for row in sections["line types"]:
-        found = _line_type(row, version)
-        if (first := types.setdefault(found.row.word("TypeName"), found)) is not found:
-            raise found.row.error(f"line {first.row.line} has a type of that name. Rename one.")
-    bodies = [_body(row, k) for k, row in enumerate(sections["bodies"], 1)]
-    points = [_point(row, k, version, len(bodies)) for k, row in enumerate(sections["points"], 1)]
-    lines = [
-        _line(row, k, version, types, len(points)) for k, row in enumerate(sections["lines"], 1)
-    ]
-    return Tables(version, bodies, points, lines)
+    if sections["syrope"]:
+        raise sections["syrope"][0].lacking(f"{types.SYROPE[0]} (SYROPE IC)", types.SYROPE[1])
+    counts: dict[Kind, int] = {
+        "point": len(sections["points"]),
+        "body": len(sections["bodies"]),
+        "rod": len(sections["rods"]),
+    }
+    if not any(counts.values()):
+        raise ModelError(
+            f"{file} has no points, bodies or rods. It needs a row such as '--- POINTS ---', and "
+            "below that a row of names, a row of units and the table."
+        )
+    version = _version(sections, counts)
+    line_types = types.by_name(types.line_type(x, version, file) for x in sections["line types"])
+    rod_types = types.by_name(map(types.rod_type, sections["rod types"]))
+    tables = Tables(
+        version,
+        [_body(row) for row in sections["bodies"]],
+        [_rod(row, rod_types, counts["body"]) for row in sections["rods"]],
+        [_point(row, version, counts["body"]) for row in sections["points"]],
+        lines := [_line(row, version, line_types, counts) for row in sections["lines"]],
+        [_failure(row, lines, counts) for row in sections["failure"]],
+        [_load(row, counts) for row in sections["external loads"]],
+    )
+    for table in tables.bodies, tables.rods, tables.points, lines, tables.failures, tables.loads:
+        for number, row in enumerate((item.row for item in table), 1):
+            if row.whole("ID") != number:
+                given = row.word("ID")
+                raise row.error(f"ID is {given}, not {number}. IDs count from 1, without gaps.")
+    channels = [line.row for line in lines if _channel(line.row)]
+    for row in [*sections["control"], *channels][:1]:
+        checks.warn(f"{row.place}: line control (CONTROL, CtrlChan) is left out, so {_CONTROL}")
+    return tables
 
 
-def _version(sections: dict[str, list[Row]]) -> int:
+def _version(sections: dict[str, list[Row]], counts: dict[Kind, int]) -> int:
     """Line types have 9 values in v1, and more in v2.
 
     One value lost or gained would shift every column, so the other tables are heard first.
     """
-
-    def fits(row: Row, first: int) -> bool:
-        ends = [_LINE_END.fullmatch(word.lower().rstrip(",")) for word in row.words[first:][:2]]
-        return all(end and int(end[1]) <= len(sections["points"]) for end in ends)
-
-    as_v1, as_v2 = (sum(fits(row, first) for row in sections["lines"]) for first in (4, 2))
-    if as_v1 != as_v2 and max(as_v1, as_v2) == len(sections["lines"]):
+    lines = [row.separated(_LINE_WORDS).words for row in sections["lines"]]
+    as_v1, as_v2 = (
+        sum(all(attachments.find_end(x, counts) for x in words[first:][:2]) for words in lines)
+        for first in (4, 2)
+    )
+    if as_v1 != as_v2 and max(as_v1, as_v2) == len(lines):
         return 1 if as_v1 > as_v2 else 2
-    short_points = all(len(row.words) == len(_POINT_COLUMNS[2]) for row in sections["points"])
-    short_types = len(sections["line types"][0].words) <= len(_TYPE_COLUMNS[1])
+    short_points = all(len(row.separated([9]).words) == 9 for row in sections["points"])
+    short_types = any(len(x.separated(range(9, 14)).words) <= 9 for x in sections["line types"][:1])
     return 1 if short_types and not short_points else 2
 
 
-def _line_type(row: Row, version: int) -> LineType:
-    columns = _TYPE_COLUMNS[version]
-    row = row.named(columns)
-    for column, word in zip(columns, row.words, strict=False):
-        if column in ("EA", "BA") and ("|" in word or word.upper().startswith("SYROPE:")):
-            raise row.lacking("viscoelastic stiffness", f"Give {column} as one number.")
-        if column in ("EA", "BA", "EI") and is_file_name(word):
-            raise row.error(
-                f"{column} is {word[:60]!r}, and femrigid does not support nonlinear tables. "
-                "Give one number."
-            )
-    if version == 2 and len(row.words) in (11, 13):
-        columns = (*columns, "Cl", "dF", "cF")[: len(row.words)]
-    row = row.laid_out(columns)
-    values = {column: row.amount(column) for column in columns[1:] if column != "BA"}
-    if values.get("Cl"):
-        raise row.lacking("vortex-induced vibration (Cl above 0)", "Set Cl to 0.")
-    for column in "Mass/m", "EA":
-        if not values[column]:
-            raise row.error(f"{column} is 0. Give a number above zero.")
-    section = {
-        "ea": values["EA"],
-        "mass_per_length": values["Mass/m"],
-        "diameter": values["Diam"],
-        "ei": values.get("EI", 0.0),
-        "normal_drag": values["Cd"],
-        "axial_drag": values["CdAx"],
-        "normal_added_mass": values["Ca"],
-        "axial_added_mass": values["CaAx"],
-    }
-    return LineType(row, section, row.number("BA"))
-
-
-def _check_id(row: Row, number: int) -> None:
-    if row.whole("ID") != number:
-        raise row.error(f"ID is {row.word('ID')}, not {number}. IDs count from 1, without gaps.")
-
-
-def _body(row: Row, number: int) -> Body:
+def _body(row: Row) -> Body:
     row = row.laid_out(_BODY_COLUMNS)
-    _check_id(row, number)
-    word = row.word("Attachment").lower()
-    if _PINNED.fullmatch(word):
-        raise row.lacking("pinned bodies", "Make the body Free, and add a BallJoint to the model.")
-    if _ON_TURBINE.fullmatch(word):
-        raise row.lacking("turbine attachments", "Use Coupled.")
-    if word not in _ROLES or word == "fairlead":
-        checks.warn(
-            f"{row.place}: Attachment is {row.word('Attachment')!r}, which is not Fixed, Coupled "
-            "or Free. The body is taken as free, as in MoorDyn."
-        )
-        word = "free"
     about_x, about_y, about_z = exponential_map(np.diag(np.radians(row.numbers("r0", "p0", "y0"))))
     drag = row.amounts("CdA", 1, 2, 3, 6)
     return Body(
         row,
-        _ROLES[word],
-        row.numbers("X0", "Y0", "Z0"),
+        attachments.holder(row, "body", 0),
+        np.array(row.numbers("X0", "Y0", "Z0")),
         quaternion_product(about_x, quaternion_product(about_y, about_z)),
         row.amount("Mass"),
         [0.0, 0.0, *row.several("CG", 1, 3)][-3:],
@@ -211,55 +187,88 @@ def _body(row: Row, number: int) -> Body:
     )
 
 
-def _point(row: Row, number: int, version: int, bodies: int) -> Point:
-    with_force = version == 1 or len(row.words) == len(_POINT_COLUMNS[1])
-    row = row.laid_out(_POINT_COLUMNS[1 if with_force else 2])
-    _check_id(row, number)
-    word = row.word("Attachment").lower()
-    if _ON_TURBINE.fullmatch(word):
-        raise row.lacking("turbine attachments", "Use Coupled, with the point's global position.")
-    if _ON_ROD.fullmatch(word):
-        raise row.lacking("rods", _WITHOUT_RODS)
-    on_body = _ON_BODY.fullmatch(word)
-    if not (1 <= int(on_body[1]) <= bodies if on_body else word in _ROLES):
-        choices = f"or Body1 to Body{bodies}" if bodies else "as the file has no bodies"
-        raise row.error(
-            f"Attachment is {row.word('Attachment')[:60]!r}. Give Fixed, Coupled or Free, "
-            f"{choices}."
-        )
-    water = {
-        "volume": row.amount("Volume"),
-        "drag_area": row.amount("CdA"),
-        "added_mass_coefficient": row.amount("Ca"),
-    }
-    holder = int(on_body[1]) - 1 if on_body else _ROLES[word]
-    force = row.numbers("Fx", "Fy", "Fz") if with_force else [0.0] * 3
-    return Point(row, holder, row.numbers("X", "Y", "Z"), row.amount("Mass"), water, force)
-
-
-def _line(row: Row, number: int, version: int, types: dict[str, LineType], points: int) -> Line:
-    row = row.laid_out(_LINE_COLUMNS[version], range(6, 99))
-    _check_id(row, number)
-    flags, *more = [*row.words[6:], "-"]
+def _flagged(row: Row, columns: tuple[str, ...]) -> Row:
+    """A row whose last column, the output flags, may be missing or be followed by more."""
+    row = row.laid_out(columns, range(len(columns) - 1, _LINE_WORDS.stop))
+    flags = "".join(row.words[len(columns) - 1 :][:1])
     if is_number(flags) and flags != "0":
         raise row.error(f"Outputs is {flags}, so there is a value too many before it.")
-    if more and is_number(more[0]) and row.named([*row.columns, "CtrlChan"]).number("CtrlChan"):
-        raise row.lacking("line control (CtrlChan)", _LACKING["control"][1])
-
-    name = row.word("LineType")
-    matches = [name] if name in types else [key for key in types if key.lower() == name.lower()]
-    if len(matches) != 1:
-        known = ", ".join(map(repr, list(types)[:20]))
-        raise row.error(f"LineType is {name[:60]!r}. The file has the types {known}.")
-    ends = [_end(row, column, points) for column in ("AttachA", "AttachB")]
-    return Line(row, types[matches[0]], ends, row.number("UnstrLen"), row.whole("NumSegs"))
+    return row
 
 
-def _end(row: Row, column: str, points: int) -> int:
-    word = row.word(column)
-    if _ON_ROD.fullmatch(word.lower()):
-        raise row.lacking("rods", _WITHOUT_RODS)
-    found = _LINE_END.fullmatch(word.lower())
-    if not (found and 1 <= int(found[1]) <= points):
-        raise row.error(f"{column} is {word[:60]!r}. Give the ID of a point, from 1 to {points}.")
-    return int(found[1]) - 1
+def _rod(row: Row, known: dict[str, types.RodType], bodies: int) -> Rod:
+    row = _flagged(row, _ROD_COLUMNS)
+    start, end = np.reshape(row.numbers(*_ROD_COLUMNS[3:9]), (2, 3))
+    segments = row.whole("NumSegs") if row.number("NumSegs") else 0
+    if segments > _MOST_ROD_SEGMENTS:
+        raise row.error(f"NumSegs is {segments}, and the limit is {_MOST_ROD_SEGMENTS:,}.")
+    if segments and np.linalg.norm(end - start) < 1e-9:
+        raise row.error("its ends are at the same place. Move one, or give NumSegs as 0.")
+    holder = attachments.holder(row, "rod", bodies)
+    return Rod(row, holder, types.type_of(row, "RodType", known), start, end - start, segments)
+
+
+def _point(row: Row, version: int, bodies: int) -> Point:
+    counts = (10, 12) if version == 1 else (9, 12)
+    count = len(row.separated(counts).words)
+    columns = _POINT_COLUMNS[1 if version == 1 or count == 12 else 2]
+    row = row.laid_out(columns[:count] if count in counts else columns)
+    holder = attachments.holder(row, "point", bodies)
+    on_seabed = row.word("Z").lower() in _ON_SEABED
+    if on_seabed and holder.kind in ("body", "turbine"):
+        raise row.error(f"Z is {row.word('Z')!r}, but the point is on a {holder.kind}. Give its Z.")
+    position = np.array([*row.numbers("X", "Y"), np.nan if on_seabed else row.number("Z")])
+    names = {"Volume": "volume", "CdA": "drag_area", "Ca": "added_mass_coefficient"}
+    water = {name: row.amount(column) for column, name in names.items() if column in row.columns}
+    force = row.numbers("Fx", "Fy", "Fz") if "Fx" in row.columns else [0.0] * 3
+    return Point(row, holder, position, row.amount("Mass"), water, force)
+
+
+def _line(
+    row: Row, version: int, known: dict[str, types.LineType], counts: dict[Kind, int]
+) -> Line:
+    row = _flagged(row, _LINE_COLUMNS[version])
+    kind = types.type_of(row, "LineType", known)
+    ends = [attachments.line_end(row, column, counts) for column in ("AttachA", "AttachB")]
+    with row.blamed():
+        length = checks.positive(row.number("UnstrLen"), "UnstrLen")
+    return Line(row, kind, ends, length, row.whole("NumSegs"))
+
+
+def _channel(row: Row) -> bool:
+    return len(row.words) > 7 and is_number(row.words[7]) and row.read("CtrlChan", row.words[7]) > 0
+
+
+def _failure(row: Row, lines: list[Line], counts: dict[Kind, int]) -> Failure:
+    # The list of lines has commas of its own, and perhaps spaces after them.
+    words = row.separated(range(5, 999)).words
+    if len(words) > 5 and (words != row.words or all(x.endswith(",") for x in words[2:-3])):
+        words = *words[:2], ",".join(x.rstrip(",") for x in words[2:-2]), *words[-2:]
+    row = replace(row, words=words).laid_out(_FAILURE_COLUMNS)
+    place, numbers = attachments.line_end(row, "Point", counts), []
+    attached = [k for k, line in enumerate(lines, 1) if place in line.ends]
+    for word in row.word("Lines").split(","):
+        if (number := row.read("Lines", word)) not in attached:
+            there = f"The lines there are {attached}." if attached else "No line ends there."
+            raise row.error(f"line {word} does not end on {row.word('Point')}. {there}")
+        numbers.append(int(number))
+    time, tension = row.amount("FailTime"), row.amount("FailTen")
+    return Failure(row, place, numbers, time or None, tension or None)
+
+
+def _load(row: Row, counts: dict[Kind, int]) -> Load:
+    row = row.laid_out(_LOAD_COLUMNS, (5, 6))
+    place = attachments.loaded_object(row, counts)
+    axes = row.word("CSys").upper() if len(row.words) == 6 else "-"
+    if axes not in (("G", "L") if place.kind == "body" else ("-", "G")):
+        remedy = "G for the world's axes, or L for its own" if place.kind == "body" else "-"
+        raise row.error(f"CSys is {axes[:60]!r}. For a {place.kind} give {remedy}.")
+    linear, quadratic = (
+        np.resize(row.several(column, 1, 2), 2)[[0, 0, 1]]
+        if place.kind == "rod"
+        else np.resize(row.several(column, 1, 3), 3)
+        for column in ("Blin", "Bquad")
+    )
+    if min(*linear, *quadratic) < 0:
+        raise row.error("Blin and Bquad cannot be negative.")
+    return Load(row, place, np.resize(row.several("Fext", 1, 3), 3), linear, quadratic, axes == "L")
