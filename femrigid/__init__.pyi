@@ -31,6 +31,7 @@ from .components.lines.release import Release as Release
 from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque
+from .components.members.members import Member as Member
 from .components.model import Model as Model
 from .components.potential_flow.data import HydroData as HydroData
 from .components.potential_flow.matrices import HydroMatrices as HydroMatrices

@@ -40,10 +40,15 @@ def paid_out(line: Record) -> tuple[np.ndarray, np.ndarray]:
 
 
 def own_surface(record: Record) -> Surface | None:
-    """A component's surface in its own axes. A body with no mesh gets the box of its inertia."""
+    """A component's surface in its own axes: its mesh and members, or else its inertia's box."""
     constants = record.constants
-    if "vertices" in constants and "triangles" in constants:
-        return Surface(np.asarray(record.vertices), np.asarray(record.triangles))
+    parts = [
+        Surface(np.asarray(constants[f"{x}vertices"]), np.asarray(constants[f"{x}triangles"]))
+        for x in ("", "member_")
+        if f"{x}vertices" in constants and f"{x}triangles" in constants
+    ]
+    if parts:
+        return joined(parts)
     if record.kind != "body" or "inertia" not in constants:
         return None
     moments, axes = np.linalg.eigh(record.inertia)
@@ -56,6 +61,12 @@ def own_surface(record: Record) -> Surface | None:
     corners = (CORNERS - 0.5) * sides @ (axes * np.linalg.det(axes)).T
     triangles = _BOX_FACES[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     return Surface(corners + (centre - origin) @ rotation_matrix(turn), triangles)
+
+
+def joined(parts: list[Surface]) -> Surface:
+    firsts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
+    triangles = [part.triangles + first for part, first in zip(parts, firsts, strict=True)]
+    return Surface(np.vstack([part.vertices for part in parts]), np.vstack(triangles))
 
 
 def surface(record: Record) -> Surface | None:

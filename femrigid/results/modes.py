@@ -105,8 +105,8 @@ class Modes(Records):
 
 def _outline(body: Record) -> np.ndarray | None:
     """A path along the edges of a box, in the body's frame: the mesh's, or one of equal inertia."""
-    if "vertices" in body.constants:
-        low, high = body.vertices.min(axis=0), body.vertices.max(axis=0)
+    if drawn := [body.constants[x] for x in ("vertices", "member_vertices") if x in body.constants]:
+        low, high = np.vstack(drawn).min(axis=0), np.vstack(drawn).max(axis=0)
     elif "inertia" in body.constants:
         moments = np.diag(body.inertia)
         half = np.sqrt(np.maximum(1.5 * (moments.sum() - 2 * moments) / body.mass, 0))

@@ -34,11 +34,11 @@ class Immersion:
 
     def __init__(self, context: BuildContext, water: Any, ambient: Ambient) -> None:
         self.context, self.density, self._water = context, water.density, water
-        self.probes = _probes(ambient, context.builder.reference[0, 2])
+        self.probes = new_probes(ambient, context.builder.reference[0, 2])
         current = ambient.current
         self.uniform = len(ambient.waves) + len(current.signals) == 0 and len(current.heights) == 1
         # Those of lines are a batch apart, which the explicit method can take over.
-        self._line_probes = _probes(ambient, context.builder.reference[0, 2])
+        self._line_probes = new_probes(ambient, context.builder.reference[0, 2])
         self._diffracting = bodies_with(context, "_diffracting")
         self.batches: dict[Element, Any] = {}
         # Rows of point, rotation, reach, shelter and offset.
@@ -153,7 +153,7 @@ class Immersion:
         """Batches run in the order that they are added: hulls, then probes, then loads."""
         builder, probes, water = self.context.builder, self.probes, self.context.builder.owner
         places = {x: np.concatenate([np.zeros((0, 8)), *rows]) for x, rows in self._places.items()}
-        shared = {x: _allocate(x, rows[:, 4:]) for x, rows in places.items()}
+        shared = {x: allocate(x, rows[:, 4:]) for x, rows in places.items()}
         for hull, probe, loaded in self._hulls:
             offsets = probes.offsets[probe : probe + len(hull.cells.states)]
             hull.install(offsets, loaded, shared[probes])
@@ -169,7 +169,7 @@ class Immersion:
             lines.set(uniform=self.uniform, sections=in_lanes(parameters), probes=self._line_probes)
 
 
-def _probes(ambient: Ambient, reference: float) -> Probes:
+def new_probes(ambient: Ambient, reference: float) -> Probes:
     """Heights are measured from `reference`."""
     sea, current = ambient.sea, ambient.current
     rises = current.profile[:, 2].any()
@@ -186,7 +186,7 @@ def _probes(ambient: Ambient, reference: float) -> Probes:
     )
 
 
-def _allocate(probes: Probes, offsets: np.ndarray) -> dict[str, Any]:
+def allocate(probes: Probes, offsets: np.ndarray) -> dict[str, Any]:
     """Give probes their arrays. Returns the fields that the elements which read them share."""
     probes.offsets, probes.samples = offsets, aligned(len(offsets), SAMPLE, 4)
     probes.knots = aligned(len(offsets) * bool(len(probes.sea.waves)), 4 * KNOT, 4)
