@@ -15,7 +15,7 @@ import femrigid as fr
 from femrigid.analysis import fingerprint
 
 pytestmark = pytest.mark.filterwarnings(
-    "ignore:.*(has no use for|taken as still|under the seabed|which replaces)"
+    "ignore:.*(has no use for|taken as still|under the seabed|which replaces|starts stretched)"
 )
 
 OWN = Path(__file__).parent / "reference/moordyn"

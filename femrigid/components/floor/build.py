@@ -67,13 +67,16 @@ class FloorBuild:
         solids = []
         footprints = {item: found.segments for item, found in context.having(Footprint)}
         rows += [self._under_line(item, x) for item, x in footprints.items() if x.cable.diameter]
+        # A body that lies on a cylinder does not rest on its centre of mass too.
+        carried = {context.builder.sites[x.nodes[0]].point for x in footprints.values()}
         for item, mass in context.having(Mass):
             if item in footprints:
                 continue
             for shape in context.at_mass(item, mass, Collider):
                 if is_solid(shape):
                     solids.append((item, shape, self._history_name(item)))
-                elif mass.mass or shape.radius:  # a bare joint is carried by the ends of its lines
+                elif (mass.mass or shape.radius) and mass.point not in carried:
+                    # A bare joint is carried by the ends of its lines.
                     rows.append(self._under_point(item, mass, shape.radius))
         for element in FLOOR, PENALTY_FLOOR, CHECKED_FLOOR:
             if group := [points for points in rows if points.element is element]:

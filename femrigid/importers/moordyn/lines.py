@@ -11,11 +11,11 @@ from femrigid.components.lines import shapes
 from femrigid.components.lines.lines import Line, Tether
 from femrigid.components.rods.rods import Clamp, Rod
 from femrigid.importers.moordyn import tables
-from femrigid.spatial import exponential_map, rotation_matrix
 
 # No mooring is drawn with this strain; a length or a position is most likely wrong.
 _OVERSTRETCHED = 0.1
-_SHARPEST = math.pi / 3  # rad at each node, where a line turns from its clamp into its catenary
+_SHARPEST = 1.0  # the change of direction at a node of a starting shape: 60°
+_MOST_ROUNDS = 500
 
 
 class End(NamedTuple):
@@ -46,24 +46,32 @@ def make_line(line: tables.Line, ends: list[End], ground: Floor, name: str) -> L
 
 
 def _path(ends: list[End], rests: np.ndarray, ground: Floor) -> np.ndarray | None:
-    """A catenary that curves into each clamp; None if it leaves along them as it is."""
-    places = np.array([end.position for end in ends])
-    points = shapes.between(places[0], places[1], rests)
-    if rests.sum() > math.dist(*places) * (1 + 1e-9):
-        down = np.array([0, 0, -1.0])
-        points = shapes.hanging(places, rests, down, lambda x: ground.height_at(*x.T[:2]))
-    chords, changed = np.diff(points, axis=0), False
-    for end, sign in zip(ends, (1, -1), strict=True):
-        outward = sign * chords[::sign]
-        if end.leaves is None:
-            continue
-        axis = np.cross(outward[0], end.leaves)
-        angle = math.atan2(np.linalg.norm(axis), outward[0] @ end.leaves)
-        if np.linalg.norm(axis) < 1e-9 * rests[0]:
-            axis = np.linalg.svd(outward[:1])[2][1]
-        for k in range(min(int(angle / _SHARPEST), len(rests) // 2)):
-            turn = (angle - (k + 0.5) * _SHARPEST) * axis / np.linalg.norm(axis)
-            chords[::sign][k] = rotation_matrix(exponential_map(turn)) @ chords[::sign][k]
-            changed = True
-    points = places[0] + np.cumsum(np.pad(chords, ((1, 0), (0, 0))), axis=0)
-    return points + shapes.between(np.zeros(3), places[1] - points[-1], rests) if changed else None
+    """A catenary that is rounded at its clamps and its folds; None if it needs none, or is taut."""
+    start, end = places = np.array([x.position for x in ends])
+    if rests.sum() <= math.dist(start, end) * (1 + 1e-6):
+        return None
+    down = np.array([0, 0, -1.0])
+    points = shapes.hanging(places, rests, down, lambda x: ground.height_at(*x.T[:2]))
+    ways = _unit(np.diff(points, axis=0))
+    for count in range(_MOST_ROUNDS):
+        first, last = (
+            ways[k] if x.leaves is None else sign * x.leaves
+            for x, k, sign in zip(ends, (0, -1), (1, -1), strict=True)
+        )
+        changes = np.diff([first, *ways, last], axis=0)
+        excess = np.linalg.norm(changes, axis=1, keepdims=True) - _SHARPEST
+        miss = end - start - rests @ ways
+        if excess.max() < 0.2 and (count == 0 or np.linalg.norm(miss) < 1e-9 * rests[0]):
+            return start + np.cumsum([(0, 0, 0), *rests[:, None] * ways], axis=0) if count else None
+        # Spread each sharp turn to its neighbours. Opposite directions need a push to one side.
+        pulls = 0.4 * excess.clip(0) * changes * (excess.max() >= 0.2)
+        ways = _unit(ways + np.diff(pulls, axis=0) + 1e-3 * (count == 0) * np.array([1, 2, -3]))
+        # Then close the gap, by the least turns of all segments.
+        across = np.eye(3) - ways[:, :, None] * ways[:, None]
+        turn = np.linalg.lstsq(across.T @ rests, end - start - rests @ ways)[0]
+        ways = _unit(ways + across @ turn / max(1, np.linalg.norm(turn)))
+    return None
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -103,22 +103,22 @@ class Mooring:
         frame = self._frame(body.holder).then(Pose(body.position, body.orientation))
         if not body.holder.moves_alone:
             return self._held(frame, name)
-        mass = body.mass or NEXT_TO_NOTHING
+        mass, centre = body.mass or NEXT_TO_NOTHING, body.center_of_mass
         rods = [x for x in self._tables.rods if x.holder == ("body", number, False) and x.length]
+        if rods and not (body.mass or body.volume):
+            centre = rods[0].position + rods[0].chord / 2  # where its weight turns nothing
         # The rods that it carries give it inertia, and its size.
-        gyration = max((x.length**2 for x in rods), default=NEXT_TO_NOTHING)
-        inertia = np.where(body.inertia > 0, body.inertia, gyration * NEXT_TO_NOTHING)
-        if not rods:
-            inertia = np.where(body.inertia > 0, body.inertia, NEXT_TO_NOTHING * mass)
-            if not (body.mass and body.inertia.all()):
-                checks.warn(
-                    f"{body.row.place}: {name} is free, but its Mass or its I is 0. It is given "
-                    f"{mass:g} kg and {'|'.join(f'{moment:g}' for moment in inertia)} kg·m²."
-                )
+        least = NEXT_TO_NOTHING * max((x.length**2 for x in rods), default=mass)
+        inertia = np.where(body.inertia > 0, body.inertia, least)
+        if not (rods or (body.mass and body.inertia.all())):
+            checks.warn(
+                f"{body.row.place}: {name} is free, but its Mass or its I is 0. It is given "
+                f"{mass:g} kg and {'|'.join(f'{moment:g}' for moment in inertia)} kg·m²."
+            )
         free = RigidBody(
             mass,
             inertia,
-            center_of_mass=body.center_of_mass,
+            center_of_mass=centre,
             position=frame.world.position,
             orientation=frame.world.orientation,
             volume=body.volume,

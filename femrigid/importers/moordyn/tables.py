@@ -41,7 +41,7 @@ class Body:
     position: np.ndarray
     orientation: np.ndarray
     mass: float
-    center_of_mass: list[float]
+    center_of_mass: np.ndarray
     inertia: np.ndarray
     volume: float
     drag: np.ndarray  # (2, 3): against translation, and against rotation
@@ -179,7 +179,7 @@ def _body(row: Row) -> Body:
         np.array(row.numbers("X0", "Y0", "Z0")),
         quaternion_product(about_x, quaternion_product(about_y, about_z)),
         row.amount("Mass"),
-        [0.0, 0.0, *row.several("CG", 1, 3)][-3:],
+        np.array([0.0, 0.0, *row.several("CG", 1, 3)][-3:]),
         np.resize(row.amounts("I", 1, 3), 3),
         row.amount("Volume"),
         np.resize(np.repeat(drag, 3) if len(drag) == 2 else drag, (2, 3)),

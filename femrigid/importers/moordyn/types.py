@@ -28,7 +28,7 @@ class LineType:
     table: np.ndarray | None
     damping: float  # BA in N·s, or minus a damping ratio
 
-    def cable(self, segment: float, **options: float) -> Cable:
+    def cable(self, segment: float, **options: Any) -> Cable:
         """For segments of this length in m."""
         damping, section = self.damping, self.section | options
         if damping < 0:

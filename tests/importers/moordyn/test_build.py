@@ -199,3 +199,92 @@ def test_a_files_water_superposes_waves_and_counts_as_changed_if_it_does_not():
     before = fingerprint.of_model(model)
     model.water.superpose = False
     assert fingerprint.of_model(model) != before
+
+
+@pytest.mark.parametrize(
+    ("text", "depth"),
+    [
+        (V2, 70),
+        (V2.replace("80 WtrDpth", "70 WaterDepth"), None),
+        (V2.replace("80 W", "0 MU_KA\n70 W"), None),
+    ],
+    ids=["depth given", "WaterDepth", "MU_KA"],
+)
+def test_openfast_leaves_an_anchor_buried(tmp_path, text, depth):
+    with pytest.warns(UserWarning, match="line 11: point1 lies 10 m under the seabed"):
+        assert load(tmp_path, text, depth=depth)["seabed"].height == -70
+
+
+@pytest.mark.parametrize(
+    ("rows", "across", "along"),
+    [("0.9 MU_KT\n0.3 MU_KA", 0.9, 0.3), ("0.9 MU_KT", 0.9, 0), ("0.3 MU_KA", 0, 0.3)],
+)
+def test_openfast_has_two_coefficients_of_friction(tmp_path, rows, across, along):
+    bed = load(tmp_path, V2.replace("0.3 FrictionCoefficient", rows))["seabed"]
+    assert (bed.friction, bed.axial_friction) == (across, along)
+
+
+def test_a_viscoelastic_ropes_damping_ratio_is_that_of_its_static_stiffness(tmp_path):
+    rope = load(tmp_path, V2.replace("2.5e7 4000", "2.5e7|6e7|40 -0.5|300"))["line2"].cable
+    assert (rope.ea, rope.dynamic_ea, rope.dynamic_ea_slope) == (2.5e7, 6e7, 40)
+    assert (rope.creep_damping, rope.axial_damping) == approx((6.25 * np.sqrt(2.5e7 * 6), 300))
+
+
+def turned_hull(x=0, **options):
+    turn = np.sqrt(0.5), 0, 0, np.sqrt(0.5)
+    return fr.RigidBody(
+        1e5, (1e7,) * 3, position=(x, 0, -1), orientation=turn, volume=99, **options
+    )
+
+
+@pytest.mark.parametrize("role", ["Vessel", "Turbine1", "Body1"])
+def test_coordinates_are_read_in_the_platforms_frame(tmp_path, role):
+    text = on_body("1 CoupledPinned 1 0 0 0 0 0 5 0 5 0 0 0", f"3 {role} -5 2 -4 0 0 0 0")
+    state = fr.Simulation(load(tmp_path, text, platform=turned_hull(-3, name="hull"))).state
+    assert state["line2"].nodes[-1] == approx([-5, -4 if role == "Body1" else -5, -5])
+    assert state["body1"].position == approx([-3, 1, -1])
+    assert state["body1"].orientation == approx(state["hull"].orientation)
+
+
+def test_several_files_make_one_farm(tmp_path):
+    farm, hulls = fr.Model(gravity=(0, 0, -9.81)), [turned_hull(), turned_hull(-2)]
+    for prefix, hull in zip(("a_", "b_"), hulls, strict=True):
+        assert load(tmp_path, V2, platform=hull, model=farm, prefix=prefix) is farm
+    assert {"a_water", "a_seabed", "a_line1", "b_line2", "b_point3"} <= {x.name for x in farm}
+    assert "b_water" not in farm and "b_seabed" not in farm
+    assert fr.Simulation(farm).state["b_point3"].position == approx([-4, -5, -5])
+
+
+def test_the_models_own_water_and_floor_stand(tmp_path):
+    model = fr.Model()
+    water, _ = model.add(fr.Water(density=1020)), model.add(fr.Floor(-90, friction=0.3))
+    said = (
+        r"not used: 80 WtrDpth \(line 20\), 9.81 g \(line 22\), 2e6 kBot .*, 1e5 cBot \(line 24\)\."
+    )
+    with pytest.warns(UserWarning, match=said):
+        load(tmp_path, V2.replace("0 -80", "0 seabed"), model=model)
+    assert model.water is water and "seabed" not in model and model.gravity[2] == -9.80665
+    assert model["point1"].position[2] == -90
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({}, "already has a component named 'point1'. Give load_moordyn a prefix"),
+        ({"prefix": "b", "platform": turned_hull(name="bline1")}, "already has a RigidBody"),
+        ({"platform": turned_hull(), "motion": (0, 0, 0)}, "platform and motion are both given"),
+        (
+            {"platform": [turned_hull(), turned_hull()]},
+            "line 13: it is coupled, but platform has 2",
+        ),
+        ({"platform": fr.PointMass(1, (0, 0, 0))}, "platform is .* Give a RigidBody"),
+        ({"platform": []}, r"platform is \[\]"),
+        ({"prefix": 2}, "prefix is 2"),
+    ],
+)
+def test_a_failed_load_leaves_the_model_as_it_was(tmp_path, options, said):
+    model = load(tmp_path, V2)
+    before = list(model)
+    with pytest.raises(fr.ModelError, match=said):
+        load(tmp_path, V2, model=model, **options)
+    assert list(model) == before

@@ -16,6 +16,10 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("moordyn")
 
 
+def commas(row):
+    return row[0] if " - " in row[0] else row[0].replace(" ", ",")
+
+
 SAVED_AS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
@@ -30,6 +34,8 @@ SAVED_AS = {
     "blank rows": lambda text: text.replace("\n", "  \n\n "),
     "comments": lambda text: text.replace("\n", " # 1 2 3\n# --- RODS ---\n"),
     "commas": lambda text: re.sub(r"(?<=\d) (?=[-\d])", ", ", text),
+    "comments of OpenFAST": lambda text: text.replace("\n", "!1 2\n% 3 4 5\n"),
+    "commas for spaces": lambda text: re.sub(r"(?m)^(\w+ \S+ \S+ \S+ \S+ \S+.*)$", commas, text),
     "Fortran exponents": lambda text: text.replace("3e8", "3.D+08"),
     "minus signs": lambda text: re.sub(r" -(?=\d)", " \N{MINUS SIGN}", text),
     "dashes as flags": lambda text: text.replace(" -\n", " ---\n"),
@@ -55,6 +61,11 @@ def test_the_way_a_file_is_saved_changes_nothing(folder, text, way):
         ("0.2 0.5", "0.2 0.5 0"),
         ("0.2 0.5", "0.2 0.5 0 0.08 0.18"),
         ("2000 6 2.5", "2000 6 0 0 0 2.5"),
+        ("80 WtrDpth", "80 WaterDepth"),
+        ("0 -80", "0 SeaBed"),
+        ("2 Free", "2 P"),
+        ("3 Vessel", "3 Coupled12"),
+        ("1 Fixed", "1 Fixed1"),
         ("LINE TYPES", "Line types for all lines"),
         ("(N-m²)", "(N-m²) at 20 C, 35 ppt, 1 bar, grade 3"),
         ("0.3 FrictionCoefficient", "0.3 MU_KT\n0.3 MU_KA"),
@@ -103,6 +114,15 @@ def assert_blames(error, text, row):
         ("2 Free", "3 Free", "ID is 3, not 2"),
         ("2 Free", "2 Fre", "Attachment is 'Fre'"),
         ("3 Body1", "3 Body2", "Attachment is 'Body2'.*Body1 to Body1"),
+        ("3e8", "ea.txt", "'ea.txt' is neither a number nor a file"),
+        ("3e8", "3e8|2e8", "dynamic_ea is .* more than the static"),
+        ("3e8", "3e8|4e8|1|2", "EA has 4 values"),
+        ("3e8 -0.8", "3e8|4e8 0|5", "the slow damping, which is not 0"),
+        ("4000", "4000|9", "BA has two values, but EA has one"),
+        ("1 chain 1 2", "1 chain R1A 2", "AttachA is 'R1A'. Give the ID of a point"),
+        ("3 Body1 -5 2 -4", "3 Body1 -5 2 seabed", "the point is on a body"),
+        ("3 Body1", "3 Turbine2", "list of 2 or more bodies as platform"),
+        ("80 WtrDpth", "bed.txt WtrDpth", "'bed.txt' is neither a number nor a file"),
         ("0.5 80 1", "1|2 80 1", "CG has 2 values"),
         ("0.5 80 1", "0.5 1|1|9 1", "No body has the principal moments"),
     ],
@@ -117,25 +137,11 @@ def test_a_bad_row_is_quoted_with_its_place(folder, old, new, said):
 @pytest.mark.parametrize(
     ("text", "feature"),
     [
-        (with_section(V2, "RODS", "1 pipe Free 0 0 0 0 0 1 2 -"), "rods"),
-        (V2.replace("chain 1 2", "chain R1A 2"), "rods"),
-        (V2.replace("3e8", "3e8|4e8"), "viscoelastic stiffness"),
-        (V2.replace("4000", "4000|9"), "viscoelastic stiffness"),
-        (V2.replace("3e8", "SYROPE:curve.dat"), "viscoelastic stiffness"),
-        (V2.replace("3e8", "ea.txt"), "nonlinear tables"),
-        (V2.replace("4000 0", "4000 tables/bend"), "nonlinear tables"),
+        (V2.replace("3e8", "SYROPE:curve.dat|1e8|20"), "Syrope"),
+        (with_section(V2, "SYROPE IC", "1 3e6 1e6"), "Syrope"),
+        (V2.replace("4000 0", "damping.txt 0"), "nonlinear tables for BA or EI"),
+        (V2.replace("4000 0", "4000 tables/bend"), "nonlinear tables for BA or EI"),
         (V2.replace("0.2 0.5", "0.2 0.5 0.8"), "vortex-induced vibration"),
-        (FULL.replace("1 Free", "1 CoupledPinned"), "pinned bodies"),
-        (FULL.replace("1 Free", "1 VesPin"), "pinned bodies"),
-        (V2.replace("Vessel", "Turbine1"), "turbine attachments"),
-        (V2.replace("80 WtrDpth", "bed.txt WtrDpth"), "bathymetry"),
-        (V2.replace("9.81 g", "bed.txt SeafloorFile"), "bathymetry"),
-        (V2.replace("9.81 g", "0.5 MU_KT"), "friction that differs"),
-        (V1.replace("3 tp", "3 tp 1"), "line control"),
-        (with_section(V2, "CONTROL", "1 1,2"), "CONTROL"),
-        (with_section(V2, "FAILURE", "1 P2 1 10 0"), "FAILURE"),
-        (with_section(V2, "EXTERNAL LOADS", "1 Point2 0|0|5 0 0 G"), "EXTERNAL LOADS"),
-        (with_section(V2, "SYROPE IC", "1 3e6 1e6"), "SYROPE IC"),
     ],
     ids=lambda value: value if len(value) < 40 else "",
 )
@@ -171,7 +177,11 @@ def test_a_path_that_is_no_file_is_named(folder):
     ("text", "said"),
     [
         (V2.replace("9.81 g", "0.001 dtM\nRK4 tScheme"), "no use for the options dtM, tScheme"),
-        (V2.replace("9.81 g", "3 WaveKin"), "WaveKin is 3, but the water is taken as still"),
+        (V2.replace("9.81 g", "3 WaveKin"), "wave_elevation.txt is not found, so the water is"),
+        (V2.replace("9.81 g", "5 WaveKin"), "does not read that kind, so the water is taken as"),
+        (V1.replace("3 tp", "3 tp 1"), "line 20: line control .* keep the lengths"),
+        (with_section(V2, "CONTROL", "1 1,2"), "line 22: line control .* keep the lengths"),
+        ("@someone\n" + V2, "line 1: the file 'someone' is not found"),
         (V2.replace("9.81 g", "1 Currents"), "taken as still"),
         (V2.replace("9.81 g", "sea.dat WaterKin"), "taken as still"),
         (V2.replace("9.81 g", "9.81 gravty"), "'gravty' is unknown.*Is it gravity"),
