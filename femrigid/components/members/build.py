@@ -1,7 +1,6 @@
 """From a member to its strips, its probes and its results."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,14 +98,9 @@ def cylinder(member: Any) -> Surface:
     return Surface(vertices, triangles)
 
 
-def draw_on_body(context: BuildContext, member: Any) -> None:
-    """Add a member's surface to its body's record, where pictures look for it."""
-    name = context.model._names[member.body]
-    drawn = context.shared((Surface, name), list)
-    drawn.append(cylinder(member))
-    report, (vertices, triangles) = context.reports[name], joined(drawn)
+def draw_on_body(context: BuildContext, members: list[Any]) -> None:
+    """Add the surface of one body's members to its record, where pictures look for it."""
+    vertices, triangles = joined([cylinder(member) for member in members])
     shape = {"member_vertices": vertices, "member_triangles": triangles}
     info = dict.fromkeys(shape, FieldInfo(internal=True))
-    context.reports[name] = replace(
-        report, constants={**report.constants, **shape}, info={**report.info, **info}
-    )
+    context.add_fields(members[0].body, lambda frames: {}, info, **shape)

@@ -123,6 +123,15 @@ class Member(Component):
             )
             return
         context.report(self, "load", read, _FIELDS, peaks)
-        # A part that the mesh shows already would only blur it.
-        if not (self.drag_only and self.body.mesh is not None):
-            draw_on_body(context, self)
+        drawn = context.shared(Member, lambda: _drawn(context)).get(self.body, [None])
+        if drawn[0] is self:
+            draw_on_body(context, drawn)
+
+
+def _drawn(context: BuildContext) -> dict[Any, list[Member]]:
+    """The members of each body, less those that its mesh shows already."""
+    found: dict[Any, list[Member]] = {}
+    for part in context.model:
+        if isinstance(part, Member) and not (part.drag_only and part.body.mesh is not None):
+            found.setdefault(part.body, []).append(part)
+    return found
