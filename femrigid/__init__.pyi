@@ -45,6 +45,8 @@ from .components.water.waves import Jonswap as Jonswap
 from .components.water.waves import RegularWave as RegularWave
 from .components.water.waves import WaveRecord as WaveRecord
 from .components.winch.winch import Winch as Winch
+from .components.wind.wind import Wind as Wind
+from .components.wind.wind import WindDrag as WindDrag
 from .errors import FemrigidError as FemrigidError
 from .errors import FemrigidWarning as FemrigidWarning
 from .errors import MeshError as MeshError

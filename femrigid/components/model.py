@@ -82,6 +82,11 @@ class Model(checks.Settings):
         """The model's `Water`, or None."""
         return next((part for part in self if getattr(part, "_is_water", False)), None)
 
+    @property
+    def wind(self) -> Any:
+        """The model's `Wind`, or None."""
+        return next((part for part in self if getattr(part, "_is_wind", False)), None)
+
     def __getitem__(self, name: str) -> Any:
         if name not in self._components:
             known = ", ".join(map(repr, list(self._components)[:20])) or "none"

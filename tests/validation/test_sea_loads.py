@@ -68,6 +68,13 @@ def test_record(shared, within):
     within(np.sqrt(np.mean((found - heights + heights.mean()) ** 2)) / heights.std(), 0.01)
 
 
+def test_wind(within):
+    model = fr.Model()
+    model.add(fr.Wind((20, 0, 0), shear=0.14))
+    drag = model.add(fr.WindDrag((0, 0, 50), 100))
+    within(abs(fr.equilibrium(model)[drag].force[0] / 38.45e3 - 1), 0.02)
+
+
 def test_tide(method, within):
     ball = fr.PointMass(RHO, (0, 0, -10), volume=1, added_mass_coefficient=0.5)
     result = fr.simulate(in_water(ball, current=(sp.sin(fr.t / 10), 0, 0)), 100, method=method)

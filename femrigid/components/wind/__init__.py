@@ -1,0 +1,5 @@
+"""Wind.
+
+- laws, kernels: its drag on a point
+- wind: `Wind`, `WindDrag`
+"""
