@@ -3,7 +3,13 @@
 Both sides start from their own equilibrium, which only the last row times.
 """
 
+import tempfile
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
+import sympy as sp
 
 import femrigid as fr
 from benchmarks import peer_moordyn, wet_models
@@ -47,6 +53,21 @@ def snap_load() -> Row:
     )
 
 
+def rope_leg(case: peer_moordyn.Case = peer_moordyn.ROPE_LEG) -> Row:
+    """Both read one file. The reference is MoorDyn at a tenth of its step."""
+    time, size = fr.t / case.period, case.amplitude[0]
+    surge = size * (1 - sp.cos(sp.pi * sp.Min(time, 1))) / 2 * sp.sin(2 * sp.pi * time)
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        file = peer_moordyn.write_input(case, Path(folder))
+        model = fr.load_moordyn(file, motion=(surge, 0, 0))
+    seconds, result = _drive(model, 2 * peer_moordyn.COUPLING)
+    peer = peer_moordyn.simulate(case, DURATION)
+    exact = peer_moordyn.simulate(replace(case, substeps=10 * case.substeps), DURATION).force.max()
+    peaks = np.linalg.norm(result["line2"].end_force, axis=1).max(), peer.force.max()
+    work, errors = "chain and viscoelastic rope, 600 s", abs(np.divide(peaks, exact) - 1)
+    return Row(work, _peer(case), seconds, peer.seconds, *errors, 0.01, 2, result.stats.method)
+
+
 def equilibrium() -> Row:
     model = wet_models.surging_mooring(100)
     seconds, rest = timed(lambda: fr.equilibrium(model))
@@ -58,7 +79,7 @@ def equilibrium() -> Row:
 
 def rows() -> list[Row]:
     moorings = [mooring(case) for case in (peer_moordyn.MOORING_20, peer_moordyn.MOORING_100)]
-    return [*moorings, snap_load(), equilibrium()]
+    return [*moorings, snap_load(), rope_leg(), equilibrium()]
 
 
 if __name__ == "__main__":

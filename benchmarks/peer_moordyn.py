@@ -31,6 +31,8 @@ class Case:
     current: float  # along x, the same at every depth
     settle: float  # s held still after MoorDyn's own static solve
     substeps: int  # in each coupling step
+    # A second line from the first to end B: its type, length and segments, and where they join.
+    upper: tuple[str, float, int, str] | None = None
 
 
 class Run(NamedTuple):
@@ -66,6 +68,20 @@ SNAP = Case(
     current=0.5,
     settle=2000.0,  # the static solve leaves the current out, and the drift is slow
     substeps=9,
+)
+ROPE_LEG = Case(
+    line_type="0.14 120 8e8 -0.8 0 1.3 1 0.3 0.5",
+    length=400.0,
+    segments=20,
+    end_a="Fixed -668 0 -200 0 0 0 0",
+    end_b=(0.0, 0.0, -10.0),
+    amplitude=(2.0, 0.0, 0.0),
+    period=10.0,
+    depth=200.0,
+    current=0.0,
+    settle=600.0,
+    substeps=6,
+    upper=("0.14 21 6e7|1.5e8 3e9|1e6 0 1.2 1 0.1 0", 300.0, 12, "-270 0 -140"),
 )
 
 
@@ -112,33 +128,38 @@ def _system(case: Case) -> Iterator[object]:
     import moordyn
 
     with tempfile.TemporaryDirectory() as folder, silenced():
-        system = moordyn.Create(str(_write_input(case, Path(folder))))
+        system = moordyn.Create(str(write_input(case, Path(folder))))
         try:
             yield system
         finally:
             moordyn.Close(system)
 
 
-def _write_input(case: Case, folder: Path) -> Path:
+def write_input(case: Case, folder: Path) -> Path:
     """Write the input file and, beside it, the current's profile."""
     # The margin keeps rounding from adding a tiny last step to each coupling step.
     step = COUPLING / case.substeps * (1 + 1e-9)
     x, y, z = case.end_b
     path = folder / "case.txt"
+    upper_type, joint, lines = "", "", f"1 main 1 2 {case.length} {case.segments} -"
+    if case.upper:
+        kind, length, segments, place = case.upper
+        upper_type, joint = f"\nupper {kind}", f"\n3 Free {place} 0 0 0 0"
+        lines = f"1 main 1 3 {case.length} {case.segments} -\n2 upper 3 2 {length} {segments} -"
     path.write_text(f"""\
 --- LINE TYPES ---
 Name Diam Mass/m EA BA EI Cd Ca CdAx CaAx
 (-) (m) (kg/m) (N) (N-s) (N-m^2) (-) (-) (-) (-)
-main {case.line_type}
+main {case.line_type}{upper_type}
 --- POINTS ---
 ID Attachment X Y Z Mass Volume CdA Ca
 (-) (-) (m) (m) (m) (kg) (m^3) (m^2) (-)
 1 {case.end_a}
-2 Coupled {x} {y} {z} 0 0 0 0
+2 Coupled {x} {y} {z} 0 0 0 0{joint}
 --- LINES ---
 ID Type AttachA AttachB Length Segments Outputs
 (-) (-) (-) (-) (m) (-) (-)
-1 main 1 2 {case.length} {case.segments} -
+{lines}
 --- OPTIONS ---
 midpoint2 tScheme
 {step} dtM

@@ -2,6 +2,7 @@
 
 - laws: a segment, for SIMD lanes
 - data, forces, steps: the arrays and the kernels
+- springs: table and viscoelastic segments
 - energy: the energy projection of an undamped one
 - build: what can be fused
 """

@@ -1,22 +1,27 @@
 """Find the runs of tether that the explicit method can fuse, and the loads that can go along."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from femrigid.components.bodies.kernels import MASS
 from femrigid.components.contact.depenetration import ignored_fraction
 from femrigid.components.floor.kernels import FLOOR
 from femrigid.components.fused_tether.data import FusedTether, Q, safe_step
+from femrigid.components.fused_tether.springs import load_creep, read_creep, read_table
 from femrigid.components.fused_tether.steps import FUSED_TETHER
 from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.nonlinear import TABLE_SEGMENT, VISCOELASTIC_SEGMENT
 from femrigid.components.water.morison import WET_LINES
 from femrigid.engine.assembled import AssembledSystem
+from femrigid.engine.builder import Instances
 from femrigid.engine.integrators.explicit_setup import Fusion
 from femrigid.engine.system import Batch
 
 _FEWEST_SEGMENTS = 8
+_SLOW_CREEP = 0.05  # the most that a state may relax in one step, to be fused
 _NO_GAIN = "the explicit method gains only where every tether has many segments"
 _SECTION = "diameter", "displaced", "normal_drag", "axial_drag", "normal_added", "axial_added"
 
@@ -27,7 +32,8 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     fusion.replaced = [
         batch
         for batch, (element, _) in batches.items()
-        if element is SEGMENT and not len(batch.enabled)
+        if element in (SEGMENT, TABLE_SEGMENT, VISCOELASTIC_SEGMENT) and not len(batch.enabled)
+        if element is not VISCOELASTIC_SEGMENT or _creeps_slowly(batch)
     ]
     tethers = [tether for batch in fusion.replaced for tether in _fused_tethers(assembled, batch)]
     # By node: the fused tether whose segment starts there.
@@ -42,9 +48,9 @@ def fuse(assembled: AssembledSystem) -> Fusion:
             fusion.replaced += _add_floor(assembled, batch, tethers, owners)
     for tether in tethers:
         fusion.batches.append((tether, tether.density * tether.rest, tether.ba > 0))
-        each = 7 + 14 * (tether.ba > 0) + 13 * (tether.diameter > 0)
+        each = 7 + 14 * (tether.ba > 0) + 13 * (tether.diameter > 0) + 10 * bool(tether.before)
         fusion.costs[tether] = 80 + each * tether.segments
-    fusion.limit = _unfused_limit(assembled)
+    fusion.limit = _unfused_limit(assembled, fusion.replaced)
     # In a short line the fastest modes matter, and explicit steps would get them wrong.
     lines = [
         part
@@ -52,42 +58,82 @@ def fuse(assembled: AssembledSystem) -> Fusion:
         for part in batches[batch][1]
         if part.monitored is not None
     ]
-    if tethers and all(len(part.nodes) >= _FEWEST_SEGMENTS for part in lines):
+    if tethers and _fewest_segments(assembled, lines) >= _FEWEST_SEGMENTS:
         fusion.step = min(safe_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
         fusion.step = min(fusion.step, fusion.limit / 2)
     return fusion
 
 
-def _unfused_limit(assembled: AssembledSystem) -> float:
-    """s: the safe step of table and viscoelastic segments, which may be slack just now."""
-    limit = np.inf
-    for batch, (element, _) in assembled.builder.batches.items():
-        if element in (TABLE_SEGMENT, VISCOELASTIC_SEGMENT):
-            for rest, mass, ea, ba, _, factor in np.unique(batch.parameters[:, :6], axis=0):
-                stiffest = ea * factor if element is VISCOELASTIC_SEGMENT else ea
-                like = FusedTether(segments=2, rest=rest, density=mass / rest, ea=stiffest, ba=ba)
-                limit = min(limit, safe_step.py_func(like))  # type: ignore[attr-defined]
-    return limit
+def _spring(parameters: np.ndarray, creeps: bool) -> dict[str, float]:
+    """A segment's parameters, as the fields of a fused tether."""
+    rest, mass, ea, ba, buckling = parameters[:5]
+    if creeps:
+        ratio, _, weight, _ = parameters[5:]
+        ea, ba = ea * ratio * weight, ba * weight
+    return {"rest": rest, "density": mass / rest, "ea": ea, "ba": ba, "buckling": buckling}
+
+
+def _viscoelastic_steps(batch: Batch) -> Iterator[tuple[float, float]]:
+    """For each kind of segment: its safe step in s, and how fast its state relaxes, in 1/s."""
+    for row in np.unique(batch.parameters, axis=0):
+        ratio, _, _, rate = row[5:]
+        like = FusedTether(segments=2, **_spring(row, True))
+        yield safe_step.py_func(like), rate * ratio**2 / (ratio - 1)  # type: ignore[attr-defined]
+
+
+def _creeps_slowly(batch: Batch) -> bool:
+    return all(step * rate < _SLOW_CREEP for step, rate in _viscoelastic_steps(batch))
+
+
+def _unfused_limit(assembled: AssembledSystem, fused: list[Batch]) -> float:
+    """s: the safe step of the other viscoelastic segments, which may be slack just now."""
+    batches = assembled.builder.batches.items()
+    left = [x for x, (kind, _) in batches if kind is VISCOELASTIC_SEGMENT and x not in fused]
+    return min((step for batch in left for step, _ in _viscoelastic_steps(batch)), default=np.inf)
+
+
+def _fewest_segments(assembled: AssembledSystem, parts: list[Instances]) -> int:
+    """In any line. Its sections count together, also where a point without mass joins them."""
+    builder = assembled.builder
+    masses = [x for element, found in builder.batches.values() if element is MASS for x in found]
+    joints = {int(x.nodes[0, 0]) for x in masses if not x.parameters.any()}
+    lines: dict[Any, set[Any]] = {}  # by an owner or a joint: all that are in its line
+    for part in parts:
+        sites = (builder.sites.get(node) for node in part.nodes[[0, -1], :2].ravel().tolist())
+        keys = [part.owner, *(site.point for site in sites if site and site.point in joints)]
+        line = set(keys).union(*(lines.get(key, ()) for key in keys))
+        lines |= dict.fromkeys(line, line)
+    counts: Counter[int] = Counter()
+    for part in parts:
+        counts[id(lines[part.owner])] += len(part.nodes)
+    return min(counts.values(), default=_FEWEST_SEGMENTS)
 
 
 def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTether]:
     """A fused tether ends where its line does, and where something else is attached to it."""
-    starts = batch.nodes[: batch.count].min(axis=1)
+    element, starts = (
+        assembled.builder.batches[batch][0],
+        batch.nodes[: batch.count, :2].min(axis=1),
+    )
     shared = np.maximum(starts[:-1], starts[1:])
     through = assembled.free.copy()
     through[assembled.system.dependents[:, 1]] = False
-    same = (batch.parameters[: batch.count][1:] == batch.parameters[: batch.count][:-1]).all(axis=1)
+    same = ~np.diff(batch.parameters[: batch.count, :5], axis=0).any(axis=1)
     # Sections that stretch alike may differ in water.
     same[[part.rows.start - 1 for part in assembled.builder.batches[batch][1][1:]]] = False
     breaks = 1 + np.flatnonzero(~(same & (abs(np.diff(starts)) == 1) & through[shared]))
     for top, bottom in zip((0, *breaks), (*breaks, batch.count), strict=True):
         if count := int(bottom - top):
             first = int(starts[top:bottom].min())
-            rest, mass, ea, ba, buckling = batch.parameters[top]
             tether = FusedTether(
                 count=2, nodes=[[first], [first + count]], first=first, segments=count
             )
-            tether.set(rest=rest, density=mass / rest, ea=ea, ba=ba, buckling=buckling)
+            tether.set(**_spring(batch.parameters[top], element is VISCOELASTIC_SEGMENT))
+            if element is TABLE_SEGMENT:
+                tether.set(source=batch, row=top, before=read_table.address)
+            elif element is VISCOELASTIC_SEGMENT:
+                tether.set(source=batch, row=top, before=read_creep.address)
+                tether.after = load_creep.address
             tether.set(outputs=batch.outputs[top:bottom], backwards=bool(starts[top] > first))
             tether.allocate()
             yield tether

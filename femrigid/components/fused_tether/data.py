@@ -14,6 +14,7 @@ from femrigid._numba.simd import Vec, put, vec, vec4
 from femrigid._numba.structs import FloatRows, VecRows, Vecs, aligned
 from femrigid._numba.threads import LARGE, Split
 from femrigid.components.lines.kernels import is_undamped
+from femrigid.components.lines.nonlinear import TableBatch
 from femrigid.engine.integrators.explicit_setup import FusedBatch
 from femrigid.engine.system import System
 
@@ -33,6 +34,7 @@ OWN_MOBILITY, NEXT_MOBILITY, OWN_CHANGE, NEXT_CHANGE = range(4)
 # TRIAL, its ELASTIC part and the tension's MARGIN are measured from buckling.
 TENSION, TRIAL, ELASTIC, TAUT, PIVOT, COUPLING, SOLUTION, GAINED, MARGIN = range(9)
 ENERGY_DRIFT = 9  # of a `watched` fused tether: see `forces.load_segments`
+REST, STIFFNESS = 10, 11  # of the spring that each segment is just now: see `springs`
 PAD = 4  # lanes before the first node
 
 
@@ -63,6 +65,12 @@ class FusedTether(FusedBatch):
     ea: float
     ba: float
     buckling: float
+    # With another law than EA times the strain, `ea` is the steepest slope. Its kernels run before
+    # the segments' forces and after them, on the element's own batch from `row` on.
+    before: int
+    after: int
+    source: TableBatch
+    row: int
     # In water, the diameter is not zero. The rest is a `hydrodynamics.Section`.
     diameter: float
     displaced: float
@@ -83,7 +91,7 @@ class FusedTether(FusedBatch):
             motion=9, directions=3, water=8, extras=9, changes=3, mobility_axes=6, axial=4
         )
         self.set(**{name: aligned(groups, width, 4) for name, width in widths.items()})
-        self.rows, self.roughness = aligned(ENERGY_DRIFT + 1, groups, 4), aligned(2, 4)
+        self.rows, self.roughness = aligned(STIFFNESS + 1, groups, 4), aligned(2, 4)
         self.flat = self.rows.reshape(len(self.rows), -1)
         self.watched = is_undamped(self.ea, self.ba, self.density, self.rest)
         behind, ahead = np.ones((2, 4, 4))

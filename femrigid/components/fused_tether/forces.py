@@ -19,7 +19,7 @@ from femrigid._numba.lanes import (
     with_axis,
 )
 from femrigid._numba.simd import eye, mat, splat, vec, zero
-from femrigid._numba.structs import Compiled
+from femrigid._numba.structs import Compiled, call
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
     BY_AHEAD,
@@ -39,6 +39,8 @@ from femrigid.components.fused_tether.data import (
     ON_OWN,
     OWN_CHANGE,
     OWN_MOBILITY,
+    REST,
+    STIFFNESS,
     TENSION,
     TRIAL,
     WET_BEHIND,
@@ -74,12 +76,16 @@ _TILE = 32  # groups
 def load(system: System, s: FusedTether) -> int:
     take(system, s, 0)
     take(system, s, s.segments)
+    if s.before:
+        call(s.before, system, s)
     by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[6]
     s.gain, s.snaps = system.damping_weight * by_rate, False
     split = groups(system, s)
     if split[1]:
         load_segments(split[1], split[1] + 1, system, s)  # which both halves need
     _load_tiles(split, system, s)
+    if s.after:
+        call(s.after, system, s)
     return OK
 
 
@@ -100,6 +106,8 @@ def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
     half = system.damping_weight if system.step > 0.0 else 0.0
     near, reach = zero(), splat(4 * half * s.ea)
     for k in range(first + 1, end + 1):
+        if s.before:
+            law = s.rows[REST, k], law[1], s.rows[STIFFNESS, k], law[3], law[4]
         chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
         slip = minus(get(s.motion, k, V), all_behind(s.motion, k, V))
         x, y, z, tension, elastic, trial, _ = pull(*(chord + slip + law))

@@ -2,6 +2,7 @@
 
 import sympy as sp
 
+from femrigid.components.lines.laws import Viscoelastic
 from femrigid.symbolic.codegen.printer import function, module
 from femrigid.symbolic.mechanics import line_tension, tension_trials
 
@@ -23,4 +24,15 @@ def fused_tether() -> str:
     return module(function("pull", [*chord, *slip, rest, per_rest, *law], results))
 
 
-GENERATED = [fused_tether]
+def fused_viscoelastic() -> str:
+    """A viscoelastic segment as a spring: its stiffness over EA, the strain at which that gives no
+    tension, and its creep. Then the rate of its state."""
+    *arguments, tension, ea = sp.symbols("x ratio slope weight rate tension ea", real=True)
+    law = Viscoelastic(*arguments)
+    return module(
+        function("spring", arguments, [law.stiffness, law.origin, law.creep]),
+        function("state_rate", [*arguments, tension, ea], [law.state_rate(tension, ea)]),
+    )
+
+
+GENERATED = [fused_tether, fused_viscoelastic]

@@ -9,7 +9,7 @@ import math
 from femrigid._numba.jit import inline, routine, select
 from femrigid._numba.lanes import inner, minus, plus, times
 from femrigid._numba.simd import Vec, dot, norm, splat, zero
-from femrigid._numba.structs import Compiled, VecRows
+from femrigid._numba.structs import Compiled, VecRows, call
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
     BY_AHEAD,
@@ -25,6 +25,7 @@ from femrigid.components.fused_tether.data import (
     PAD,
     PIVOT,
     SOLUTION,
+    STIFFNESS,
     TAUT,
     TENSION,
     TRIAL,
@@ -60,6 +61,8 @@ _MOST_GUESSES = 6
 @Compiled
 def _gather(system: System, s: FusedTether) -> int:
     _take_groups(groups(system, s), system, s)
+    if s.before:
+        call(s.before, system, s)
     if s.watched:
         start_watch(system, s)
     s.roughness[0] = s.roughness[1] = zero()
@@ -134,7 +137,8 @@ def _find_snaps(s: FusedTether, half: float) -> None:
         # The damper's force at the speed with which the step moved the nodes.
         elastic = s.rows[ELASTIC, k]
         viscous = s.rows[TRIAL, k] - elastic - (half * s.ba / s.rest) * gain
-        snapped = min(elastic, viscous * (2 * half * s.ea) - s.ba * elastic)
+        ea = s.rows[STIFFNESS, k] if s.before else splat(s.ea)
+        snapped = min(elastic, viscous * (2 * half * ea) - s.ba * elastic)
         s.rows[MARGIN, k] = select(snapped, viscous, zero())
 
 
@@ -220,6 +224,10 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
     if len(s.inner) and system.nonsmooth:
         _give(first, end, system, s)  # for the second correction
     outputs, tensions = s.outputs[0], s.flat[TENSION]
+    if s.before:
+        for i in range(max(1, 4 * first), min(s.segments + 1, 4 * end)):
+            s.outputs[i - 1, 0] = tensions[PAD + i]
+        return
     for i in range(max(1, 4 * first), min(s.segments + 1, 4 * end)):
         outputs[s.segments - i if s.backwards else i - 1] = tensions[PAD + i]
 

@@ -65,26 +65,37 @@ def table_segment() -> str:
     return s.text("table segment", stored, [s.tension(ea, s.ba, strain), s.strain])
 
 
-def viscoelastic_segment() -> str:
+class Viscoelastic:
     """A slow and a fast pair of spring and damper, in series.
 
-    The state is the tension of the slow spring over EA, from which the dynamic stiffness follows
+    The state x is the tension of the slow spring over EA, from which the dynamic stiffness follows
     with no equation to solve. With c the creep damping, `weight` is c / (c + BA), and `rate` is
     EA / c; both stay finite where c does not.
     """
+
+    def __init__(self, x: Any, ratio: Any, slope: Any, weight: Any, rate: Any) -> None:
+        gain = slope * sp.Max(0, x)
+        self.dynamic = dynamic = ratio + gain  # over EA
+        self.creep = x * (1 - 1 / dynamic)
+        # Both pairs carry one tension. Solved for that, they are one spring beside one damper.
+        self.stiffness = weight * dynamic  # over EA
+        self.origin = self.creep - (1 - weight) * x / self.stiffness  # the strain at no tension
+        self._x, self._rate = x, rate / (1 - 1 / dynamic + gain / dynamic**2)
+
+    def state_rate(self, tension: Any, ea: Any) -> sp.Expr:
+        return self._rate * (tension / sp.Max(ea, 1e-300) - self._x)
+
+
+def viscoelastic_segment() -> str:
+    """Its second output is the strain of the slow pair."""
     s = _Segment()
     state = s.inputs.states()
-    ratio, slope, weight, rate = s.inputs.parameters("ratio slope weight rate")
-    x = state.value[0]
-    gain = slope * sp.Max(0, x)
-    dynamic = ratio + gain  # over EA
-    creep, compliance = x * (1 - 1 / dynamic), 1 - 1 / dynamic + gain / dynamic**2
-    # Both pairs carry one tension. Solved for that, they are one spring beside one damper.
-    strain = s.strain - creep + (1 - weight) * x / (weight * dynamic)
-    tension = s.tension(weight * dynamic * s.ea, weight * s.ba, strain)
-    stored = s.stored(dynamic * s.ea, s.strain - creep, s.ea * x * creep / 2)
-    rates = {state: [rate * (tension / sp.Max(s.ea, 1e-300) - x) / compliance]}
-    return s.text("viscoelastic segment", stored, [tension, creep], rates)
+    x, (ratio, slope, weight, rate) = state.value[0], s.inputs.parameters("ratio slope weight rate")
+    law = Viscoelastic(x, ratio, slope, weight, rate)
+    tension = s.tension(law.stiffness * s.ea, weight * s.ba, s.strain - law.origin)
+    stored = s.stored(law.dynamic * s.ea, s.strain - law.creep, s.ea * x * law.creep / 2)
+    rates = {state: [law.state_rate(tension, s.ea)]}
+    return s.text("viscoelastic segment", stored, [tension, law.creep], rates)
 
 
 def link() -> str:

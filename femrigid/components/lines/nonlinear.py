@@ -20,16 +20,24 @@ class TableBatch(Batch):
 
 
 @inline
+def find_piece(batch: TableBatch, i: int, strain: float) -> int:
+    """The row of `pieces` that segment i is on."""
+    k = int(batch.parameters[i, _INDEX])
+    while strain < batch.starts[k]:
+        k -= 1
+    while strain > batch.starts[k + 1]:
+        k += 1
+    batch.parameters[i, _INDEX] = k
+    return k
+
+
+@inline
 def _find_pieces(system: System, batch: TableBatch) -> None:
     for i in range(batch.skip, batch.count):
         nodes, parameters = batch.nodes[i], batch.parameters[i]
-        strain = norm(system.q[nodes[1]] - system.q[nodes[0]]) / parameters[0] - 1.0
-        k = int(parameters[_INDEX])
-        while strain < batch.starts[k]:
-            k -= 1
-        while strain > batch.starts[k + 1]:
-            k += 1
-        parameters[_INDEX] = k
+        k = find_piece(
+            batch, i, norm(system.q[nodes[1]] - system.q[nodes[0]]) / parameters[0] - 1.0
+        )
         for column in range(3):
             parameters[_PIECE + column] = batch.pieces[k, column]
 

@@ -169,3 +169,32 @@ def test_their_tangents_match(cable):
 def test_bad_cables_are_refused(make, message):
     with pytest.raises(fr.ModelError, match=message):
         make()
+
+
+@pytest.mark.parametrize(
+    "cable",
+    [
+        fr.Cable.from_table((0.01, 0.02, 0.05), (2e5, 6e5, 2.4e6), 21, axial_damping=1e6),
+        fr.Cable(
+            6e7, 21, dynamic_ea=9e7, dynamic_ea_slope=40, creep_damping=1e9, axial_damping=1e6
+        ),
+        fr.Cable(6e7, 21, dynamic_ea=1.5e8, creep_damping=2e9),
+    ],
+    ids=["table", "viscoelastic", "undamped"],
+)
+def test_a_leg_with_a_short_section_is_fused_and_agrees_with_the_implicit_method(cable):
+    wire = fr.Cable(2e8, 20, axial_damping=1e6)
+    top = fr.DrivenPoint((305 + 1.5 * (1 - sp.cos(fr.t)), 0, 0))
+    model = model_of(line := fr.Tether([(cable, 250, 11), (wire, 50, 2)], (0, 0, 0), top))
+    rest = fr.equilibrium(model)
+    auto, implicit = (
+        fr.simulate(model, 60, start=rest, save_every=1, method=method)
+        for method in ("auto", "implicit")
+    )
+    assert auto.stats.method == "explicit" or not cable.axial_damping
+    explicit = fr.simulate(model, 60, start=rest, save_every=1, method="explicit")[line]
+    size = implicit[line].tension.max()
+    assert_allclose(explicit.tension, implicit[line].tension, atol=3e-3 * size)
+    assert_allclose(explicit.peak_tension, implicit[line].peak_tension, rtol=3e-3)
+    if cable.dynamic_ea:
+        assert_allclose(explicit.creep_strain, implicit[line].creep_strain, rtol=1e-3)
