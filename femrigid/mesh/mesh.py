@@ -1,5 +1,6 @@
 """The `Mesh`: a checked solid with its regions and node sets."""
 
+import math
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -15,12 +16,14 @@ from femrigid.mesh.arrays import compacted, distinct, frozen
 from femrigid.mesh.boundary import boundary_triangles
 from femrigid.mesh.contents import Contents
 from femrigid.mesh.formats.from_meshio import contents_of
+from femrigid.mesh.generation import divided_box, with_middle_nodes
 from femrigid.mesh.repair import tidy_cells
 from femrigid.mesh.surfaces.solid import solid_boundary
 
 # Inertia goes with the fifth power of a length, which must stay within double precision.
 _LARGEST_COORDINATE = 1e30
 _SMALLEST_SIZE = 1e-30
+_MOST_BOX_TETS = 10_000_000
 
 
 @public
@@ -88,14 +91,35 @@ class Mesh(Settings):
         return cls._from_contents(contents_of(mesh), None)
 
     @classmethod
-    def box(cls, size: ArrayLike) -> "Mesh":
-        """Six tets that fill a box with sides `size` (3,), m, centred on the origin."""
+    def box(cls, size: ArrayLike, *, divisions: ArrayLike | None = None) -> "Mesh":
+        """Six tets that fill a box with sides `size` (3,), m, centred on the origin.
+
+        With `divisions`, the counts of cells along x, y and z or one count for all, each cell has
+        six tets, and the faces are the node sets "-x", "+x", "-y", "+y", "-z" and "+z".
+        """
         sides = _numbers(size, "size")
         if sides.shape not in ((), (3,)) or not np.all(np.isfinite(sides) & (sides > 0)):
             raise MeshError(f"Mesh.box: size is {size!r}. Give three positive lengths in metres.")
+        if divisions is not None:
+            points, tets, faces = divided_box(_divisions(divisions))
+            return cls(points * sides, tets, node_sets=faces)
         corners = np.indices((2, 2, 2)).reshape(3, 8).T - 0.5
         ring = [1, 3, 2, 6, 4, 5]
         return cls(corners * sides, [(0, ring[i], ring[i - 1], 7) for i in range(6)])
+
+    def quadratic(self) -> "Mesh":
+        """The same solid in 10-node tetrahedra, or this mesh if it has those already.
+
+        Old points and cells keep their numbers. A node set gains the middle of each edge that
+        joins two of its nodes.
+        """
+        self.require_solid_tets("a quadratic mesh")
+        if "tetra10" in self.cells:
+            return self
+        points, tets, node_sets = with_middle_nodes(self.points, self.tets, self.node_sets)
+        mesh = Mesh(points, tets, regions=self.regions, node_sets=node_sets)
+        mesh.source = self.source
+        return mesh
 
     @property
     def tets(self) -> np.ndarray:
@@ -127,14 +151,18 @@ class Mesh(Settings):
 
     def node_set_center(self, name: str | int) -> np.ndarray:
         """(3,), m, mesh axes: the mean place of the nodes in a set, or else in a region."""
+        return self.points[self.node_set(name)].mean(axis=0)
+
+    def node_set(self, name: str | int) -> np.ndarray:
+        """The indices of the points in a node set, or else in a region."""
         node_sets, regions = (set(map(_folded, sets)) for sets in (self.node_sets, self.regions))
         if _folded(str(name)) not in regions - node_sets:
-            return self.points[self._look_up("node set", self.node_sets, name)].mean(axis=0)
+            return self._look_up("node set", self.node_sets, name)
         chosen, nodes = self.region(name), []
         for block in self.cells.values():
             nodes.append(block[chosen[(chosen >= 0) & (chosen < len(block))]].ravel())
             chosen = chosen - len(block)
-        return self.points[distinct(np.concatenate(nodes))].mean(axis=0)
+        return distinct(np.concatenate(nodes))
 
     def region(self, name: str | int) -> np.ndarray:
         """The indices of the cells in a region."""
@@ -247,6 +275,19 @@ def _check(contents: Contents) -> None:
         )
     if reach < _SMALLEST_SIZE:
         raise MeshError(f"the mesh has no volume: no coordinate exceeds {reach:g} m.")
+
+
+def _divisions(given: Any) -> np.ndarray:
+    counts = _numbers(given, "divisions")
+    if counts.shape not in ((), (3,)) or not np.all((counts >= 1) & (counts == np.floor(counts))):
+        raise MeshError(f"Mesh.box: divisions is {given!r}. Give three whole numbers, 1 or more.")
+    counts = np.broadcast_to(counts, 3)
+    if 6 * math.prod(counts.tolist()) > _MOST_BOX_TETS:
+        raise MeshError(
+            f"Mesh.box: divisions is {given!r}, but the limit is {_MOST_BOX_TETS:,} tets, at six "
+            "in each cell. Give fewer."
+        )
+    return counts.astype(np.intp)
 
 
 def _folded(name: str) -> str:
