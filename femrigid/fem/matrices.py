@@ -42,24 +42,32 @@ def mass_matrix(mesh: Mesh, density: ByRegion, *, lumped: bool = False) -> "csr_
     """
     from scipy import sparse
 
-    _require_mesh(mesh, "mass_matrix").require_solid_tets("a mass matrix")
-    densities, count = cell_densities(mesh, density), len(mesh.points)
+    require_mesh(mesh, "mass_matrix").require_solid_tets("a mass matrix")
+    densities = cell_densities(mesh, density)
+    if not lumped:
+        return sparse.kron(nodal_masses(mesh, densities), sparse.eye_array(3), format="csr")
+    data = np.zeros(len(mesh.points))
     with announcing():
-        if lumped:
-            data = np.zeros(count)
-            for cells, integrals in masses(mesh):
-                diagonals = np.einsum("caa->ca", integrals)
-                traces = np.maximum(diagonals.sum(axis=1), np.finfo(float).tiny)
-                scales = densities[cells] * (integrals.sum(axis=(1, 2)) / traces)
-                np.add.at(data, mesh.tets[cells], scales[:, None] * diagonals)
-            return sparse.diags_array(np.repeat(data, 3), format="csr")
+        for cells, integrals in masses(mesh):
+            diagonals = np.einsum("caa->ca", integrals)
+            traces = np.maximum(diagonals.sum(axis=1), np.finfo(float).tiny)
+            scales = densities[cells] * (integrals.sum(axis=(1, 2)) / traces)
+            np.add.at(data, mesh.tets[cells], scales[:, None] * diagonals)
+    return sparse.diags_array(np.repeat(data, 3), format="csr")
+
+
+def nodal_masses(mesh: Mesh, densities: np.ndarray) -> "csr_array":
+    """(n, n), kg: the consistent mass matrix of one axis, from each cell's density."""
+    from scipy import sparse
+
+    count = len(mesh.points)
+    with announcing():
         starts, columns, slots, _ = node_pattern(mesh.tets, count)
         data = np.zeros(len(columns))
         for cells, integrals in masses(mesh):
             integrals *= densities[cells, None, None]
             np.add.at(data, slots[cells].ravel(), integrals.ravel())
-    nodal = sparse.csr_array((data, columns, starts), shape=(count, count))
-    return sparse.kron(nodal, sparse.eye_array(3), format="csr")
+    return sparse.csr_array((data, columns, starts), shape=(count, count))
 
 
 def stiffness_matrix(mesh: Mesh, youngs_modulus: ByRegion, poisson_ratio: ByRegion) -> "csr_array":
@@ -75,13 +83,25 @@ def stiffness_matrix(mesh: Mesh, youngs_modulus: ByRegion, poisson_ratio: ByRegi
     -------
     (3n, 3n) sparse, N/m, ordered x0, y0, z0, x1, … A point that no cell uses has empty rows.
     """
+    require_mesh(mesh, "stiffness_matrix").require_solid_tets("a stiffness matrix")
+    constants = lame_constants(mesh, youngs_modulus, poisson_ratio, "stiffness_matrix")
+    return stiffness_of(mesh, *constants)
+
+
+def lame_constants(
+    mesh: Mesh, youngs_modulus: ByRegion, poisson_ratio: ByRegion, caller: str
+) -> np.ndarray:
+    """(2, cells), Pa: Lamé's first constant and the shear modulus."""
+    modulus = _cell_values(mesh, youngs_modulus, "youngs_modulus", caller)
+    ratio = _cell_values(mesh, poisson_ratio, "poisson_ratio", caller)
+    shear = modulus / (2 * (1 + ratio))
+    return np.array([2 * shear * ratio / (1 - 2 * ratio), shear])
+
+
+def stiffness_of(mesh: Mesh, lame: np.ndarray, shear: np.ndarray) -> "csr_array":
+    """`stiffness_matrix`, from `lame_constants`."""
     from scipy import sparse
 
-    _require_mesh(mesh, "stiffness_matrix").require_solid_tets("a stiffness matrix")
-    modulus = _cell_values(mesh, youngs_modulus, "youngs_modulus")
-    ratio = _cell_values(mesh, poisson_ratio, "poisson_ratio")
-    shear = modulus / (2 * (1 + ratio))
-    lame = 2 * shear * ratio / (1 - 2 * ratio)
     with announcing():
         starts, columns, slots, order = node_pattern(mesh.tets, len(mesh.points))
         blocks = np.zeros((len(columns), 3, 3))
@@ -106,11 +126,11 @@ def rigid_map(mesh: Mesh, origin: ArrayLike) -> "csr_array":
     """
     from scipy import sparse
 
-    arms = _require_mesh(mesh, "rigid_map").points - _point(origin)
+    arms = require_mesh(mesh, "rigid_map").points - _point(origin)
     return sparse.csr_array(spatial.rigid_map(arms).reshape(-1, 6))
 
 
-def _require_mesh(mesh: Any, caller: str) -> Mesh:
+def require_mesh(mesh: Any, caller: str) -> Mesh:
     if not isinstance(mesh, Mesh):
         raise MeshError(f"{caller} takes a Mesh, not {mesh!r:.60}. Use load_mesh on a file.")
     return mesh
@@ -126,32 +146,32 @@ def _point(origin: Any) -> np.ndarray:
     return point
 
 
-def _cell_values(mesh: Mesh, given: Any, name: str) -> np.ndarray:
+def _cell_values(mesh: Mesh, given: Any, name: str, caller: str) -> np.ndarray:
     """An elastic constant for each cell, from one number or a dict that covers every cell."""
     if not isinstance(given, Mapping):
-        return np.full(len(mesh.tets), _constant(given, name, ""))
+        return np.full(len(mesh.tets), _constant(given, name, "", caller))
     values = np.full(len(mesh.tets), np.nan)
     for region, value in given.items():
         cells, where = mesh.region(region), f" of region {str(region)!r}"
-        number = _constant(value, name, where)
+        number = _constant(value, name, where, caller)
         if (np.abs(values[cells] - number) > 0).any():
             raise ModelError(
-                f"stiffness_matrix: {name}{where} is {number:g}, but another region gives some of "
+                f"{caller}: {name}{where} is {number:g}, but another region gives some of "
                 "its cells another value. Use regions that do not overlap."
             )
         values[cells] = number
     if (bare := np.isnan(values)).any():
         regions = [region for region, cells in mesh.regions.items() if bare[cells].any()]
         remedy = f"for their regions, among {listing(regions)}" if regions else "for the whole mesh"
-        raise ModelError(f"stiffness_matrix: {bare.sum()} cells have no {name}. Give one {remedy}.")
+        raise ModelError(f"{caller}: {bare.sum()} cells have no {name}. Give one {remedy}.")
     return values
 
 
-def _constant(value: Any, name: str, where: str) -> float:
+def _constant(value: Any, name: str, where: str, caller: str) -> float:
     least, most, remedy = _RANGES[name]
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if is_number and least < value < most:
         return float(value)
-    raise ModelError(f"stiffness_matrix: {name}{where} is {value!r:.60}. {remedy}")
+    raise ModelError(f"{caller}: {name}{where} is {value!r:.60}. {remedy}")

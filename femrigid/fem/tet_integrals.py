@@ -23,7 +23,7 @@ _STIFFNESS_ORDERS = ((1e-4, 3), (1e-2, 5), (5e-2, 8), (np.inf, 10))
 _MASS_ORDER = 4
 
 
-class _Rule(NamedTuple):
+class Rule(NamedTuple):
     weights: np.ndarray  # (q,), adding up to one
     shapes: np.ndarray  # (q, 10)
     derivatives: np.ndarray  # (q, 10, 3)
@@ -36,8 +36,8 @@ def masses(mesh: Mesh) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for cells in _batches(bends == 0):
         yield cells, volumes[cells, None, None] * table
     for cells in _batches(bends > 0):
-        rule = _rule(_MASS_ORDER)
-        fractions, _ = _curved_geometry(mesh, cells, rule)
+        rule = gauss_rule(_MASS_ORDER)
+        fractions, _ = cell_geometry(mesh, cells, rule)
         products = rule.shapes[:, :, None] * rule.shapes[:, None, :]
         yield cells, np.einsum("cq,qab->cab", fractions, products)
 
@@ -64,7 +64,7 @@ def add_stiffness(
     least = 0.0
     for most, points in _STIFFNESS_ORDERS:
         for cells in _batches((bends > least) & (bends <= most), _BATCH // points**2):
-            fractions, derivatives = _curved_geometry(mesh, cells, _rule(points))
+            fractions, derivatives = cell_geometry(mesh, cells, gauss_rule(points))
             moments = derivatives.transpose(0, 2, 1) @ (derivatives * fractions[:, :, None])
             _add_curved(cells, moments, target)
         least = most
@@ -88,7 +88,7 @@ def _batches(chosen: np.ndarray, size: int = _BATCH) -> Iterator[np.ndarray]:
 
 
 @cache
-def _rule(order: int) -> _Rule:
+def gauss_rule(order: int) -> Rule:
     """A Gauss rule on a cube that is collapsed onto the tet, exact to degree 2 order - 1."""
     from scipy.special import roots_jacobi
 
@@ -96,12 +96,17 @@ def _rule(order: int) -> _Rule:
     u, v, w = (axis.ravel() for axis in np.meshgrid(*((np.array(roots) + 1) / 2)))
     weight = np.prod(np.meshgrid(*weights), axis=0).ravel()
     place = u * (1 - v) * (1 - w), v * (1 - w), w
-    shapes = np.column_stack(tet10.shapes(*place))
-    derivatives = np.column_stack(np.broadcast_arrays(*tet10.derivatives(*place)))
-    return _Rule(weight / weight.sum(), shapes, derivatives.reshape(-1, 10, 3))
+    return rule_at(np.column_stack(place), weight / weight.sum())
 
 
-def _curved_geometry(mesh: Mesh, cells: np.ndarray, rule: _Rule) -> tuple[np.ndarray, np.ndarray]:
+def rule_at(places: np.ndarray, weights: np.ndarray) -> Rule:
+    """The shape functions at these places (q, 3) in the reference tet."""
+    shapes = np.column_stack(tet10.shapes(*places.T))
+    derivatives = np.column_stack(np.broadcast_arrays(*tet10.derivatives(*places.T)))
+    return Rule(weights, shapes, derivatives.reshape(-1, 10, 3))
+
+
+def cell_geometry(mesh: Mesh, cells: np.ndarray, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
     """The volume (c, q) that each Gauss point stands for, and the gradients (c, q, 30) there."""
     nodes = mesh.points[mesh.tets[cells]]
     volumes = np.empty((len(cells), len(rule.weights)))

@@ -1,0 +1,36 @@
+"""The factors of a stiffness matrix, by a supernodal LDLᵀ from the rslab library."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from femrigid.errors import MeshError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
+
+MAX_FACTOR_BYTES = 8 * 2**30
+
+
+def factor(lower: "csc_array", label: str) -> Callable[[np.ndarray], np.ndarray]:
+    """From the lower triangle of a positive definite matrix, what solves for columns (n, k)."""
+    import rslab
+
+    # The rounding would depend on the number of threads, and a run must resume on any machine.
+    rslab.set_threads(1)
+    analysis = rslab.analyze(lower, path="ldlt", ordering="metis")
+    if (needed := analysis.memory_plan()["peak_bytes"]) > MAX_FACTOR_BYTES:
+        raise MeshError(
+            f"{label}: the factors of its stiffness matrix need {needed / 2**30:.3g} GiB, and the "
+            f"limit is {MAX_FACTOR_BYTES / 2**30:.3g} GiB. Use a coarser mesh."
+        )
+    # The main thread only waits, so that it hears Ctrl-C.
+    interrupt = rslab.Interrupt()
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            factors = pool.submit(analysis.factor, lower, interrupt=interrupt).result()
+        finally:
+            interrupt.cancel()
+    return lambda loads: factors.solve_many(np.ascontiguousarray(loads))
