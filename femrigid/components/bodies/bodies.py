@@ -53,6 +53,7 @@ class Frame:
     """Anything with axes of its own, to which joints attach."""
 
     mesh: Any = None
+    _takes_no_joint = ""  # the remedy, if joints and torques must go elsewhere
 
     def point(self, where: ArrayLike | str = (0, 0, 0)) -> "BodyPoint":
         """An attachment at `where`: (3,), m, in the body's frame, or a node set of its mesh."""
@@ -76,6 +77,17 @@ class Frame:
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         """The world position of the origin, and the rotation matrix, at t = 0."""
         raise NotImplementedError
+
+
+def jointed(kind: type[Frame], description: str) -> checks.Check:
+    """The check of a body that a joint or a torque acts on."""
+
+    def check(value: Any, what: str) -> Frame:
+        if remedy := checks.instance(kind, description)(value, what)._takes_no_joint:
+            raise checks.refuse(what, value, remedy)
+        return value
+
+    return check
 
 
 class BodyPoint(Attachment):
@@ -167,6 +179,7 @@ class RigidBody(Body):
 
     _massless, _load_order = False, 2
     _starts_from = "body"
+    _densities: Any = None  # by region, if `from_mesh` was given those
     mass = Checked(checks.positive)
     inertia = Checked(inertia_of)
     center_of_mass = Checked(checks.vector)
@@ -217,8 +230,8 @@ class RigidBody(Body):
             self._own_inertia = True
 
     def _implied(self) -> set[str]:
-        # It changes no run, and the first release stored none.
-        return {"_own_inertia"}
+        # They change no run, and the first release stored neither.
+        return {"_own_inertia", "_densities"}
 
     @classmethod
     def from_mesh(
@@ -255,6 +268,8 @@ class RigidBody(Body):
         options = {"center_of_mass": found.center_of_mass, **options}
         body = cls(mass or found.mass, found.inertia, mesh=solid, **options)
         body._solid = True
+        if hasattr(density, "keys"):
+            body._densities = dict(density)
         return body
 
     def _build(self, context: BuildContext) -> Site:

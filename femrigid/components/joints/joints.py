@@ -10,7 +10,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import WORLD, Frame
+from femrigid.components.bodies.bodies import WORLD, Frame, jointed
 from femrigid.components.context import BuildContext
 from femrigid.components.joints.kernels import COINCIDENCE, DISTANCE, GUIDE, MOTOR, RIGHT_ANGLES
 from femrigid.components.lines.impulses import ImpulseWatch
@@ -24,7 +24,7 @@ from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
 from femrigid.spatial import rotation_matrix
 
-_body = checks.instance(Frame, "a body, or WORLD")
+_body = jointed(Frame, "a body, or WORLD")
 
 
 _FIELDS = {

@@ -8,7 +8,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Component, attachment
-from femrigid.components.bodies.bodies import Body
+from femrigid.components.bodies.bodies import Body, jointed
 from femrigid.components.context import BuildContext
 from femrigid.components.loads.kernels import FORCE, SPRING, TORQUE
 from femrigid.components.signals.signals import vector_signal
@@ -167,7 +167,7 @@ class Torque(_Load):
     frame : "world", or "body" for a torque that turns with the body.
     """
 
-    body = Checked(checks.instance(Body, "a RigidBody"))
+    body = Checked(jointed(Body, "a RigidBody"))
 
     def __init__(
         self, body: Body, value: Any, *, frame: str = "world", name: str | None = None
