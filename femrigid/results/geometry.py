@@ -63,8 +63,24 @@ def surface(record: Record) -> Surface | None:
     own = own_surface(record)
     if own is None or record.kind != "body":
         return own
-    turned = own.vertices @ rotation_matrix(record.orientation).T
-    return Surface(turned + record.position, own.triangles)
+    nodes = record.constants.get("vertex_nodes")
+    return Surface(placed(record, own.vertices, nodes), own.triangles)
+
+
+def is_flexible(body: Record) -> bool:
+    return "shapes" in body.constants
+
+
+def placed(body: Record, points: np.ndarray, nodes: Any) -> np.ndarray:
+    """Points of a body in world axes, at one instant. A flexible one moves them as `nodes`."""
+    if is_flexible(body):
+        points = points + np.tensordot(body.amplitudes, body.shapes, 1)[nodes]
+    return points @ rotation_matrix(body.orientation).T + body.position
+
+
+def drawn(records: Records, *kinds: str) -> Iterator[tuple[str, Record]]:
+    """As `of_kind`, less the interfaces of flexible bodies, which would hide their stress."""
+    return (pair for pair in of_kind(records, *kinds) if "interface_of" not in pair[1].constants)
 
 
 def wave_elevation(waves: np.ndarray, ramp: Any, x: Any, y: Any, time: Any) -> np.ndarray:

@@ -1,10 +1,9 @@
 """What the pictures can colour lines by."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from femrigid import _checks as checks
 from femrigid.results.state import Record
 
 
@@ -27,7 +26,3 @@ class Quantity(NamedTuple):
 
 TENSION = Quantity("tension", "N")
 ALL = {x.name: x for x in (TENSION, Quantity("curvature", "1/m"), Quantity("torque", "N·m"))}
-
-
-def named(name: Any, what: str) -> Quantity:
-    return ALL[checks.one_of(*ALL)(name, what)]

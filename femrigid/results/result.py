@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from femrigid import _checks as checks
 from femrigid._pickles import moved, public
-from femrigid.results import quantities, series
+from femrigid.results import series
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.history import History
 
@@ -26,28 +25,30 @@ class Result(History):
     `complete` is false after a failure, and for a file whose run was stopped or still goes on.
     """
 
-    def plot(self, path: PathLike | None = None, *, color: str = "time") -> "Figure":
+    def plot(self, path: PathLike | None = None, *, color: Any = None) -> "Figure":
         """Draw the shapes over time, the tension and the energy, and return the figure.
 
         With `path` (.png, .pdf, .svg) it is written there; without, `pyplot.show()` shows it.
-        `color` is what lines are coloured by: "time", "tension", "curvature" or "torque".
+        `color` is what lines are coloured by: "time", "tension", "curvature" or "torque". Or it is
+        "stress", for that of flexible bodies, or a `Stress` of this run or a list of those. By
+        default it is "stress" if the run has a `FlexibleBody`, and else "time".
         """
         from femrigid.results.plotting.plot import plot
 
-        quantity = quantities.ALL.get(checks.one_of("time", *quantities.ALL)(color, "plot: color"))
+        quantity = self._colouring(color, "plot", "time")
         return plot(self, None if path is None else as_path(path, "plot: path"), quantity)
 
     def animate(
-        self, path: PathLike, *, fps: float = 20, speed: float | None = None, color: str = "tension"
+        self, path: PathLike, *, fps: float = 20, speed: float | None = None, color: Any = None
     ) -> Path:
         """Write an animation, as .gif or, with ffmpeg installed, as .mp4.
 
         `speed` is simulated seconds for each second of animation. By default the animation is in
-        real time, but lasts from 3 to 10 s. `color` is "tension", "curvature" or "torque".
+        real time, but lasts from 3 to 10 s. `color` is as in `plot`, with "tension" for "time".
         """
         from femrigid.results.plotting.animation import animate
 
-        quantity = quantities.named(color, "animate: color")
+        quantity = self._colouring(color, "animate", "tension")
         animate(self, path := as_path(path, "animate: path"), fps, speed, quantity)
         return path
 
@@ -103,18 +104,18 @@ class Result(History):
         *,
         start: float | None = None,
         end: float | None = None,
-        color: str = "tension",
+        color: Any = None,
     ) -> Path:
         """Write a 3D viewer as one page that works offline.
 
         A long run is thinned to fit a browser; `start` and `end`, in s, choose a part to see whole.
-        `color` is as in `animate`. With a `Rod` in the run, the page offers all three.
+        `color` is as in `animate`. With a `Rod` in the run, the page offers all of a line's.
         """
         from femrigid.results.export.viewer import page
 
         path = as_path(path, "to_html: path")
         frames = series.chosen(self, start, end, 1, "to_html")
-        text = page(self, frames, path.stem, quantities.named(color, "to_html: color"))
+        text = page(self, frames, path.stem, self._colouring(color, "to_html", "tension", frames))
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")
         return path
@@ -123,7 +124,12 @@ class Result(History):
         """The viewer, for Jupyter."""
         from femrigid.results.export.viewer import inline
 
-        return inline(self) if len(self.time) else None
+        return inline(self, self._colouring(None, "", "tension")) if len(self.time) else None
+
+    def _colouring(self, color: Any, what: str, default: str, frames: range | None = None) -> Any:
+        from femrigid.results.stress_colours import colouring
+
+        return colouring(self, color, what, default, frames)
 
     def __repr__(self) -> str:
         return self._summary(len(self.time))

@@ -53,8 +53,8 @@ def states(result: History, frames: range) -> Iterator[State]:
         yield from map(part.at, part.time)
 
 
-def chosen(result: History, start: Any, end: Any, every: Any, caller: str) -> range:
-    """Every so many of the frames between two times."""
+def chosen(result: Any, start: Any, end: Any, every: Any, caller: str) -> range:
+    """Every so many of the frames between two times, of a run or of its stress."""
     time, step = _times(result), checks.count(every, f"{caller}: every")
     first = time[0] if start is None else checks.number(start, f"{caller}: start")
     last = time[-1] if end is None else checks.number(end, f"{caller}: end")

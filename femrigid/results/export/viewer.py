@@ -4,6 +4,7 @@ import base64
 import html
 import json
 import math
+from bisect import bisect
 from importlib.resources import files
 from itertools import cycle
 from string import Template
@@ -16,6 +17,7 @@ from femrigid.results.geometry import Framing, Surface, of_kind
 from femrigid.results.history import History
 from femrigid.results.quantities import ALL, TENSION, Quantity
 from femrigid.results.state import Record, State
+from femrigid.results.stress_colours import StressColours
 
 _MOST_FRAMES = 2000
 _MOST_NUMBERS = 2_500_000  # 13 MB in the page
@@ -24,7 +26,7 @@ _WATER_GRID = 33
 _FAR = 300
 
 
-def page(result: History, frames: range, title: str, first: Quantity = TENSION) -> str:
+def page(result: History, frames: range, title: str, first: Quantity | StressColours) -> str:
     from plotly.offline import get_plotlyjs
 
     folder = files("femrigid.results.export") / "page"
@@ -39,26 +41,33 @@ def page(result: History, frames: range, title: str, first: Quantity = TENSION) 
     )
 
 
-def inline(result: History) -> str:
+def inline(result: History, first: Quantity | StressColours) -> str:
     """The page in a frame of its own, where it cannot touch the notebook."""
-    content = html.escape(page(result, range(len(result.time)), "Result"))
+    content = html.escape(page(result, range(len(result.time)), "Result", first))
     look = 'title="femrigid result" style="width:100%;height:640px;border:0"'
     return f'<iframe {look} sandbox="allow-scripts" srcdoc="{content}"></iframe>'
 
 
-def _run(result: History, frames: range, first: Quantity) -> dict[str, Any]:
+def _run(result: History, frames: range, first: Quantity | StressColours) -> dict[str, Any]:
     """All that the page shows."""
     lines = [record for _, record in of_kind(result, "line", "strut")]
     twisted = any("torque" in line.fields for line in lines)
-    offered = list(dict.fromkeys([first, *(ALL.values() if twisted else [TENSION])]))
+    stress = first if isinstance(first, StressColours) else None
+    offered = list(ALL.values()) if twisted else [TENSION] * bool(lines or not stress)
+    offered = (
+        offered if isinstance(first, StressColours) else list(dict.fromkeys([first, *offered]))
+    )
     sizes = [series.width(line.fields["nodes"]) * (3 + len(offered)) // 3 for line in lines]
+    sizes += [len(stress.own_surface(name).vertices) for name in stress.stresses] if stress else []
     size = sum(sizes) + 7 * len(result.records) + _WATER_GRID**2 * any(of_kind(result, "water"))
     most = min(_MOST_FRAMES, max(2, _MOST_NUMBERS // max(size, 1)))
     every = max(1, math.ceil((len(frames) - 1) / (most - 1)))
     states = list(series.states(result, frames[::every]))
     if frames[::every][-1] != frames[-1]:
         states += series.states(result, frames[-1:])
-    scene = _Scene(states)
+    if stress and stress.peak.time not in (times := [state.time for state in states]):
+        states.insert(bisect(times, stress.peak.time), result.at(stress.peak.time))
+    scene = _Scene(states, stress)
     remarks = [
         f"{len(frames):,} frames" if every == 1 else f"one in {every} of {len(frames):,} frames"
     ]
@@ -68,15 +77,19 @@ def _run(result: History, frames: range, first: Quantity) -> dict[str, Any]:
         "box": scene.box.tolist(),
         "axes": scene.labels,
         "quantities": [_scale(result, frames, states, quantity) for quantity in offered],
+        "stress": stress and scene.stress(stress),
         "colours": {
             "scale": style.TENSION,
             "curves": style.CURVES,
             "ink": style.INK,
             "grid": style.GRID,
+            "plain": style.MUTED,
+            "unstressed": style.UNSTRESSED,
+            "peak": style.PEAK,
         },
         "lines": [scene.line(name, offered) for name, _ in of_kind(result, "line", "strut")],
         "movers": [
-            scene.mover(name, record) for name, record in of_kind(states[0], "body", "point")
+            scene.mover(name, record) for name, record in geometry.drawn(states[0], "body", "point")
         ],
         "scenery": [
             scene.scenery(name, record)
@@ -99,20 +112,24 @@ def _scale(
         "high": high / factor,
         "factor": factor,
         "unit": unit,
-        "curves": [
-            {"name": c.name, "time": c.time.tolist(), "values": (c.values / factor).tolist()}
-            for c in curves
-        ],
+        "curves": _listed(curves, factor),
     }
+
+
+def _listed(curves: list[series.Curve], factor: float) -> list[dict[str, Any]]:
+    return [
+        {"name": c.name, "time": c.time.tolist(), "values": (c.values / factor).tolist()}
+        for c in curves
+    ]
 
 
 class _Scene:
     """Packs the components of some states, in coordinates that single precision can hold."""
 
-    def __init__(self, states: list[State]) -> None:
+    def __init__(self, states: list[State], stress: StressColours | None) -> None:
         framing = geometry.framing(states)
         self._states, self._colours = states, cycle(style.BODIES)
-        self._shift = _shift(framing)
+        self._shift, self._stress = _shift(framing), stress
         self._origins, self.box = framing.origins + self._shift, framing.box - self._shift
         # A flat motion gets some depth, or its floor and water would be ribbons.
         lack = np.maximum(0.35 * geometry.span(self.box) - np.ptp(self.box, axis=0), 0) * (1, 1, 0)
@@ -137,8 +154,16 @@ class _Scene:
         shape, is_body = geometry.own_surface(record), record.kind == "body"
         if radius := record.constants.get("radius", 0.0):
             shape = Surface(radius * geometry.ball(14).vertices, geometry.ball(14).triangles)
+        further = {}
+        if (stress := self._stress) and name in stress.stresses:
+            shape = stress.own_surface(name)
+            further["stress"] = _packed([stress.values(name, state.time) for state in self._states])
+        if geometry.is_flexible(record):
+            further["shapes"] = _packed(record.shapes[:, record.vertex_nodes])
+            further["amplitudes"] = _packed(self._field(name, "amplitudes"))
         box = geometry.bounds(shape.vertices) if shape else np.zeros((2, 3))
         return {
+            **further,
             "name": name,
             "colour": next(self._colours) if is_body else style.POINT,
             "position": _packed(self._field(name, "position") - self._origins),
@@ -146,6 +171,19 @@ class _Scene:
             "centre": box.mean(axis=0).tolist(),
             "size": float(np.linalg.norm(box[1] - box[0])),
             **_packed_surface(shape),
+        }
+
+    def stress(self, stress: StressColours) -> dict[str, Any]:
+        """As `_scale`, with the peak."""
+        return {
+            "name": "von Mises stress",
+            "low": 0,
+            "high": stress.top,
+            "unit": stress.unit,
+            "curves": _listed(stress.curves(), stress.factor),
+            "words": stress.peak.words,
+            "frame": [state.time for state in self._states].index(stress.peak.time),
+            "places": _packed([stress.peak_place(state) for state in self._states] - self._origins),
         }
 
     def scenery(self, name: str, record: Record) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
 from femrigid.results.quantities import Quantity
 from femrigid.results.state import State
+from femrigid.results.stress_colours import StressColours
 
 _SIZE = 960, 540  # pixels
 _SHORTEST, _LONGEST = 3.0, 10.0  # s that an animation lasts, unless a speed is given
@@ -27,7 +28,7 @@ _MOST_PICTURES = 3000
 
 
 def animate(
-    result: History, path: Path, fps: float, speed: float | None, quantity: Quantity
+    result: History, path: Path, fps: float, speed: float | None, quantity: Quantity | StressColours
 ) -> None:
     ending = path.suffix.lower()
     if ending not in (".gif", ".mp4"):
@@ -55,11 +56,16 @@ def animate(
 class _Animation:
     """Draws what stays once, and for each picture only what moves."""
 
-    def __init__(self, result: History, states: list[State], quantity: Quantity) -> None:
+    def __init__(
+        self, result: History, states: list[State], quantity: Quantity | StressColours
+    ) -> None:
         self.states, self._framing = states, geometry.framing(states)
         figure = Figure((_SIZE[0] / 96, _SIZE[1] / 96), dpi=96)
         self._canvas: Any = FigureCanvasAgg(figure)
         subject = views.subject(states[0], self._framing)
+        if isinstance(quantity, StressColours):
+            subject = quantity.peak.name
+            figure.text(0.98, 0.02, quantity.peak.words, ha="right", va="center")
         axes = figure.add_axes((0.075, 0.1, 0.525, 0.8))
         self._overview = views.Overview(axes, states[0], self._framing)
         self._clock = axes.set_title(" ")
@@ -75,6 +81,7 @@ class _Animation:
             charts.energy_chart(lower, result)
         timed = [lower] if subject else [lower, upper]
         self._cursors = [chart.axvline(states[0].time, color=style.INK, lw=0.8) for chart in timed]
+        self._show(0)  # a view makes its mark when it first needs one
         self._moving = [*self._overview.artists, *self._cursors, self._clock]
         self._moving += self._close_up.artists if self._close_up else []
         for artist in self._moving:
@@ -89,11 +96,14 @@ class _Animation:
     def __iter__(self) -> Iterator[Image.Image]:
         return map(self.picture, range(len(self.states)))
 
+    def _show(self, index: int) -> None:
+        self._overview.show([self.states[index]], self._framing.origins[[index]], self._paint)
+        if self._close_up:
+            self._close_up.follow(self.states[index], self._paint)
+
     def picture(self, index: int) -> Image.Image:
         state = self.states[index]
-        self._overview.show([state], self._framing.origins[[index]], self._paint)
-        if self._close_up:
-            self._close_up.follow(state, self._paint)
+        self._show(index)
         self._clock.set_text(f"t = {state.time:.{self._decimals}f} s")
         for cursor in self._cursors:
             cursor.set_xdata([state.time] * 2)

@@ -13,11 +13,12 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
 from femrigid.results import series, style
-from femrigid.results.geometry import of_kind
+from femrigid.results.geometry import drawn, of_kind
 from femrigid.results.history import History
 from femrigid.results.quantities import Quantity
 from femrigid.results.series import Curve
 from femrigid.results.state import Record, State
+from femrigid.results.stress_colours import Peak, StressColours
 
 _LOOK: Any = {
     "axes.axisbelow": True,
@@ -66,8 +67,14 @@ def add_legend_bar(axes: Axes, scale: ScalarMappable, label: str) -> None:
     place.text(-0.04, 0.5, label, transform=place.transAxes, ha="right", va="center")
 
 
-def paint_by(quantity: Quantity, axes: Axes, states: list[State]) -> Callable[[State, Record], Any]:
-    """A function that gives the RGB of a line's segments. Its colour scale goes above the axes."""
+def paint_by(
+    quantity: Quantity | StressColours, axes: Axes, states: list[State]
+) -> Callable[[State, Record], Any] | StressColours:
+    """What colours a view, as the RGB of a line's segments. Its scale goes above the axes."""
+    if isinstance(quantity, StressColours):
+        scale = colour_scale(style.TENSION, 0, quantity.top)
+        add_legend_bar(axes, scale, f"von Mises stress, {quantity.unit}")
+        return quantity
     low, high = series.value_range(states, quantity)
     factor, unit = series.prefixed(max(-low, high), quantity.unit)
     scale = colour_scale(style.TENSION, low / factor, high / factor)
@@ -76,12 +83,21 @@ def paint_by(quantity: Quantity, axes: Axes, states: list[State]) -> Callable[[S
     return lambda _, line: scale.to_rgba(quantity.of(line) / factor)[:, :3]
 
 
-def line_chart(axes: Axes, result: History, quantity: Quantity) -> None:
-    """The greatest value along each line or, where there is no line, the speeds."""
+def stress_chart(axes: Axes, curves: list[Curve], peak: Peak) -> None:
+    _chart(axes, "Greatest stress", "Pa", curves)
+    height = peak.value / series.prefixed(peak.value, "Pa")[0]
+    axes.plot(peak.time, height, "o", ms=7, mfc="none", mec=style.PEAK, mew=1.5, clip_on=False)
+
+
+def line_chart(axes: Axes, result: History, quantity: Quantity | StressColours) -> None:
+    """The greatest value along each line or in each body; where there is none, the speeds."""
+    if isinstance(quantity, StressColours):
+        stress_chart(axes, quantity.curves(), quantity.peak)
+        return
     if curves := series.greatest(result, quantity):
         _chart(axes, f"Greatest {quantity.name}", quantity.unit, curves)
         return
-    moving = list(of_kind(result, "point", "body"))[: len(style.CURVES)]
+    moving = list(drawn(result, "point", "body"))[: len(style.CURVES)]
     speeds = [(name, np.linalg.norm(record.velocity, axis=1)) for name, record in moving]
     _chart(axes, "Speed", "m/s", [series.curve(name, result.time, x) for name, x in speeds])
 

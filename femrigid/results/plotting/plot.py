@@ -1,5 +1,6 @@
 """One figure for a whole run: shapes over time, tension and energy."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,23 @@ from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
 from femrigid.results.quantities import TENSION, Quantity
 from femrigid.results.state import Record, State
+from femrigid.results.stress_colours import StressColours
 
 _SHAPES, _SAMPLES_A_SHAPE = 12, 12
 _MOST_TRACES = 8
-_SIZE, _SHARPNESS = (12.0, 6.6), 1.6
+_SIZE, SHARPNESS = (12.0, 6.6), 1.6
 
 
-def plot(result: History, path: Path | None, quantity: Quantity | None) -> Figure:
+def plot(result: History, path: Path | None, quantity: Quantity | StressColours | None) -> Figure:
     """Without a quantity, the shapes are coloured by their time."""
+    states = series.snapshots(result, _SHAPES * _SAMPLES_A_SHAPE + 1)
+    return figure_of(path, lambda figure: _draw(figure, result, states, quantity))
+
+
+def figure_of(path: Path | None, draw: Callable[[Figure], None]) -> Figure:
+    """Draw a new figure, and write it if there is a path."""
     if path and path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise ModelError(f"plot: path is {str(path)!r}. End it in .png, .pdf or .svg.")
-    states = series.snapshots(result, _SHAPES * _SAMPLES_A_SHAPE + 1)
     with charts.look():
         if path:
             figure = Figure(_SIZE, dpi=100)
@@ -32,14 +39,16 @@ def plot(result: History, path: Path | None, quantity: Quantity | None) -> Figur
             from matplotlib import pyplot
 
             figure = pyplot.figure(figsize=_SIZE, dpi=100)
-        _draw(figure, result, states, quantity)
+        draw(figure)
         if path:
             with replacing(path) as draft:
-                figure.savefig(draft, format=path.suffix[1:].lower(), dpi=100 * _SHARPNESS)
+                figure.savefig(draft, format=path.suffix[1:].lower(), dpi=100 * SHARPNESS)
     return figure
 
 
-def _draw(figure: Figure, result: History, states: list[State], quantity: Quantity | None) -> None:
+def _draw(
+    figure: Figure, result: History, states: list[State], quantity: Quantity | StressColours | None
+) -> None:
     framing = geometry.framing(states)
     subject = views.subject(states[0], framing)
     times = charts.colour_scale(style.TIME, states[0].time, states[-1].time)
@@ -48,10 +57,23 @@ def _draw(figure: Figure, result: History, states: list[State], quantity: Quanti
         return times.to_rgba(np.array([state.time]))[0, :3]
 
     axes = figure.add_axes((0.06, 0.085, 0.5, 0.83), title="Shapes")
-    view = views.Overview(axes, states[0], framing, _SHARPNESS)
+    view = views.Overview(axes, states[0], framing, SHARPNESS)
     paint = charts.paint_by(quantity, axes, states) if quantity else by_time
-    view.show(states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE], paint)
-    for name, record in list(geometry.of_kind(result, "point", "body"))[:_MOST_TRACES]:
+    shown, origins = states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE]
+    close = [states[k * (len(states) - 1) // 2] for k in range(3)]
+    if isinstance(quantity, StressColours):
+        peak, times_of = quantity.peak, [state.time for state in states]
+        close, subject = [result.at(peak.time)], peak.name
+        origin = np.zeros(3)
+        if framing.follows:
+            # An orbit is too fast to interpolate, but the body's place in the picture is not.
+            places = [state[subject].center_of_mass for state in states] - framing.origins
+            origin = close[0][subject].center_of_mass - [
+                np.interp(peak.time, times_of, x) for x in places.T
+            ]
+        shown, origins = shown + close, np.vstack([origins, origin])
+    view.show(shown, origins, paint)
+    for name, record in list(geometry.drawn(result, "point", "body"))[:_MOST_TRACES]:
         field = "center_of_mass" if record.kind == "body" else "position"
         view.trace([state[name].fields[field] for state in states] - framing.origins)
     if not quantity and len(states) > 1 and any(geometry.of_kind(result, "line", "strut")):
@@ -63,10 +85,11 @@ def _draw(figure: Figure, result: History, states: list[State], quantity: Quanti
     charts.line_chart(tension, result, quantity or TENSION)
     if subject:
         tension.set_xlabel("")
-        for k in range(3):
-            state = states[k * (len(states) - 1) // 2]
-            axes = figure.add_axes((left + k * 0.122, 0.7, 0.116, 0.215))
-            close_up = views.CloseUp(axes, state, subject, _SHARPNESS)
+        for k, state in enumerate(close):
+            axes = figure.add_axes((left + k * 0.122, 0.7, 0.366 / len(close) - 0.006, 0.215))
+            close_up = views.CloseUp(axes, state, subject, SHARPNESS)
             close_up.follow(state, paint)
             close_up.label(f"{state.time:.5g} s", 0.95, "right")
             axes.set_title(axes.get_title("left") if k == 0 else "", parse_math=False)
+        if isinstance(quantity, StressColours):
+            axes.set_title(quantity.peak.words, loc="right", fontsize=9, fontweight="normal")

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
 from numpy.typing import ArrayLike
 
 from femrigid._numba.jit import cached
+from femrigid.results import style
 from femrigid.results.geometry import Surface, ball
 
 _BALL = ball()
+_SCALE = LinearSegmentedColormap.from_list("", style.TENSION)
 _FINE = 2  # samples across a pixel
 _KEY_LIGHT = np.array([-0.45, 0.7, 0.55])  # right, up and toward the eye
 
@@ -49,13 +52,29 @@ class Raster:
     def solid(self, surface: Surface, colour: ArrayLike) -> None:
         """Draw a lit surface. Colours are RGB, from 0 to 1."""
         corners = self._place(surface.vertices)[surface.triangles]
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        normals /= np.copysign(np.linalg.norm(normals, axis=1) + 1e-300, normals[:, 2])[:, None]
-        key = normals @ _KEY_LIGHT
-        light = 0.5 + 0.42 * key + 0.2 * normals[:, 2]
-        self._fill(
-            corners, light[:, None] * np.asarray(colour) + 0.2 * np.maximum(key, 0)[:, None] ** 6
-        )
+        light, key = _lighting(corners)
+        self._fill(corners, light * np.asarray(colour) + 0.2 * np.maximum(key, 0) ** 6)
+
+    def shaded(self, surface: Surface, fractions: np.ndarray) -> None:
+        """Draw a surface in the colours of a value from 0 to 1 at each vertex."""
+        corners = np.ascontiguousarray(self._place(surface.vertices)[surface.triangles])
+        seen = np.zeros_like(self._colour)
+        _fill(corners, np.arange(1, len(corners) + 1, dtype=np.uint32), self._depth, seen)
+        rows, columns = np.nonzero(seen)
+        faces = seen[rows, columns] - 1
+        # The value is a plane over each triangle.
+        values, (x, y, _) = fractions[surface.triangles].T, (corners[:, 1:] - corners[:, :1]).T
+        rises, area = values[1:] - values[0], x[0] * y[1] - x[1] * y[0]
+        slopes = np.array([rises[0] * y[1] - rises[1] * y[0], rises[1] * x[0] - rises[0] * x[1]])
+        offsets = np.array([columns, rows]) + 0.5 - corners[faces, 0, :2].T
+        found = values[0, faces] + (slopes[:, faces] * offsets).sum(axis=0) / area[faces]
+        # Softer light than on a plain solid, so that a colour can still be read off.
+        light = 0.5 + 0.52 * _lighting(corners)[0]
+        self._colour[rows, columns] = _packed(light[faces] * _SCALE(found.clip(0, 1))[:, :3])
+
+    def nearest(self) -> float:
+        """m: how far the nearest thing drawn is in front of the centre."""
+        return float(self._depth.max()) / self._scale
 
     def strokes(self, nodes: np.ndarray, colours: ArrayLike, pixels: ArrayLike) -> None:
         """Draw a polyline `pixels` wide. Its colour and its width may differ by segment."""
@@ -86,10 +105,21 @@ class Raster:
         return (points - self._centre) @ self._camera.axes.T * self._scale + self._middle
 
     def _fill(self, corners: np.ndarray, colours: np.ndarray) -> None:
-        opaque = np.full((len(colours), 4), 255, np.uint8)
-        opaque[:, :3] = 255 * np.clip(colours, 0, 1)
-        packed = opaque.view(np.uint32).ravel()
-        _fill(np.ascontiguousarray(corners), packed, self._depth, self._colour)
+        _fill(np.ascontiguousarray(corners), _packed(colours), self._depth, self._colour)
+
+
+def _lighting(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each triangle, as columns: its brightness, and its cosine to the key light."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals /= np.copysign(np.linalg.norm(normals, axis=1) + 1e-300, normals[:, 2])[:, None]
+    key = (normals @ _KEY_LIGHT)[:, None]
+    return 0.5 + 0.42 * key + 0.2 * normals[:, 2:], key
+
+
+def _packed(colours: np.ndarray) -> np.ndarray:
+    opaque = np.full((len(colours), 4), 255, np.uint8)
+    opaque[:, :3] = 255 * np.clip(colours, 0, 1)
+    return opaque.view(np.uint32).ravel()
 
 
 @cached

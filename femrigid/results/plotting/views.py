@@ -14,6 +14,7 @@ from femrigid.results import geometry, style
 from femrigid.results.geometry import CORNERS, Framing, of_kind
 from femrigid.results.plotting.raster import Camera, Raster
 from femrigid.results.state import Record, State
+from femrigid.results.stress_colours import StressColours
 
 OBLIQUE = Camera(-62, 20)
 # A motion thinner than this fraction of its size is shown face on.
@@ -46,37 +47,91 @@ class View:
         )
         self._image.set_interpolation("nearest" if sharpness == 1 else "antialiased")
         self.artists: list[Any] = [self._water, self._waves, self._image]
+        self._mark: Any = None
         axes.add_collection(self._water)
         axes.add_collection(self._waves)
         axes.set(xlim=(left, right), ylim=(low, high), autoscale_on=False)
 
-    def show(self, states: list[State], origins: np.ndarray, paint: Paint) -> None:
-        """Draw states over one another, each less its origin."""
-        raster = Raster(self.camera, self.box.mean(axis=0), self.scale, self.pixels)
+    def raster(self) -> Raster:
+        return Raster(self.camera, self.box.mean(axis=0), self.scale, self.pixels)
+
+    def put(self, raster: Raster) -> None:
+        self._image.set_data(raster.image())
+
+    def mark(self, place: np.ndarray, text: str) -> None:
+        """Ring the place of a peak, and write beside it. A further call moves both."""
+        if self._mark is None:
+            ground = {"facecolor": "white", "linewidth": 0, "alpha": 0.85, "pad": 1.5}
+            look: Any = {"textcoords": "offset points", "bbox": ground, "zorder": 5, "ha": "center"}
+            ring: Any = {"ms": 11, "mfc": "none", "mec": style.PEAK, "mew": 1.8, "zorder": 5}
+            self._mark = (
+                self.axes.plot([], [], "o", **ring)[0],
+                self.axes.annotate(text, (0, 0), (0, 12), **look),
+            )
+            self.artists += self._mark
+        self._mark[1].xy = point = tuple(self.camera.project(place))
+        self._mark[0].set_data(*np.reshape(point, (2, 1)))
+
+    def add_ruler(self) -> None:
+        """Put a length in a corner, in place of axes."""
+        self.axes.set(xticks=[], yticks=[], facecolor=style.PANEL)
+        self.axes.spines[:].set_visible(False)
+        left, right, low, high = self.limits
+        bar = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, min(right - left, high - low))[1]
+        x, y = left + 0.05 * (right - left), low + 0.06 * (high - low)
+        self.artists += self.axes.plot([x, x + bar], [y, y], color=style.INK, lw=1.2, zorder=4)
+        self.label(f"{bar:g} m", 0.05 + bar / 2 / (right - left), "center")
+
+    def label(self, text: str, across: float, alignment: str) -> None:
+        """Write near the bottom, at this fraction of the width."""
+        ground = {"facecolor": style.PANEL, "linewidth": 0, "alpha": 0.75, "pad": 1}
+        options: Any = {"ha": alignment, "bbox": ground, "zorder": 3.5, "xycoords": "axes fraction"}
+        self.artists.append(
+            self.axes.annotate(text, (across, 0.06), (0, 4), textcoords="offset points", **options)
+        )
+
+    def show(self, states: list[State], origins: np.ndarray, paint: Paint | StressColours) -> None:
+        """Draw states over one another, each less its origin. Only the last shows its stress."""
+        raster = self.raster()
         # The last goes first, to win where a body has not moved.
         for state, origin in zip(states[::-1], origins[::-1], strict=True):
             self._draw(raster, state, origin, paint, ghost=state is not states[-1])
-        self._image.set_data(raster.image())
+        self.put(raster)
+        if isinstance(paint, StressColours):
+            self.mark(paint.peak_place(states[-1]) - origins[-1], f"peak {paint.peak.amount}")
         for _, water in of_kind(states[-1], "water"):
             self._draw_water(water, states[-1].time, origins[-1])
 
     def _draw(
-        self, raster: Raster, state: State, origin: np.ndarray, paint: Paint, ghost: bool
+        self,
+        raster: Raster,
+        state: State,
+        origin: np.ndarray,
+        paint: Paint | StressColours,
+        ghost: bool,
     ) -> None:
         colours = cycle(style.BODIES)
         for _, record in of_kind(state, "line", "strut"):
             nodes, tension = geometry.paid_out(record)
             least = (1.1 if ghost else 1.9) * self._point
             thickness = np.maximum(least, record.constants.get("diameter", 0.0) * self.scale)
-            raster.strokes(
-                nodes - origin, np.atleast_2d(paint(state, record))[-len(tension) :], thickness
-            )
-        for _, record in of_kind(state, "point", "body", *["obstacle"] * (not ghost)):
+            plain = to_rgb(style.OBSTACLE if ghost else style.MUTED)
+            rgb = plain if isinstance(paint, StressColours) else paint(state, record)
+            raster.strokes(nodes - origin, np.atleast_2d(rgb)[-len(tension) :], thickness)
+        for name, record in geometry.drawn(state, "point", "body", *["obstacle"] * (not ghost)):
             fixed = {"point": style.POINT, "obstacle": style.OBSTACLE}.get(record.kind)
             colour = np.array(to_rgb(fixed or next(colours)))
+            if isinstance(paint, StressColours) and record.kind == "body":
+                colour = np.array(to_rgb(style.UNSTRESSED))
             colour += 0.45 * ghost * (1 - colour)
             if shape := geometry.surface(record):
-                raster.solid(shape._replace(vertices=shape.vertices - origin), colour)
+                if isinstance(paint, StressColours) and name in paint.stresses and not ghost:
+                    shape, values = paint.surface(state, name), paint.values(name, state.time)
+                    raster.shaded(
+                        shape._replace(vertices=shape.vertices - origin), values / paint.top
+                    )
+                else:
+                    raster.solid(shape._replace(vertices=shape.vertices - origin), colour)
                 size = geometry.span(geometry.bounds(shape.vertices)) * self.scale
                 if record.kind == "obstacle" or size > 4 * self._point:
                     continue
@@ -168,24 +223,10 @@ class CloseUp(View):
     def __init__(self, axes: Axes, first: State, name: str, sharpness: float = 1) -> None:
         self._name, reach = name, _reach(first, name)
         super().__init__(axes, OBLIQUE, np.outer([-1, 1], [0.72 * reach] * 3), sharpness)
-        axes.set(xticks=[], yticks=[], facecolor=style.PANEL)
-        axes.spines[:].set_visible(False)
         axes.set_title(style.shown(name), parse_math=False)
-        left, right, low, high = self.limits
-        bar = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, min(right - left, high - low))[1]
-        x, y = left + 0.05 * (right - left), low + 0.06 * (high - low)
-        self.artists += axes.plot([x, x + bar], [y, y], color=style.INK, lw=1.2, zorder=4)
-        self.label(f"{bar:g} m", 0.05 + bar / 2 / (right - left), "center")
+        self.add_ruler()
 
-    def label(self, text: str, across: float, alignment: str) -> None:
-        """Write near the bottom, at this fraction of the width."""
-        ground = {"facecolor": style.PANEL, "linewidth": 0, "alpha": 0.75, "pad": 1}
-        options: Any = {"ha": alignment, "bbox": ground, "zorder": 3.5, "xycoords": "axes fraction"}
-        self.artists.append(
-            self.axes.annotate(text, (across, 0.06), (0, 4), textcoords="offset points", **options)
-        )
-
-    def follow(self, state: State, paint: Paint) -> None:
+    def follow(self, state: State, paint: Paint | StressColours) -> None:
         self.show([state], state[self._name].center_of_mass[None], paint)
 
     def _draw_water(self, water: Any, time: float, origin: np.ndarray) -> None:
@@ -196,6 +237,14 @@ class CloseUp(View):
         line = [(left, float(level)), (right, float(level))]
         self._water.set_verts([[*line, (right, low), (left, low)]] if level > low else [])
         self._waves.set_segments([line])
+
+
+def add_triad(axes: Axes, camera: Camera) -> None:
+    """Show the directions of x, y and z in a corner."""
+    for name, direction in zip("xyz", camera.project(np.eye(3)), strict=True):
+        arrow = {"arrowstyle": "<-", "color": style.MUTED, "shrinkA": 1, "shrinkB": 0}
+        look: Any = {"ha": "center", "va": "center", "arrowprops": arrow, "zorder": 4}
+        axes.annotate(name, (0.91, 0.1), 32 * direction, "axes fraction", "offset points", **look)
 
 
 def subject(first: State, framing: Framing) -> str | None:

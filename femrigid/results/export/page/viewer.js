@@ -14,16 +14,20 @@ function unpack(text, Kind = Float32Array) {
 }
 
 for (const part of [...run.lines, ...run.movers, ...run.scenery]) {
-  for (const key of ["nodes", "position", "orientation", "vertices", "heights"]) {
+  for (const key of ["nodes", "position", "orientation", "vertices", "heights", "stress", "shapes", "amplitudes"]) {
     if (key in part) part[key] = unpack(part[key]);
   }
   if ("triangles" in part) part.triangles = unpack(part.triangles, Uint32Array);
 }
 for (const line of run.lines) line.values = line.values.map((text) => unpack(text));
 
-// What the lines are coloured by, and the chart shows.
+if (run.stress) run.stress.places = unpack(run.stress.places);
+
+// What the lines or the bodies are coloured by, and the chart shows. Stress has the value -1.
 const chosen = () => Number(byId("colour").value);
-const quantity = () => run.quantities[chosen()];
+const quantity = () => run.quantities[chosen()] ?? run.stress;
+const stressed = () => chosen() < 0;
+const colorscale = run.colours.scale.map((colour, k, stops) => [k / (stops.length - 1), colour]);
 
 const short = (name) => (name.length > 60 ? `${name.slice(0, 59)}…` : name);
 // plotly.js reads tags and entities in any label.
@@ -34,9 +38,9 @@ const rounded = (value) => String(Number(value.toPrecision(4)));
 
 function linesTrace(frame) {
   const x = [], y = [], z = [], color = [], text = [];
-  const { low, high, factor, unit } = quantity();
+  const index = Math.max(0, chosen()), { low, high, factor, unit } = run.quantities[index] ?? {};
   for (const line of run.lines) {
-    const values = line.values[chosen()], segments = values.length / frames;
+    const values = line.values[index], segments = values.length / frames;
     const name = plain(line.name);
     for (let j = Math.min(line.stowed[frame] ?? 0, segments - 1); j < segments; j++) {
       const value = values[frame * segments + j] / factor;
@@ -48,17 +52,22 @@ function linesTrace(frame) {
       text.push(label, label, "");
     }
   }
-  const stops = run.colours.scale;
-  const colorscale = stops.map((colour, k) => [k / (stops.length - 1), colour]);
-  const line = { width: 6, color, colorscale, cmin: low, cmax: high };
+  const line = stressed() ? { width: 4, color: run.colours.plain } : { width: 6, color, colorscale, cmin: low, cmax: high };
   return { type: "scatter3d", mode: "lines", name: "lines", x, y, z, text, line, hoverinfo: "text" };
 }
 
-// A function from a mover's own axes to the scene's.
+// A function from a mover's own axes to the scene's. Given a vertex's number, it deforms that too.
 function placement(mover, frame) {
   const [px, py, pz] = mover.position.subarray(3 * frame, 3 * frame + 3);
   const [w = 1, a = 0, b = 0, c = 0] = mover.orientation.subarray(4 * frame, 4 * frame + 4);
-  return (x, y, z) => {
+  const { shapes, vertices } = mover, count = shapes ? shapes.length / vertices.length : 0;
+  return (x, y, z, n) => {
+    for (let m = 0; m < count && n !== undefined; m++) {
+      const amplitude = mover.amplitudes[frame * count + m], at = m * vertices.length + 3 * n;
+      x += amplitude * shapes[at];
+      y += amplitude * shapes[at + 1];
+      z += amplitude * shapes[at + 2];
+    }
     const tx = 2 * (b * z - c * y), ty = 2 * (c * x - a * z), tz = 2 * (a * y - b * x);
     return [
       px + x + w * tx + b * tz - c * ty,
@@ -68,7 +77,7 @@ function placement(mover, frame) {
   };
 }
 
-function meshTrace(parts, place) {
+function meshTrace(parts, place, colour = parts[0].colour) {
   const x = [], y = [], z = [], i = [], j = [], k = [], text = [];
   for (const part of parts) {
     const { vertices, triangles } = part;
@@ -87,13 +96,32 @@ function meshTrace(parts, place) {
     const normal = [b * f - c * e, c * d - a * f, a * e - b * d];
     return (0.2 * normal[0] - 0.6 * normal[1] + 0.77 * normal[2]) / (Math.hypot(...normal) || 1);
   });
-  const channels = parts[0].colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
+  const channels = colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
   const shade = (factor) => `rgb(${channels.map((value) => Math.min(255, Math.round(factor * value)))})`;
   return {
     type: "mesh3d", name: "surfaces", x, y, z, i, j, k, text, hoverinfo: "text",
     intensity, intensitymode: "cell", cmin: -1, cmax: 1, showscale: false,
     colorscale: [[0, shade(0.5)], [0.5, shade(0.75)], [1, shade(1.1)]],
     lighting: { ambient: 1, diffuse: 0, specular: 0, fresnel: 0 },
+  };
+}
+
+function stressTrace(mover, frame) {
+  const count = mover.vertices.length / 3, { high, unit } = run.stress, name = plain(mover.name);
+  const values = Array.from(mover.stress.subarray(frame * count, (frame + 1) * count));
+  return {
+    ...meshTrace([mover], () => placement(mover, frame)),
+    name: "stress", text: values.map((value) => `${name}: ${rounded(value)} ${unit}`),
+    intensity: values, intensitymode: "vertex", cmin: 0, cmax: high, colorscale, flatshading: true,
+    lighting: { ambient: 0.72, diffuse: 0.4, specular: 0, fresnel: 0, facenormalsepsilon: 0 },
+  };
+}
+
+function peakTrace(frame) {
+  const [x, y, z] = Array.from(run.stress.places.subarray(3 * frame, 3 * frame + 3), (value) => [value]);
+  return {
+    type: "scatter3d", mode: "markers", name: "peak", x, y, z, text: [run.stress.words], hoverinfo: "text",
+    marker: { size: 9, symbol: "circle-open", color: run.colours.peak },
   };
 }
 
@@ -133,12 +161,18 @@ function drawScene(frame) {
   const [low, high] = visibleBox(frame);
   const sides = high.map((value, k) => value - low[k]);
   const size = Math.max(...sides), diagonal = Math.hypot(...sides);
-  const solids = run.movers.filter((mover) => mover.vertices.length);
+  const painted = run.movers.filter((mover) => stressed() && mover.stress);
+  const solids = run.movers.filter((mover) => mover.vertices.length && !painted.includes(mover));
   const traces = [
     linesTrace(frame),
     dotsTrace(frame, size),
     ...[...new Set(solids.map((mover) => mover.colour))].map((colour) =>
-      meshTrace(solids.filter((mover) => mover.colour === colour), (mover) => placement(mover, frame))),
+      meshTrace(
+        solids.filter((mover) => mover.colour === colour), (mover) => placement(mover, frame),
+        stressed() ? run.colours.unstressed : colour,
+      )),
+    ...painted.map((mover) => stressTrace(mover, frame)),
+    ...(stressed() ? [peakTrace(frame)] : []),
     ...run.scenery.map((part) => sceneryTrace(part, frame, size)),
   ];
   // plotly.js reports no move of the camera by touch, so ask the scene where it is.
@@ -161,8 +195,8 @@ function drawScene(frame) {
 
 function drawLegend() {
   const { name, low, high, unit } = quantity();
-  byId("legend").hidden = !run.lines.length;
-  byId("legend").firstElementChild.textContent = `${name[0].toUpperCase()}${name.slice(1)}, ${unit}`;
+  byId("legend").hidden = !run.lines.length && !stressed();
+  byId("legend").firstElementChild.textContent = `${stressed() ? name : name[0].toUpperCase() + name.slice(1)}, ${unit}`;
   byId("ticks").replaceChildren();
   byId("ticks").style.background = `linear-gradient(to top, ${run.colours.scale})`;
   const decade = 10 ** Math.floor(Math.log10((high - low) / 2.5));
@@ -245,8 +279,12 @@ function addControls() {
   byId("remark").textContent = run.remark;
   run.movers.forEach((mover, k) => byId("focus").add(new Option(mover.name, k)));
   byId("focus").onchange = () => (shown = -1);
+  if (run.stress) {
+    byId("colour").add(new Option(run.stress.name, -1));
+    Object.assign(byId("peak"), { hidden: false, textContent: run.stress.words, onclick: () => seek(run.stress.frame) });
+  }
   run.quantities.forEach(({ name }, k) => byId("colour").add(new Option(name, k)));
-  byId("colour").parentElement.hidden = run.quantities.length < 2;
+  byId("colour").parentElement.hidden = byId("colour").length < 2;
   byId("colour").onchange = async () => {
     drawLegend();
     await drawChart();
