@@ -6,6 +6,7 @@ from .analysis.equilibrium import equilibrium as equilibrium
 from .analysis.modes import modes as modes
 from .analysis.simulation import Simulation as Simulation
 from .analysis.simulation import simulate as simulate
+from .analysis.stress import stress as stress
 from .analysis.sweep import sweep as sweep
 from .components.bodies.bodies import WORLD as WORLD
 from .components.bodies.bodies import DrivenBody as DrivenBody
@@ -16,6 +17,7 @@ from .components.bodies.rao import Rao as Rao
 from .components.contact.contact import Contact as Contact
 from .components.contact.obstacles import Obstacle as Obstacle
 from .components.custom import element as element
+from .components.flexible.flexible import FlexibleBody as FlexibleBody
 from .components.floor.floor import Floor as Floor
 from .components.gravity.gravity import CentralGravity as CentralGravity
 from .components.joints.joints import BallJoint as BallJoint
@@ -58,6 +60,7 @@ from .mesh import load_mesh as load_mesh
 from .results.result import Result as Result
 from .results.state import State as State
 from .results.stored import load_result as load_result
+from .results.stress import Stress as Stress
 from .symbolic.law import Law as Law
 from .symbolic.law import t as t
 

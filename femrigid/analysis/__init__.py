@@ -4,5 +4,6 @@
 - simulation, recorder, progress, changes: motion in time
 - stream, resume, fingerprint: a run in a file, and how it goes on
 - equilibrium, continuation, modes, vibration, assembly: rest, vibration and the matrices
+- stress, body_loads, pressure, static_stress: the stress in a body of a run, or in a mesh by itself
 - sweep, workers, sweep_cache: many cases
 """

@@ -6,6 +6,7 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
+from femrigid.analysis.body_loads import note_loads
 from femrigid.analysis.size import check_segments
 from femrigid.components.base import Component
 from femrigid.components.context import BuildContext, Regime
@@ -36,6 +37,7 @@ def prepare(
         time, records, past = (start.time, *_match(model, start)) if start else (0.0, {}, [])
         context = BuildContext(model, time, records, regime, extend, past)
         share_loads(context)
+        note_loads(context)
         _check_forces(context.assembled)
         if len(context.assembled.system.multipliers):
             _close_constraints(context.assembled, quiet=start is not None)
