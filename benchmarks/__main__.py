@@ -1,9 +1,20 @@
 """Every row beside its peer, then the budgets and the charts."""
 
-from benchmarks import budgets, charts, lowering, matrices, meshes, moorings, pile, rods, tethers
+from benchmarks import (
+    budgets,
+    charts,
+    flexible,
+    lowering,
+    matrices,
+    meshes,
+    moorings,
+    pile,
+    rods,
+    tethers,
+)
 from benchmarks.measure import show
 
-topics = tethers, rods, moorings, lowering, pile, meshes, matrices
+topics = tethers, rods, flexible, moorings, lowering, pile, meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
