@@ -15,7 +15,9 @@ from femrigid.components.base import Attachment
 from femrigid.components.bodies.bodies import Frame, RigidBody
 from femrigid.components.capabilities import Segments
 from femrigid.components.context import BuildContext
+from femrigid.components.joints.joints import Joint
 from femrigid.components.lines.release import Release
+from femrigid.components.loads.loads import Force
 from femrigid.engine.frames import Frames
 from femrigid.results.fields import FieldInfo
 
@@ -25,6 +27,11 @@ _PRESSURE = "pressure on hull"
 _ACCOUNTED = {
     *("mass", "rotary inertia", "central gravity on a mass", "gravity gradient"),
     *("interface shift", "interface turn", "coupling of modes", "wet volume", "flow", _PRESSURE),
+}
+_PLAIN_WORDS = {
+    "water on hull": "drag and added mass",
+    "water entry of hull": "drag and added mass",
+    "water on body": "the buoyancy and drag of its given volume",
 }
 
 
@@ -50,7 +57,7 @@ class _Survey:
         self._everywhere = [self._parts[x] for x in context._loads if x in self._parts]
         self._lines = defaultdict(list)
         for line, segments in context.having(Segments):
-            self._lines[line].append(segments.nodes)
+            self._lines[line].append(segments)
         self._releases = {id(site): release for release, site in context.all(Release)}
 
         carriers = np.full(builder.count, -1)
@@ -78,67 +85,70 @@ class _Survey:
         for node in self._points[body]:
             site = context.builder.sites[node]
             owner = self._parts.get(context.builder.range_of(node).owner)
-            if (source := self._source(node, site, owner)) is None:
+            if owner and not isinstance(owner, Joint) and _acts_on_whole(owner, body):
+                continue
+            if (source := self._source(node, site, owner, body)) is None:
                 source = {"name": self._names[body], "force": "point_forces", "index": len(plain)}
                 plain.append(node)
             place = np.subtract(site.offset, origin.offset).tolist()
             loads[repr(source)] = {**source, "place": place}
             # A `Force` only reads the rotation.
-            if "torque" in source or self._kind(owner) == "load":
+            if "torque" in source or isinstance(owner, Force):
                 known.add(owner)
             if owner in self._users[body]:
                 self._users[body].remove(owner)
-        note = {"points": list(loads.values()), "left_out": self._left_out(body, known)}
+        left = self._left_out(body, known)
+        note: dict[str, Any] = {"points": list(loads.values())}
         if mu := getattr(context.model.gravity, "mu", None):
             note["mu"] = mu
         if water := self._water:
             note["water"] = self._names[water]
             if (context.label(body), _PRESSURE) in self._elements[body]:
                 note["specific_weight"] = -water.density * context.model.gravity[2]
+                if len(context.reports[note["water"]].constants["waves"]):
+                    left[water]["waves"] = None
+                if body.center_of_buoyancy is not None:
+                    left[water]["its given center_of_buoyancy"] = None
+        note["left_out"] = [[context.label(x), self._names[x], *left[x]] for x in left]
         context.add_fields(body, partial(_read, plain), _FIELDS, loads=json.dumps(note))
 
-    def _kind(self, part: Any) -> str:
-        report = self._context.reports.get(self._names.get(part, ""))
-        return report.kind if report else ""
-
-    def _source(self, node: int, site: Any, owner: Any) -> dict[str, Any] | None:
+    def _source(self, node: int, site: Any, owner: Any, body: RigidBody) -> dict[str, Any] | None:
         """The fields of another component that hold the load on a dependent node, if any do."""
         if release := self._releases.get(id(site)):
             return {"name": self._names[release], "force": "force"}
-        if self._kind(owner) == "joint":
-            # Its dependent node on `a` comes just before that on `b`.
-            after = self._context.builder.range_of(min(node + 1, self._context.builder.count - 1))
-            first = (
-                after.owner == self._context.label(owner)
-                and node + 1 in self._context.builder.sites
-            )
-            return {
-                "name": self._names[owner],
-                "force": "force",
-                "torque": "torque",
-                "sign": -1 if first else 1,
-            }
-        if self._kind(owner) == "line" and (sections := self._lines[owner]):
-            first, last = sections[0][0], sections[-1][-1]
+        name = self._names.get(owner, "")
+        if isinstance(owner, Joint):
+            sign = -1 if owner.a is body else 1
+            return {"name": name, "force": "force", "torque": "torque", "sign": sign}
+        if sections := self._lines[owner]:
+            first, last = sections[0].nodes[0], sections[-1].nodes[-1]
             # On a winch, the start is the last stowed node.
-            if node in (first, last) or (first < node < last and self._context.parts(owner).winch):
-                name, end = self._names[owner], "end" if node == last else "start"
-                source = {"name": name, "force": f"{end}_force"}
+            wound = sections[0].winch and first <= node < last
+            if wound or node in (first, last):
+                end = "end" if node == last else "start"
+                segment = None if wound else -int(node == last)
+                source = {"name": name, "force": f"{end}_force", "segment": segment}
                 clamps = f"{end}_torque" in self._context.reports[name].info
                 return {**source, "torque": f"{end}_torque"} if clamps else source
         return None
 
-    def _left_out(self, body: RigidBody, known: set[Any]) -> list[list[str]]:
-        """The label and the name of each further load, and the kinds of its elements."""
+    def _left_out(self, body: RigidBody, known: set[Any]) -> dict[Any, dict[str, None]]:
+        """Each further load, with any words for its parts."""
         parts = [*self._users[body], *self._everywhere]
-        found: dict[Any, dict[str, None]] = {x: {} for x in parts if x is not self._water}
+        found = defaultdict(dict, {x: dict[str, None]() for x in parts if x is not self._water})
         for owner, element in self._elements[body]:
             part = self._parts.get(owner, body)
-            # Water adds its elements in the body's name.
-            part = self._water if part is body and self._water and "water" in element else part
             if part not in known and element != _PRESSURE:
-                found.setdefault(part, {})[element] = None
-        return [[self._context.label(x), self._names[x], *kinds] for x, kinds in found.items()]
+                # Water adds its elements in the body's name.
+                words = found[self._water or body if part is body else part]
+                if part is body:
+                    words[_PLAIN_WORDS.get(element, element)] = None
+        return found
+
+
+def _acts_on_whole(load: Any, body: RigidBody) -> bool:
+    """Such a load may have a node on the body, but that is not where it acts."""
+    return any(value is body for value in vars(load).values())
 
 
 def _read(nodes: list[int], frames: Frames) -> dict[str, np.ndarray]:

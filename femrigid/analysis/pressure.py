@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from femrigid.components.water.holds import find_holds
-from femrigid.components.water.hull_mesh import _outside
+from femrigid.components.water.hull_mesh import without_cavities
 from femrigid.fem.faces import Faces
 from femrigid.fem.solid import Flexibility, Solid
 from femrigid.mesh import Mesh
@@ -26,7 +26,7 @@ class Pressure:
 
         self._solid, self._body, self._level, self._weight = solid, body, level, weight
         # Sealed cavities stay dry. The middle of each face is that of one of the hull's triangles.
-        vertices, triangles = _outside(mesh.surface()[0] - solid.centre, mesh.surface()[1])
+        vertices, triangles = without_cavities(mesh.surface()[0] - solid.centre, mesh.surface()[1])
         middles = (solid.mesh.points[solid.outer[:, 3:]] - solid.centre).mean(axis=1)
         distances, nearest = KDTree(vertices[triangles].mean(axis=1)).query(middles)
         wet = distances < 1e-7 * np.ptp(vertices, axis=0).max()

@@ -5,8 +5,6 @@ place that is loaded, and four for the water's pressure. A flexible body's is th
 and of such fields for whatever acts on its undeformed shape.
 """
 
-import json
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -22,12 +20,11 @@ from femrigid.fem.recovery import Recovery
 from femrigid.fem.solid import VOIGT, Flexibility, Solid
 from femrigid.results import series
 from femrigid.results.history import History
-from femrigid.results.state import Record, Records, State
+from femrigid.results.state import Record, State
 from femrigid.results.stress import Stress
 from femrigid.results.stress_history import ByFrames, read
+from femrigid.results.stress_omissions import is_wet, note_of, omissions
 from femrigid.spatial import rotation_matrix
-
-_MISSED_PEAK = 1.25  # a line's peak tension, over the greatest in any frame
 
 
 def stress(
@@ -57,12 +54,11 @@ def stress(
     solid = _solid(body, record, youngs_modulus, poisson_ratio, label)
     if "loads" not in record.constants:
         raise ModelError(
-            f"{label}: the run has no note of its loads, as one from femrigid 0.2 or earlier has "
-            "not. Run it again; start=run.at(t) repeats a part."
+            f"{label}: an earlier version stored the run, and kept no note of where its loads act. "
+            "Run it again; start=run.at(t) repeats a part."
         )
-    note = json.loads(record.loads)
-    wet = "water" in note and _dips(run, record, _crest(run[note["water"]]))
-    for message in _omissions(run, body, note, wet):
+    note = note_of(record)
+    for message in omissions(run, record):
         checks.warn(f"{label} {message}")
 
     loads, pressure = [], None
@@ -70,11 +66,13 @@ def stress(
     if not flexible or "mu" in note:
         loads.append(solid.centrifugal_loads())
         weights.append(partial(_spin, record, not flexible, note.get("mu")))
-    for place in dict.fromkeys(tuple(x["place"]) for x in note["points"]):
+    places = dict.fromkeys(tuple(x["place"]) for x in note["points"])
+    solid.require_room(10 + 6 * len(places), "Use a coarser mesh, or load it at fewer places.")
+    for place in places:
         sources = [(run[x["name"]], x) for x in note["points"] if tuple(x["place"]) == place]
         loads.append(solid.unit_loads(np.array(place)))
         weights.append(partial(_resultant, record, sources))
-    if wet and "specific_weight" in note:
+    if "specific_weight" in note and is_wet(run, record):
         from femrigid.analysis.pressure import Pressure
 
         level = run[note["water"]].surface
@@ -160,85 +158,3 @@ def _resultant(body: Record, sources: list[tuple[Record, Any]], frames: slice) -
             force, torque = -force, -torque - np.cross(arm - axes @ source["place"], force)
         total += np.stack([force, torque], axis=1)
     return (total @ axes).reshape(-1, 6)
-
-
-def _omissions(run: Records, body: RigidBody, note: Any, wet: bool) -> Iterator[str]:
-    """What the stress lacks, as the rest of a sentence about the body."""
-    record, water = run[body], note.get("water")
-    left = {
-        label: kinds
-        for label, name, *kinds in note["left_out"]
-        if _acts(run, record, name, water, wet)
-    }
-    if wet and "specific_weight" in note:
-        kinds = ["waves"] * bool(len(run[water].waves))
-        kinds += ["its given center_of_buoyancy"] * (body.center_of_buoyancy is not None)
-        if kinds:
-            left[f"Water {water!r}"] = left.get(f"Water {water!r}", []) + kinds
-    for label, kinds in left.items():
-        said = dict.fromkeys(_PLAIN_WORDS.get(kind, kind) for kind in kinds)
-        which = f" ({', '.join(said)})" if said else ""
-        yield (
-            f"also bears a load of {label}{which}, which the stress "
-            "leaves out: it counts as spread through the body's mass. If it matters, give it as a "
-            "Force at a point."
-        )
-    for source in note["points"]:
-        other, size = run[source["name"]], np.ptp(record.vertices, axis=0).max()
-        if source.get("sign") == -1 and "offset" in other.fields:
-            if (travel := _most(run, other, "offset")) > 0.01 * size:
-                yield (
-                    f"carries the joint {source['name']!r}, which slides {travel:.3g} m along it. "
-                    "The stress keeps that load where it began, with the torque of the offset."
-                )
-        elif "peak_tension" in other.constants and isinstance(run, History):
-            peak, seen = np.max(other.peak_tension), _most(run, other, "tension")
-            if peak > _MISSED_PEAK * seen:
-                yield (
-                    f"is pulled by {source['name']!r} with up to {peak:.4g} N, but the frames show "
-                    f"only {seen:.4g} N, so the stress misses its peak. Lower save_every."
-                )
-
-
-_PLAIN_WORDS = {
-    "water on hull": "drag and added mass",
-    "water entry of hull": "drag and added mass",
-    "water on body": "the buoyancy and drag of its given volume",
-}
-
-
-def _acts(run: Records, body: Record, name: str, water: str | None, wet: bool) -> bool:
-    """False where the results show that a load never reaches the body."""
-    if name == water:
-        return wet
-    if name not in run or run[name] is body:
-        return True
-    record = run[name]
-    if record.kind == "floor" and np.ndim(height := record.constants.get("height", ())) == 0:
-        return _dips(run, body, height)
-    fields = [field for field in ("force", "forces", "torque") if field in record.fields]
-    # The results of a user's element lack its torques.
-    return not fields or record.kind == "element" or any(_most(run, record, x) for x in fields)
-
-
-def _crest(water: Record) -> float:
-    return water.surface + np.reshape(water.waves, (-1, 5))[:, 0].sum()
-
-
-def _dips(run: Records, body: Record, height: float) -> bool:
-    """Whether any vertex of a body is under a height, in any frame."""
-    count = len(run.time) if isinstance(run, History) else 1
-    for frames in series.blocks(count, max(512, len(body.vertices))):
-        up = rotation_matrix(read(body, "orientation", frames))[:, 2]
-        lowest = read(body, "position", frames)[:, 2] + (up @ body.vertices.T).min(axis=1)
-        if lowest.min() < height:
-            return True
-    return False
-
-
-def _most(run: Records, record: Record, field: str) -> float:
-    values = record.fields[field]
-    if not isinstance(run, History):
-        return float(np.abs(values).max())
-    parts = series.blocks(len(values), max(512, series.width(values)))
-    return max(float(abs(values[part]).max()) for part in parts)

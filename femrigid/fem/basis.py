@@ -51,6 +51,8 @@ class Basis:
 
 def reduce(solid: Solid, patches: Sequence[Patch], count: int) -> Basis:
     """With `count` modes, and the static fields of a spin and of each load on each patch."""
+    remedy = "Use a coarser mesh, fewer modes or fewer interfaces."
+    solid.require_room(count + 6 + 6 * len(patches), remedy)
     flexibility = Flexibility(solid)
     loads = np.dstack([solid.centrifugal_loads(), *(patch.unit_loads() for patch in patches)])
     squares, shapes = lowest_modes(solid, flexibility, count)
@@ -70,6 +72,17 @@ def reduce(solid: Solid, patches: Sequence[Patch], count: int) -> Basis:
         second -= _turn_correction(patch, turn)
     coriolis = np.einsum("kab,aibj->kij", _PERMUTATION, moments)
     return Basis(np.moveaxis(shapes, 2, 0).copy(), squares, modes, linear, quadratic, coriolis)
+
+
+def follow(solid: Solid, patch: Patch, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`linear` and `quadratic` for the shift and the turn of a further patch, from `shapes`."""
+    loads, size, columns = patch.unit_loads(), len(shapes), np.moveaxis(shapes, 0, 2)
+    linear = products(loads, columns).reshape(2, 3, size)
+    fields = np.dstack([columns, Flexibility(solid)(loads)])
+    stiffness = _geometric_stiffness(solid, fields, np.eye(size + 6)[size:])
+    quadratic = -stiffness[:, :size, :size].reshape(2, 3, size, size)
+    quadratic[1] -= _turn_correction(patch, linear[1])
+    return linear, quadratic
 
 
 def _static_fields(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 MAX_TETS = 300_000
+MAX_FIELD_BYTES = 2**30  # of all displacement fields; finding them takes several times as much
 # A place within this fraction of a set's radius from its centre stands for the set.
 _CENTRED = 1e-3
 _NONE = np.zeros(0, np.intp)
@@ -79,6 +80,15 @@ class Solid:
         """(3,), m: the centre of mass."""
         weights, first = self.masses.sum(axis=0), self.mesh.points[self.mesh.tets[0, 0]]
         return first + weights @ (self.mesh.points - first) / weights.sum()
+
+    def require_room(self, count: int, remedy: str) -> None:
+        """Refuse so many displacement fields, if they would not fit."""
+        if (needed := count * self.mesh.points.nbytes) > MAX_FIELD_BYTES:
+            raise MeshError(
+                f"{self.caller}: {count} displacement fields of {self.mesh.label} need "
+                f"{needed / 2**30:.3g} GiB, and the limit is {MAX_FIELD_BYTES / 2**30:.3g} GiB. "
+                + remedy
+            )
 
     def inertial(self, motions: np.ndarray) -> np.ndarray:
         """The mass matrix times fields."""

@@ -57,6 +57,7 @@ def modes(
     if density is None:
         raise checks.refuse("fem.modes: density", density, "Give a positive number in kg/m³.")
     solid = Solid(mesh, youngs_modulus, poisson_ratio, density, "fem.modes")
+    solid.require_room(count, "Use a coarser mesh, or a lower count.")
     squares, shapes = lowest_modes(solid, Flexibility(solid, solid.held(fixed)), count)
     shapes = np.moveaxis(shapes[..., :count], 2, 0).copy()
     return MeshModes(np.sqrt(squares[:count]) / (2 * np.pi), shapes, solid.mesh)

@@ -2,7 +2,7 @@
 
 - fields, state, interpolation, history: the data, and its metadata
 - files, geometry, quantities, series, style: what storage, pictures and exports share
-- stress_history, stress_colours: the stress in a mesh as data, and as the pictures show it
+- stress_history, stress_omissions, stress_colours: stress as data, what it lacks, and in pictures
 - storage/, plotting/, export/, summary
 - result, stored, modes, stress: what analyses return
 """

@@ -90,8 +90,10 @@ def placed(body: Record, points: np.ndarray, nodes: Any) -> np.ndarray:
 
 
 def drawn(records: Records, *kinds: str) -> Iterator[tuple[str, Record]]:
-    """As `of_kind`, less the interfaces of flexible bodies, which would hide their stress."""
-    return (pair for pair in of_kind(records, *kinds) if "interface_of" not in pair[1].constants)
+    """As `of_kind`, less the bare interfaces of flexible bodies, which would hide their stress."""
+    for name, record in of_kind(records, *kinds):
+        if "interface_of" not in record.constants or "member_vertices" in record.constants:
+            yield name, record
 
 
 def wave_elevation(waves: np.ndarray, ramp: Any, x: Any, y: Any, time: Any) -> np.ndarray:

@@ -124,7 +124,7 @@ class Result(History):
         """The viewer, for Jupyter."""
         from femrigid.results.export.viewer import inline
 
-        return inline(self, self._colouring(None, "", "tension")) if len(self.time) else None
+        return inline(self, self._colouring(None, "Result", "tension")) if len(self.time) else None
 
     def _colouring(self, color: Any, what: str, default: str, frames: range | None = None) -> Any:
         from femrigid.results.stress_colours import colouring

@@ -1,5 +1,6 @@
 """The bodies of a run that pictures colour by their von Mises stress, and its peak."""
 
+from collections.abc import Container
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from femrigid.results.history import History
 from femrigid.results.quantities import Quantity
 from femrigid.results.state import State
 from femrigid.results.stress_history import StressHistory
+from femrigid.results.stress_omissions import is_wet, note_of, omissions
 
 _HOW = "Give color=stress(result, body, youngs_modulus, poisson_ratio)."
 
@@ -81,9 +83,21 @@ class StressColours:
         return geometry.placed(state[name], self.stresses[name].mesh.points[nodes], nodes)
 
 
-def of_flexible_bodies(result: History) -> dict[str, StressHistory]:
-    bodies = ((name, x) for name, x in geometry.of_kind(result, "body") if geometry.is_flexible(x))
-    return {name: StressHistory._of_flexible(name, x, result.time) for name, x in bodies}
+def of_flexible_bodies(
+    result: History, what: str, given: Container[Any] = ()
+) -> dict[str, StressHistory]:
+    """The stress of each one's shapes, unless `given` has its name. It warns of what that lacks."""
+    found = {}
+    for name, body in geometry.of_kind(result, "body"):
+        if geometry.is_flexible(body) and name not in given:
+            found[name], note = StressHistory._of_flexible(name, body, result.time), note_of(body)
+            lacks = list(omissions(result, body))
+            if "mu" in note or ("specific_weight" in note and is_wet(result, body)):
+                load = "the gravity gradient" if "mu" in note else "the water's pressure"
+                lacks.append(f"also bears {load}, which only stress(result, body) takes in.")
+            for message in lacks:
+                checks.warn(f"{what}: FlexibleBody {name!r} {message}")
+    return found
 
 
 def colouring(
@@ -104,4 +118,5 @@ def colouring(
     for stress in given:
         if not (stress._name in result and np.array_equal(stress.time, result.time)):
             raise checks.refuse(f"{what}: color", stress, f"It is not from this run. {_HOW}")
-    return StressColours(of_flexible_bodies(result) | {x._name: x for x in given}, frames)
+    named = {x._name: x for x in given}
+    return StressColours(of_flexible_bodies(result, what, named) | named, frames)

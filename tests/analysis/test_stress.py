@@ -44,7 +44,7 @@ HANGERS = {
     "spring": lambda at: fr.Spring((-3, 0, 0), at, 1e6),
     "distance": lambda at: fr.DistanceJoint(at, (-3, 0, 0)),
     "release": lambda at: fr.Tether(ROPE, (-3, 0, 0), fr.Release(at, time=9), segments=3),
-    "winch": lambda at: fr.Tether(ROPE, fr.Winch(at, capacity=5), (-3, 0, 0), segments=3),
+    "winch": lambda at: fr.Tether(ROPE, fr.Winch(at, capacity=5, speed=0), (-3, 0, 0), segments=3),
 }
 
 
@@ -117,14 +117,14 @@ def test_deep_water_presses_alike_from_all_sides(kind):
 def test_a_floating_bar_sags_under_a_load_in_its_middle():
     """Buoyancy bears the load evenly, so the moment is P L / 8."""
     body = rigid(fr.Mesh.box((2, 0.5, 0.1), divisions=(12, 2, 2)), 200)
-    model = model_of(fr.Water(density=1000), fr.Force(body.point((0, 0, -0.05)), (0, 0, -300)))
+    model = model_of(fr.Water(density=1000), fr.Force(body.point(), (0, 0, -300)))
     found = stress(fr.equilibrium(model), body)
     expected = -300 / 4 * 0.5**2 / (0.5 * 0.1**2 / 6)
     assert found.probe((0.5, 0, 0.05))[0] == approx(expected, rel=0.03)
 
 
 def snap(body, **options):
-    rope = fr.Cable(1e6, 0.1, axial_damping=500)
+    rope = fr.Cable(1e6, 0.1)
     line = fr.Tether(rope, (-2.9, 0, 0), body.point("-x"), length=2, segments=1, name="rope")
     return fr.simulate(model_of(line, **ALONG), 0.3, **{"save_every": 1e-3, **options})
 
@@ -178,24 +178,41 @@ def test_frames_that_miss_a_snap_earn_a_warning():
             lambda body: fr.Contact(body, fr.PointMass(1, (0, 0, 0.13), (0, 0, -1), radius=0.1)),
             "Contact",
         ),
+        (
+            {},
+            lambda body: [fr.Water(surface=-1), fr.Member(body, (0, 0, -2), (1, 0, -2), 0.1)],
+            "Member",
+        ),
+        ({}, lambda body: fr.HydroMatrices(body, damping=np.eye(6)), "HydroMatrices"),
         ({"drag_area": 1}, lambda _: fr.Water(), "Water 'water1' .drag and added mass"),
         ({"volume": 0.01}, lambda _: fr.Water(), "Water 'water1' .the buoyancy"),
-        ({}, lambda _: fr.Water(waves=fr.Waves.regular(0.1, 3)), "Water 'water1' .*waves"),
+        ({}, lambda _: fr.Water(waves=fr.RegularWave(0.1, 3)), "Water 'water1' .*waves"),
     ],
 )
 def test_a_load_that_is_left_out_earns_a_warning(options, load, words):
     body = rigid(**options)
-    result = fr.simulate(model_of(body, load(body)), 0.01)
-    with pytest.warns(fr.FemrigidWarning, match=f"stress: RigidBody 'bar' also bears .*{words}"):
+    result = fr.simulate(model_of(body, *np.ravel(load(body))), 0.01)
+    with pytest.warns(fr.FemrigidWarning, match=f"stress: RigidBody 'bar' may also bear .*{words}"):
         stress(result, body)
+
+
+def test_a_bounce_between_frames_and_a_hill_earn_a_warning():
+    body, hill = (
+        rigid(position=(0, 0, 1), velocity=(0, 0, -5)),
+        [[-30, -30], [0.5, 0.5], [-30, -30]],
+    )
+    for floor in fr.Floor(0.5, restitution=0.9), fr.Floor.from_grid([-9, 0, 9], [-5, 5], hill):
+        result = fr.simulate(model_of(body, floor), 0.2, save_every=0.2)
+        with pytest.warns(fr.FemrigidWarning, match="may also bear a load of Floor"):
+            stress(result, body)
 
 
 @either
 def test_what_never_touches_it_earns_none(kind):
-    body, ball = kind(position=(0, 0, 5), drag_area=1), fr.PointMass(1, (9, 0, 5), radius=0.1)
+    body = kind(position=(0, 0, 5), drag_area=1)
     slope = fr.Floor.from_grid([-5, 50], [-5, 5], [[-3, -3], [-1, -1]])
     for floor in fr.Floor(-3), slope:
-        model = model_of(fr.Contact(body, ball), floor, fr.Water())
+        model = model_of(body, floor, fr.Water())
         assert stress(fr.simulate(model, 0.01), body).peak.max() < 1e-3
 
 

@@ -66,7 +66,7 @@ def test_stress_is_not_averaged_across_two_materials():
     assert found.probe((-1e-4, 0, 0))[1] == approx(0.5e6, rel=1e-3)
     assert found.probe((1e-4, 0, 0))[1] == approx(1.5e6, rel=1e-3)
     (border,) = np.flatnonzero(np.linalg.norm(found.mesh.points, axis=1) < 1e-9)
-    assert found.tensor[border, 1] == found.von_mises[border] == approx(1.5e6, rel=1e-3)
+    assert [found.tensor[border, 1], found.von_mises[border]] == approx([1.5e6] * 2, rel=1e-3)
 
 
 def test_a_load_at_a_place_brings_the_torque_of_its_offset():

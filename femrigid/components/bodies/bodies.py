@@ -79,8 +79,8 @@ class Frame:
         raise NotImplementedError
 
 
-def jointed(kind: type[Frame], description: str) -> checks.Check:
-    """The check of a body that a joint or a torque acts on."""
+def jointed(kind: Any, description: str) -> checks.Check:
+    """The check of a body that a joint, a torque or a member acts on at one place."""
 
     def check(value: Any, what: str) -> Frame:
         if remedy := checks.instance(kind, description)(value, what)._takes_no_joint:

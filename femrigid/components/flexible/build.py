@@ -9,6 +9,7 @@ from femrigid import _checks as checks
 from femrigid._numba.structs import aligned
 from femrigid.components.context import BuildContext
 from femrigid.components.flexible.kernels import COUPLING, MODE, SHIFT, SPARE_ROWS, TURN, Coupling
+from femrigid.components.flexible.ties import interface_motion, tie_values
 from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
@@ -16,7 +17,6 @@ from femrigid.fem.basis import Basis
 from femrigid.fem.faces import Patch
 from femrigid.fem.solid import Solid, products
 from femrigid.results.fields import FieldInfo
-from femrigid.spatial import quaternion_product, rigid_motion, rotation_matrix
 
 _LARGEST_TURN = 0.2  # rad of an interface from the frame, beyond which the basis cannot be trusted
 # Error control follows the modes by their strain energy, as it does a line by its tension. Their
@@ -48,8 +48,7 @@ def add_flexibility(
     q, v = _starting_amplitudes(context, body, solid, basis)
     nodes = _add_modes(context, body, basis, q, v, size)
     masses, taken = _tie_masses(basis.linear[2:], body.mass)
-    slopes = basis.linear[2:] + basis.quadratic[2:] @ q
-    motions = np.stack([(basis.linear[2:] + slopes) @ q / 2, slopes @ v], axis=1)
+    motions = tie_values(basis.linear[2:], basis.quadratic[2:], q, v)
     sites, multipliers = [], []
     for k, patch in enumerate(patches):
         place = patch.centre - body.center_of_mass
@@ -155,21 +154,13 @@ def _add_site(
     context: BuildContext, frame: Site, place: np.ndarray, ties: np.ndarray, size: float
 ) -> Site:
     """Add an interface's nodes. `ties` (2, 2, 3) are its shift and turn, each with its rate."""
-    builder, (shift, turn) = context.builder, ties
+    builder = context.builder
+    if not np.linalg.norm(ties[1, 0]) < 2:
+        raise ModelError(f"{builder.owner}: its amplitudes in the starting state are too large.")
     (centre, velocity), (orientation, spin) = map(builder.start, frame[:2])
-    axes, spin = rotation_matrix(orientation), spin[:3]
-    arm = axes @ (place + shift[0])
-    velocity = rigid_motion(velocity[:3], spin, arm) + axes @ shift[1]
-    (point,) = builder.points([centre[:3] + arm], velocity, size=size)
-    half = turn[0] / 2
-    if not half @ half < 1:
-        raise ModelError(
-            f"{builder.owner}: the amplitudes in the starting state are far too large."
-        )
-    cosine = np.sqrt(1 - half @ half)
-    relative = cosine * turn[1] + np.cross(half, turn[1]) + half * (half @ turn[1]) / cosine
-    orientation = quaternion_product(orientation, [cosine, *half])
-    rotation = builder.rotation(orientation, spin + axes @ relative)
+    motion = interface_motion((centre[:3], velocity[:3], orientation, spin[:3]), place, ties)
+    (point,) = builder.points([motion[0]], motion[1], size=size)
+    rotation = builder.rotation(*motion[2:])
     # They follow the frame and the amplitudes, whose own errors are controlled or not.
     for nodes in builder.ranges[-2:]:
         nodes.controlled = False

@@ -11,22 +11,26 @@ from numpy.typing import ArrayLike
 from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
-from femrigid.components.bodies.bodies import Body, BodyPoint, RigidBody, mesh_or_path
+from femrigid.components.bodies.bodies import BODY_FIELDS, Body, BodyPoint, RigidBody, mesh_or_path
 from femrigid.components.capabilities import Mass, Volume
 from femrigid.components.context import BuildContext
 from femrigid.components.flexible.build import add_flexibility, watch_turn
+from femrigid.components.flexible.ties import interface_motion, tie_values
 from femrigid.engine.builder import Site
 from femrigid.errors import ModelError
-from femrigid.fem.basis import Basis, reduce
+from femrigid.fem.basis import Basis, follow, reduce
 from femrigid.fem.faces import Patch
 from femrigid.fem.matrices import ByRegion
 from femrigid.fem.properties import mass_properties
 from femrigid.fem.solid import Solid
 from femrigid.fem.vibration import mode_count
 from femrigid.mesh import Mesh
+from femrigid.results.state import Record, Records
+from femrigid.spatial import rigid_motion, rotation_matrix
 
 MAX_INTERFACES = 30
 _MATERIAL = "mesh", "density", "youngs_modulus", "poisson_ratio"
+_CACHES = "_elastic", "_kept", "_followed"
 _DERIVED = "mass", "inertia", "center_of_mass"
 
 
@@ -99,7 +103,7 @@ class FlexibleBody(RigidBody):
                 raise
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: x for key, x in vars(self).items() if key not in ("_elastic", "_kept")}
+        return {key: x for key, x in vars(self).items() if key not in _CACHES}
 
     @classmethod
     def from_mesh(cls, *_: Any, **__: Any) -> NoReturn:
@@ -110,7 +114,7 @@ class FlexibleBody(RigidBody):
         """A massless body on this one, for joints, `Torque` and `Clamp`, with a body's results.
 
         It has the mean shift and turn of `where`, its origin there, and the mesh's axes. One
-        `where` always gives one object. Add it to the model to have results with nothing attached.
+        `where` always gives one object. One that is not in the model has results too, when read.
 
         Parameters
         ----------
@@ -144,6 +148,11 @@ class FlexibleBody(RigidBody):
         """The basis of the last analysis, by what it was made for."""
         return {}
 
+    @cached_property
+    def _followed(self) -> dict[bytes, Any]:
+        """By patch, the shapes that `_responses` was last asked for, and its answer."""
+        return {}
+
     def _implied(self) -> set[str]:
         return {*super()._implied(), "_interfaces"}
 
@@ -163,6 +172,14 @@ class FlexibleBody(RigidBody):
             self._kept.clear()
             self._kept[key] = reduce(self._elastic, patches, self.modes)
         return self._kept[key]
+
+    def _responses(self, patch: Patch, record: Record) -> tuple[np.ndarray, np.ndarray]:
+        """How a patch follows the amplitudes of a run."""
+        if not np.array_equal(record.constants.get("tets", ()), self._elastic.mesh.tets):
+            raise ModelError(f"{self.label} is not the body of that name in the run.")
+        if self._followed.get(patch.key, [None])[0] is not record.shapes:
+            self._followed[patch.key] = record.shapes, follow(self._elastic, patch, record.shapes)
+        return self._followed[patch.key][1]
 
     def _build(self, context: BuildContext) -> Site:
         frame = super()._build(context)
@@ -206,6 +223,19 @@ class Interface(Body):
         label = f"{context.label(self._body)}: its interface {where!r}"
         watch_turn(context, label, frame.rotation, centre.rotation)
         return origin
+
+    def _derived_from(self, records: Records) -> Record:
+        """Its results in a run that it was not in, from the amplitudes."""
+        body, (patch, place) = records[self._body], self._patch()
+        motion = "position", "velocity", "orientation", "angular_velocity"
+        frame = tuple(getattr(body, name) for name in motion)
+        responses = self._body._responses(patch, body)
+        ties = tie_values(*responses, body.amplitudes, body.amplitude_rates)
+        centre, velocity, orientation, spin = interface_motion(frame, patch.centre, ties)
+        arm = rotation_matrix(orientation) @ (place - patch.centre)
+        values = centre + arm, rigid_motion(velocity, spin, arm), orientation, spin
+        fields = dict(zip(motion, values, strict=True), center_of_mass=centre)
+        return Record("body", fields, {}, BODY_FIELDS)
 
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
         position, axes = self._body._pose(context)

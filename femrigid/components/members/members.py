@@ -9,7 +9,7 @@ from femrigid import _checks as checks
 from femrigid._checks import Checked
 from femrigid._pickles import public
 from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import WORLD, Body
+from femrigid.components.bodies.bodies import WORLD, Body, jointed
 from femrigid.components.context import BuildContext
 from femrigid.components.members.build import cylinder, draw_on_body, immerse
 from femrigid.components.water.ambient import ambient
@@ -58,7 +58,7 @@ class Member(Component):
     """
 
     _massless = True
-    body = Checked(checks.instance(Body | type(WORLD), "a RigidBody, a DrivenBody or WORLD"))
+    body = Checked(jointed(Body | type(WORLD), "a RigidBody, a DrivenBody or WORLD"))
     start = Checked(checks.vector)
     end = Checked(checks.vector)
     diameter = Checked(checks.positive)

@@ -36,7 +36,7 @@ def outer_surface(
     vertices, bulge = vertices - origin, 0.0
     if any(KINDS[name].between for name in mesh.cells):
         bulge = mass_properties(mesh, 1.0).volume - cones(vertices[triangles]).sum()
-    vertices, triangles = _outside(vertices, triangles)
+    vertices, triangles = without_cavities(vertices, triangles)
     centroid, volume = centroid_of(vertices[triangles]), cones(vertices[triangles]).sum()
     # Flat triangles cut the corners of curved cells, so swell them to the true volume.
     vertices = vertices + (np.cbrt(1 + bulge / volume) - 1) * (vertices - centroid)
@@ -89,7 +89,7 @@ def expose(hull: Pressed, chosen: np.ndarray) -> None:
     batch.time = math.nan
 
 
-def _outside(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def without_cavities(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Leave out sealed cavities, and what lies within them: no water gets there."""
     shells = shells_of(triangles)[triangles[:, 0]]
     outer = np.bincount(shells, cones(vertices[triangles])) > 0

@@ -100,7 +100,7 @@ def _write_piece(piece: _Piece, folder: Path, inner: str, mode: int | None) -> s
 
 def _pieces(result: History, frames: range) -> Iterator[_Piece]:
     box = geometry.framing(series.snapshots(result, 50)).box
-    stresses, fixed = of_flexible_bodies(result), set()
+    stresses, fixed = of_flexible_bodies(result, "to_paraview"), set()
     for count, state in enumerate(series.states(result, frames)):
         part = 0
         for name, record in state.records.items():

@@ -64,6 +64,7 @@ def test_an_interface_with_nothing_on_it_has_results_too(tmp_path):
         lambda body: fr.Hinge(fr.WORLD, body, (0, 0, 0), (0, 0, 1)),
         lambda body: fr.Weld(body, fr.WORLD),
         lambda body: fr.Torque(body, (0, 0, 1)),
+        lambda body: fr.Member(body, (0, 0, 0), (1, 0, 0), 0.1),
     ],
 )
 def test_a_joint_or_a_torque_on_the_body_itself_is_refused(attach):
@@ -92,7 +93,7 @@ def test_bad_interfaces_are_refused(monkeypatch):
         body.point("tip")
     with pytest.raises(fr.ModelError, match=r"FlexibleBody 'beam': where is \(1, 2\)"):
         body.interface((1, 2))
-    with pytest.raises(fr.ModelError, match="It has no shape. Give its body"):
+    with pytest.raises(fr.ModelError, match=r"It has no shape\. Give its body"):
         fr.Contact(body.interface("+x"), fr.PointMass(1, (0, 0, 0), radius=1))
     monkeypatch.setattr(flexible, "MAX_INTERFACES", 1)
     with pytest.raises(fr.ModelError, match="'beam' has 2 interfaces, and the limit is 1"):
@@ -119,7 +120,7 @@ def test_the_basis_is_kept_until_what_it_depends_on_changes():
     assert len(fr.equilibrium(model)[body].frequencies) > len(first[body].frequencies)
     with pytest.raises(fr.ModelError, match="its mass follows from its mesh and density"):
         body.mass = 1
-    with pytest.raises(fr.ModelError, match="poisson_ratio is 0.6"):
+    with pytest.raises(fr.ModelError, match=r"poisson_ratio is 0\.6"):
         body.poisson_ratio = 0.6
     assert body.poisson_ratio == 0.3
 

@@ -16,7 +16,6 @@ from tests.fem.parts import (
     MODULUS,
     MOMENT,
     RATIO,
-    STEEL,
     WEIGHTLESS,
     bar,
     in_halves,
@@ -59,7 +58,7 @@ def test_a_mode_dies_away_at_the_damping_ratio():
 
 def test_a_soft_tumbling_body_keeps_its_energy_and_its_angular_momentum():
     mesh = fr.Mesh.box((1, 0.4, 0.15), divisions=(4, 2, 1))
-    body = fr.FlexibleBody(mesh, 1000, 3e6, RATIO, damping_ratio=0, angular_velocity=(1, 6, 2))
+    body = fr.FlexibleBody(mesh, 1000, 1e6, RATIO, damping_ratio=0, angular_velocity=(1, 6, 2))
     result = fr.simulate(model_of(body.interface("+x"), **WEIGHTLESS), 2, tolerance=1e-7)
     assert np.ptp(result.energy.total) < 1e-5 * result.energy.total[0]
     # Summed over the nodes of the mesh, and so without the reduced model's own terms.
@@ -73,7 +72,7 @@ def test_a_soft_tumbling_body_keeps_its_energy_and_its_angular_momentum():
     assert np.ptp(momenta, axis=0).max() < 1e-4 * np.linalg.norm(momenta[0])
 
 
-def test_a_stiff_body_swings_as_a_rigid_one_in_about_as_few_steps():
+def test_a_stiff_body_swings_as_a_rigid_one_without_following_its_modes():
     results = []
     for body in fr.RigidBody.from_mesh(COARSE, DENSITY), fr.FlexibleBody(COARSE, DENSITY, 1e16, 0):
         end = body.interface("-x") if isinstance(body, fr.FlexibleBody) else body
@@ -81,7 +80,7 @@ def test_a_stiff_body_swings_as_a_rigid_one_in_about_as_few_steps():
         result = fr.simulate(model_of(fr.BallJoint(fr.WORLD, end, (-1, 0, 0))), 2, save_every=0.5)
         results.append((result[body].position, result.stats.steps))
     assert_allclose(results[1][0], results[0][0], atol=1e-3)
-    assert results[1][1] < 2 * results[0][1]
+    assert results[1][1] < 0.1 * 2 * result[body].frequencies[0]  # steps, against periods
 
 
 def test_a_cantilever_sags_under_its_weight_and_the_weld_bears_that():
@@ -105,19 +104,19 @@ def test_a_torque_turns_an_interface_however_the_body_lies():
 
 
 def test_both_ends_can_be_welded():
-    body, middle = (body := beam(bar((20, 1, 1)))), body.point((0, 0, 0.03))
+    middle = (body := beam(bar((20, 1, 1)))).interface((0, 0, 0))
     welds = [fr.Weld(fr.WORLD, body.interface(end)) for end in ("-x", "+x")]
-    model = model_of(*welds, fr.Force(middle, (0, 0, -1e3)), **WEIGHTLESS)
+    model = model_of(*welds, fr.Force(middle.point(), (0, 0, -1e3)), **WEIGHTLESS)
     rest = fr.equilibrium(model)
     # With the deflection by shear.
     expected = 1e3 * 2**3 / (192 * EI) + 1e3 * 2 / (4 * 5 / 6 * MODULUS / 2 * AREA)
-    assert rest[body.interface((0, 0, 0.03))].position[2] - 0.03 == approx(-expected, rel=0.01)
+    assert rest[middle].position[2] == approx(-expected, rel=0.01)
     assert rest[welds[0]].torque[1] == approx(-1e3 * 2 / 8, rel=2e-3)
     assert abs(fr.simulate(model, 0.05, start=rest)[body].velocity).max() < 1e-6
 
 
 def test_welded_parts_bend_far_as_the_elastica_does():
-    """Bisshopp and Drucker (1945): under P L² / EI = 1, the tip drops 0.3017 L and draws in 0.0564 L."""
+    """Bisshopp and Drucker (1945): at P L² = EI, the tip drops 0.3017 L and draws in 0.0564 L."""
     mesh, model, last = (
         fr.Mesh.box((1, 0.02, 0.01), divisions=(8, 1, 1)),
         model_of(**WEIGHTLESS),
@@ -161,7 +160,7 @@ def test_a_line_hangs_a_load_on_its_tip(line):
 
 
 def test_a_clamped_rod_bends_and_twists_it():
-    body, root, tip = cantilever()
+    body, root, tip = cantilever(mesh=bar((10, 3, 2)))
     arm = fr.Rod(
         fr.Cable(1e9, 10, ei=1e6, gj=1e6), fr.Clamp(tip.point()), path=[(1, 0, 0), (1, 1, 0)]
     )
@@ -169,14 +168,14 @@ def test_a_clamped_rod_bends_and_twists_it():
     assert rest[root].torque == approx([50, -10 * MASS - 200, 0], abs=0.05)
     # Saint-Venant's constant for sides of 5 to 3.
     twist = 2 * rest[tip].orientation[1]
-    assert twist == approx(-50 * 2 / (MODULUS / 2 * 0.208 * 0.1 * 0.06**3), rel=0.08)
+    assert twist == approx(-50 * 2 / (MODULUS / 2 * 0.2086 * 0.1 * 0.06**3), rel=0.02)
     assert fr.stress(rest, body).probe((0, 0, 0.03))[0] == approx(
         (10 * MASS / 4 + 100) * 0.03 / MOMENT, rel=0.01
     )
 
 
 def test_a_winch_on_it_lifts_and_a_release_lets_it_spring_back():
-    _, root, tip = cantilever(damping_ratio=2, modes=3)
+    _, root, tip = cantilever(damping_ratio=8, modes=3)
     winch = fr.Winch(tip.point(), capacity=3, speed=fr.Table([0, 0.2], [0, -0.5]))
     load = fr.PointMass(200, (1, 0, -2))
     hook = fr.Release(load, time=1)
@@ -195,7 +194,7 @@ def test_it_floats_lies_and_orbits_as_a_rigid_body_does():
     orbiting = {"position": (7e6, 0, 0), "velocity": (0, 7500, 0), "orientation": (3, 0, 0, 1)}
     for others, gravity, start, duration in [
         ([fr.Water()], (0, 0, -10), falling, 1),
-        ([fr.Floor()], (0, 0, -10), falling, 0.5),
+        ([fr.Floor(0)], (0, 0, -10), falling, 0.5),
         ([], fr.CentralGravity(mu), orbiting, 1000),
     ]:
         rigid = fr.RigidBody.from_mesh(mesh, 500, **start)
@@ -210,7 +209,7 @@ def test_it_floats_lies_and_orbits_as_a_rigid_body_does():
 def test_an_interface_that_turns_far_earns_one_warning():
     _, root, tip = cantilever(name="leaf")
     model = model_of(root, fr.Force(tip.point(), (0, 0, 0.2 * EI)), **WEIGHTLESS)
-    words = r"FlexibleBody 'leaf': its interface '-x' turns 0.2\d* rad.*Split the body.*Rod"
+    words = r"FlexibleBody 'leaf': its interface '-x' turns 0.\d+ rad.*Split the body.*Rod"
     for run in fr.equilibrium, lambda model: fr.simulate(model, 0.2, save_every=0.1):
         with pytest.warns(fr.FemrigidWarning, match=words) as caught:
             run(model)
