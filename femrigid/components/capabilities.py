@@ -10,6 +10,10 @@ import numpy as np
 
 from femrigid.engine.builder import Site
 
+# The key in `BuildContext.shared` of the first nodes of the lines that are in contact with
+# themselves.
+SELF_CONTACT = "self-contact"
+
 
 @dataclass(frozen=True)
 class Mass:

@@ -10,6 +10,7 @@ import numpy as np
 
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
+from femrigid.components.capabilities import SELF_CONTACT
 from femrigid.components.contact.broad_phase import GAP, OVERLAP, STATE, A, B, ContactBatch, bound
 from femrigid.components.contact.colliders import LineCollider, RigidCollider
 from femrigid.components.contact.friction import MODES
@@ -66,6 +67,8 @@ class ContactPair:
         if isinstance(a, RigidCollider) and isinstance(b, LineCollider):
             a, b, self._sign = b, a, -1.0
         self.a, self.b = a, b
+        if isinstance(a, LineCollider) and a.label == b.label:
+            context.shared(SELF_CONTACT, set).add(a.parts.nodes[0])
         self._floor = isinstance(b, RigidCollider) and b.solid is None
         self._size = a.size if self._floor else min(a.size, b.size)
         if isinstance(a, LineCollider):

@@ -17,6 +17,7 @@ from femrigid.components.rods.kernels import (
     TURN_LIMIT,
     TurnLimit,
 )
+from femrigid.components.rods.loops import watch_loops
 from femrigid.components.rods.orientations import (
     conjugate,
     tangents,
@@ -113,6 +114,9 @@ class RodBuild:
         if bent.any():
             bends = builder.add(ROD_BEND, pairs[bent], parameters[bent])
             self._limit_turns(pairs, offsets, sections)
+        if len(self._clamps) == 2:
+            reach = max(rests.max(), *(cable.diameter for cable in self._division.cables))
+            watch_loops(context, self._label, parts.nodes, reach)
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             outputs = np.zeros((len(frames.time), len(bent), ROD_BEND.outputs))

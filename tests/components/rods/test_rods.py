@@ -353,3 +353,22 @@ def test_a_state_that_does_not_fit_its_clamp_is_refused():
         fr.ModelError, match="in the starting state it turns by over 162° at node 0"
     ):
         fr.simulate(model_of(cantilever()), 1, start=state)
+
+
+def coiled(turns, pitch):
+    angles = np.linspace(0, 2 * np.pi * turns, 200)
+    path = np.column_stack([np.cos(angles), np.sin(angles), pitch * angles / (2 * np.pi)])
+    cable, ends = fr.Cable(1e6, 1, ei=2, gj=1.5, diameter=0.05), map(fr.Clamp, path[[0, -1]])
+    return fr.Rod(cable, *ends, path=path, segments=60, natural_curvature="path")
+
+
+@pytest.mark.parametrize("run", [fr.equilibrium, lambda model: fr.simulate(model, 0.01)])
+def test_a_clamped_rod_that_meets_itself_needs_a_contact(run):
+    rod = coiled(1.5, 0.07)
+    model = model_of(rod, gravity=(0, 0, 0))
+    with pytest.warns(UserWarning, match=r"meets itself near its nodes .* Contact\(rod, rod\)"):
+        run(model)
+    model.add(fr.Contact(rod, rod))
+    run(model)
+    for apart in coiled(1.5, 0.5), coiled(1, 0):
+        run(model_of(apart, gravity=(0, 0, 0)))
