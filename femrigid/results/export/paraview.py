@@ -166,10 +166,12 @@ def _mesh(record: Record, time: float, box: np.ndarray) -> meshio.Mesh | None:
         at_nodes = {key: values[-len(nodes) :] for key, values in at_nodes.items()}
         return meshio.Mesh(nodes, [("line", pairs)], at_nodes, {"tension": [tension]})
     if record.kind in ("water", "floor"):
-        points, triangles = geometry.sheet(box, _WATER_GRID if record.kind == "water" else 2)
-        x, y, z = points.T
-        z += geometry.elevation(record, x, y, time) if record.kind == "water" else record.height
-        return meshio.Mesh(points, [("triangle", triangles)], {"elevation": z.copy()})
+        if record.kind == "floor":
+            points, triangles = geometry.floor_surface(record, box)
+        else:
+            points, triangles = geometry.sheet(box, _WATER_GRID)
+            points[:, 2] = geometry.elevation(record, *points.T[:2], time)
+        return meshio.Mesh(points, [("triangle", triangles)], {"elevation": points[:, 2].copy()})
     if shape := geometry.surface(record):
         at_nodes = {}
         if record.kind == "body":

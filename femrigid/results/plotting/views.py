@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from femrigid.results import geometry, style
 from femrigid.results.geometry import CORNERS, Framing, of_kind
+from femrigid.results.plotting import terrain
 from femrigid.results.plotting.raster import Camera, Raster
 from femrigid.results.state import Record, State
 from femrigid.results.stress_colours import StressColours
@@ -173,7 +174,13 @@ class Overview(View):
             camera, shown = OBLIQUE, "xyz"
         super().__init__(axes, camera, box, sharpness)
         self._suffix = " from the centre, m" if framing.follows else ", m"
-        floors = [floor.height for _, floor in of_kind(first, "floor")]
+        grounds = [floor for _, floor in of_kind(first, "floor")]
+        floors = [floor.height for floor in grounds if "heights" not in floor.constants]
+        for floor in grounds * (not floors):
+            if camera is OBLIQUE:
+                terrain.relief(axes, camera, floor, box)
+            else:
+                self.artists.append(terrain.profile(axes, camera, floor, box))
         if camera is OBLIQUE:
             self._add_grid([height for height in floors if box[0, 2] <= height <= box[1, 2]])
             return

@@ -3,6 +3,7 @@
 import math
 import pickle
 
+import meshio
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -215,3 +216,27 @@ def test_waves_take_the_mean_depth():
     level, sloping = (fr.Water(waves=wave) for _ in range(2))
     model_of(fr.Floor(-20), level), model_of(incline(0.01, centre=(0, 0, -20)), sloping)
     assert sloping.elevation(70, 0, 3) == approx(level.elevation(70, 0, 3))
+
+
+@pytest.mark.parametrize("north", [0, 150], ids=["face on", "at a slant"])
+def test_the_pictures_show_its_shape(north, tmp_path):
+    floor = incline(0.1, centre=(0, 0, -70))
+    anchors = [(-270, y, -97) for y in {north, -north}]
+    chain = fr.Cable(6e8, 90, diameter=0.12)
+    model = model_of(floor, *(fr.Tether(chain, x, (0, 0, -5), length=340) for x in anchors))
+    result = fr.simulate(model, 0.1, save_every=0.1)
+    axes = result.plot(tmp_path / "a.png").axes[0]
+    drawn = max(
+        (x for x in axes.collections if 0.15 < x.zorder < 0.5 and len(x.get_facecolor())),
+        key=lambda x: sum(len(path.vertices) for path in x.get_paths()),
+    )
+    if north:
+        assert len(drawn.get_paths()) > 1000
+    else:
+        x, z = drawn.get_paths()[0].vertices[:400].T
+        assert z == approx(x / 10 - 70)
+    assert result.animate(tmp_path / "a.gif", fps=1).exists()
+    result.to_paraview(tmp_path)
+    meshes = map(meshio.read, tmp_path.rglob("*.vtu"))
+    (ground,) = (mesh for mesh in meshes if "elevation" in mesh.point_data)
+    assert ground.points[:, 2] == approx(ground.points[:, 0] / 10 - 70)
