@@ -93,6 +93,8 @@ def simulate(
             run._stream_to(path, resume, overwrite, int(count) + 1, origin + duration)
         else:
             run._recorder.reserve(count)
+    # The few frames of the default cost next to no steps, and are more exact at the ends of those.
+    run._stepper.space_frames(None if save_every is None else interval)
     if resume:
         run._hold_inputs(origin + duration)
     with run, progress_bar(progress, duration, run.time - origin, _LAYOUT) as show:
@@ -205,7 +207,9 @@ class Simulation(checks.Settings):
             self._stream.resumable, self._stream.carry = False, self._carry
         if self._context.compiler.read_inputs(self.time, end):
             self._stepper.restart()
-        self._run(times, stored)
+        self._stepper.space_frames(interval)
+        # What an input will be after this call is not known.
+        self._run(times, stored, end=end if self._context.compiler.has_inputs else math.inf)
 
     def _hold_inputs(self, end: float) -> None:
         """Give each `Input` its present value, for the rest of a run that `simulate` resumes."""
@@ -244,7 +248,11 @@ class Simulation(checks.Settings):
         return self._stepper, self._recorder
 
     def _run(
-        self, times: np.ndarray, stored: int, show: Callable[[float], object] | None = None
+        self,
+        times: np.ndarray,
+        stored: int,
+        show: Callable[[float], object] | None = None,
+        end: float = math.inf,
     ) -> None:
         """Step through these times, and keep the frames of the first `stored`."""
         if not (left := len(times)):
@@ -252,7 +260,7 @@ class Simulation(checks.Settings):
         if stream := self._stream:
             stream.resumable = False
         try:
-            for frames in self._stepper.run(times):
+            for frames in self._stepper.run(times, end):
                 if len(frames.time):
                     self._last = Frames(*(part[-1:].copy() for part in frames))
                     if stored > 0:

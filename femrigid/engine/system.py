@@ -166,6 +166,8 @@ class Element:
     nonsmooth: bool = False
     # What in a batch the explicit method cannot run, such as "friction"; "" for nothing.
     implicit_only: Callable[[Any], str] = lambda batch: ""
+    # Whether a batch's history is right only once a step is accepted. Steps then land on frames.
+    needs_step_ends: Callable[[Any], Any] = lambda batch: False
     # About how many ns its `load` takes on a batch, if the size of that does not tell.
     cost: Callable[[Any], float] | None = None
     # Its nodes are two points and the multiplier that keeps their distance.

@@ -369,6 +369,7 @@ CONTACT = Element(
     outputs=4,
     batch=ContactBatch,
     nonsmooth=True,
+    needs_step_ends=with_friction,
     implicit_only=lambda batch: with_friction(batch) or "contacts",
 )
 # Against a plane. Nothing can pass through that, if its pairs are all listed from the start.

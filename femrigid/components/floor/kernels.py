@@ -190,6 +190,7 @@ FLOOR = Element(
     batch=FloorBatch,
     divisible=True,
     implicit_only=with_friction,
+    needs_step_ends=with_friction,
 )
 # For point masses, which may be pressed in by much more than their own weight.
 PENALTY_FLOOR = replace(

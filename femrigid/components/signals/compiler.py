@@ -61,6 +61,10 @@ class SignalCompiler:
             builder.batches = {self.program: builder.batches[self.program], **builder.batches}
 
     @property
+    def has_inputs(self) -> bool:
+        return bool(self._inputs)
+
+    @property
     def is_steered(self) -> bool:
         """Whether an input moves anything. Its speed is unknown until the run goes on."""
         return any(moves for *_, moves in self._inputs)

@@ -38,7 +38,7 @@ def watch(context: BuildContext, water: Any, amplitudes: np.ndarray) -> None:
         context.builder.add(WATCH, nodes[:, None], batch=batch)
 
         def in_motion(frames: Frames, _: np.ndarray) -> None:
-            look(np.minimum(batch.lowest, frames.q[0, nodes, 2]))
+            look(np.minimum(batch.lowest, frames.q[:, nodes, 2].min(axis=0)))
 
         context.watchers.append(in_motion)
     else:

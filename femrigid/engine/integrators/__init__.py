@@ -2,6 +2,7 @@
 
 - step_control: what both methods keep, and the rules that they share
 - events: finding the zeros of event functions
+- dense_output: frames that lie within a step
 - newton, implicit: the implicit method
 - explicit, explicit_setup: the explicit method
 - switching: which of the two steps

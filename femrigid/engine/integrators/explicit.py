@@ -16,19 +16,23 @@ from femrigid._numba.jit import inline, part, routine
 from femrigid._numba.simd import Vec, dot, mat, put, zero
 from femrigid._numba.structs import Compiled, Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid._numba.threads import halves, shared
-from femrigid.engine.assembly import load, pass_on, run, update_dependents
+from femrigid.engine.assembly import assemble, load, measure, pass_on, run, update_dependents
+from femrigid.engine.integrators.dense_output import accept_held, hold, interpolate
 from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.step_control import (
     AGAIN,
+    ARRIVED,
     STALLED,
     STEP,
     SWITCH,
     StepControl,
     arrive,
     copy,
+    passes_frames,
     prepare,
     raise_peaks,
     should_switch,
+    store_frame,
     track,
 )
 from femrigid.engine.linalg.block_lu import factor, solve
@@ -81,6 +85,10 @@ def advance(system: System, macro: MacroSteps) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
     control = macro.control
     while True:
+        if control.held:
+            status = _store_passed(system, control)
+            if status != AGAIN:
+                return status
         if control.uninitialized:
             system.step, control.age, control.uninitialized = 0.0, 0, False
             if not _initialize(system, macro):
@@ -91,25 +99,26 @@ def advance(system: System, macro: MacroSteps) -> int:
             _estimate_limit(system, macro)
         shortest = min(control.limit, control.proposal)
         longest = shortest * (1 if system.nonsmooth else _MACRO_STEP)
-        status = prepare(system, control, longest)
+        passing = passes_frames(control, shortest)
+        status = prepare(system, control, longest, passing)
         if status == STEP:
             # A macro step that a signal has cut short may be all of its shortest wave.
             paced = system.reach < longest and not control.fixed_step
-            status = _approach(
-                system, macro, min(shortest, system.reach / 8) if paced else shortest
-            )
+            step = min(shortest, system.reach / 8) if paced else shortest
+            # Only the last step of a macro step could be interpolated.
+            status = _approach(system, macro, step, system.nonsmooth or passing)
         if status != AGAIN:
             return status
 
 
 @part
-def _approach(system: System, macro: MacroSteps, longest: float) -> int:
+def _approach(system: System, macro: MacroSteps, longest: float, single: bool) -> int:
     control, start, gap = macro.control, system.time, system.stop - system.time
     if longest < 4e-15 * max(abs(start), abs(system.stop)):
         return STALLED
     total = max(1.0, np.ceil(gap / longest - 1e-6))
     step = gap / total
-    count = int(min(total, max(1.0, system.reach / step), 1 if system.nonsmooth else _MACRO_STEP))
+    count = int(min(total, max(1.0, system.reach / step), 1 if single else _MACRO_STEP))
     error = _macro_step(
         system, macro, step, count, system.stop if count == total else start + count * step
     )
@@ -130,10 +139,30 @@ def _approach(system: System, macro: MacroSteps, longest: float) -> int:
         control.steps += count
         control.age = (control.age + 1) % _LIMIT_PERIOD
         _watch_energy(system, control)
-        status = arrive(system, control, count == total)
-        if status != AGAIN:
-            return status
-    return SWITCH if should_switch(control, count * macro.cost, system.time - start) else AGAIN
+        if not hold(system, control, start, count == total, macro.a_start):
+            status = arrive(system, control, count == total)
+            if status != AGAIN:
+                return status
+    switch = should_switch(control, count * macro.cost, system.time - start)
+    return SWITCH if switch and not control.held else AGAIN
+
+
+@part
+def _store_passed(system: System, control: StepControl) -> int:
+    """Store the frames within the held step, and then accept it."""
+    system.linearize = False
+    system.damping_weight = 0.5 * (control.held_end - control.held_start)
+    while not control.uninitialized:
+        if control.frame == len(control.targets):
+            return ARRIVED
+        if control.targets[control.frame] >= control.held_resume:
+            break
+        interpolate(system, control, control.targets[control.frame])
+        system.step = 0.0
+        if not (assemble(system) and measure(system)):
+            return FAILED
+        store_frame(system, control)
+    return accept_held(system, control)
 
 
 @inline
@@ -171,9 +200,11 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
         # One correction can leave a force with corners chattering.
         if system.nonsmooth and not _correct(system, macro, False):
             return math.inf
-        raise_peaks(halves(system.worker, len(control.outputs)), control, system.time)
-        if k < count and meets_event(system, control.locator, WITHIN):
-            return OVERSHOT
+        # The last step's peaks count once it is accepted, after any frames within it.
+        if k < count:
+            raise_peaks(halves(system.worker, len(control.outputs)), control, system.time)
+            if meets_event(system, control.locator, WITHIN):
+                return OVERSHOT
     if not control.fixed_step:
         system.error = step * step * math.sqrt(worst) * control.strictness
         if worst_state:

@@ -4,24 +4,28 @@ import math
 
 import numpy as np
 
-from femrigid._numba.jit import inline, part
+from femrigid._numba.jit import inline, part, routine
 from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
-from femrigid.engine.assembly import run, update_dependents
+from femrigid.engine.assembly import assemble, measure, run, update_dependents
+from femrigid.engine.integrators.dense_output import RATE, SHIFT, accept_held, hold, interpolate
 from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.newton import NEGLIGIBLE, Stages, initialize, solve_stage
 from femrigid.engine.integrators.step_control import (
     AGAIN,
+    ARRIVED,
     STALLED,
     STEP,
     SWITCH,
     arrive,
     copy,
     group_norm,
+    passes_frames,
     prepare,
     raise_peak,
     should_switch,
+    store_frame,
     track,
 )
 from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
@@ -66,6 +70,10 @@ def tableau(gamma: float) -> np.ndarray:
 def advance(system: System, stages: Stages) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
     while True:
+        if stages.held:
+            status = _store_passed(system, stages)
+            if status != AGAIN:
+                return status
         if stages.uninitialized:
             system.step, stages.uninitialized = 0.0, False
             copy(system, system.q, system.q_start)
@@ -74,17 +82,15 @@ def advance(system: System, stages: Stages) -> int:
             ):
                 return FAILED
             track(system, stages)
-        status = prepare(system, stages, stages.proposal)
+        status = prepare(system, stages, stages.proposal, passes_frames(stages, stages.proposal))
         if status == STEP:
             start, iterations = system.time, stages.iterations
             status = _approach(system, stages)
             # A hard step counts as several, or Ctrl-C would wait for a slice of them.
             iterations = stages.iterations - iterations
             stages.budget -= iterations // 12
-            if (
-                should_switch(stages, stages.cost * iterations, system.time - start)
-                and status == AGAIN
-            ):
+            switch = should_switch(stages, stages.cost * iterations, system.time - start)
+            if switch and status == AGAIN and not stages.held:
                 return SWITCH
         if status != AGAIN:
             return status
@@ -123,8 +129,53 @@ def _approach(system: System, stages: Stages) -> int:
         # A step that a frame cut short says nothing against the longer one.
         stages.proposal = max(stages.proposal, step * min(growth, 1.3 if laboured else 3.0))
     stages.steps += 1
-    _note_peaks(stages, start, step)
+    if hold(system, stages, start, count == 1.0, stages.accelerations[0]):
+        return AGAIN
+    _note_peaks(stages, start, step, -math.inf, math.inf)
     return arrive(system, stages, count == 1.0)
+
+
+@part
+def _store_passed(system: System, stages: Stages) -> int:
+    """Store the frames within the held step, and then accept it.
+
+    The cubic alone would strain stiff elements and open constraints. So each frame is solved as one
+    more stage about it, with the step's own factors.
+    """
+    start, step, last = (
+        stages.held_start,
+        stages.held_end - stages.held_start,
+        len(stages.rates) - 1,
+    )
+    weight, rows = step * stages.tableau[last, last], stages.held_nodes
+    while not stages.uninitialized:
+        if stages.frame == len(stages.targets):
+            return ARRIVED
+        time = stages.targets[stages.frame]
+        if time >= stages.held_resume:
+            _note_peaks(stages, start, step, stages.held_frame, math.inf)
+            break
+        interpolate(system, stages, time)
+        for i in range(len(stages.moving)):
+            node = stages.moving[i]
+            stages.base_shift[node] = rows[SHIFT, node] - weight * rows[RATE, node]
+            stages.base_velocity[node] = system.v[node] - weight * system.a[node]
+        solved = solve_stage(system, stages, weight, stages.rates[last])
+        system.linearize = False
+        if solved and len(system.multipliers):
+            solved = initialize(system, stages, _STEP_REGULARIZATION)
+        elif solved:
+            solved = assemble(system) != FAILED
+        if not (solved and measure(system)):
+            # Step to this frame instead.
+            _undo(system, stages, start)
+            stages.held, stages.proposal = False, stages.frame_interval / 8
+            stages.steps, stages.rejected = stages.steps - 1, stages.rejected + 1
+            return AGAIN
+        _note_peaks(stages, start, step, stages.held_frame, time)
+        store_frame(system, stages)
+        stages.held_frame = time
+    return accept_held(system, stages)
 
 
 @inline
@@ -270,17 +321,17 @@ def _estimate_motion(first: int, end: int, stages: Stages, step: float) -> None:
         stages.correction[node] = step * error
 
 
-@inline
-def _note_peaks(stages: Stages, start: float, step: float) -> None:
+@routine
+def _note_peaks(stages: Stages, start: float, step: float, after: float, until: float) -> None:
     """The stages sample a monitored load between the ends of the step, and so find its peak."""
-    times = stages.tableau[len(stages.rates)]
-    for g in range(len(stages.monitors)):
-        for i in range(stages.monitors[g, 0], stages.monitors[g, 1], stages.monitors[g, 2]):
-            for j in range(1, len(stages.rates)):
-                raise_peak(stages, i, stages.stage_outputs[j, i], start + step * times[j])
+    for j in range(1, len(stages.rates)):
+        time = start + step * stages.tableau[len(stages.rates), j]
+        for g in range(len(stages.monitors) if after < time <= until else 0):
+            for i in range(stages.monitors[g, 0], stages.monitors[g, 1], stages.monitors[g, 2]):
+                raise_peak(stages, i, stages.stage_outputs[j, i], time)
 
 
-@inline
+@routine
 def _undo(system: System, stages: Stages, start: float) -> None:
     system.time = start
     copy(system, system.q_start, system.q)

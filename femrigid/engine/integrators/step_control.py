@@ -20,6 +20,11 @@ AGAIN, STEP = 6, 7
 # A gap of this fraction of a step is crossed without one: constraints lose all digits there.
 _SLIVER = 1e-7
 
+# Steps pass frames that are under this many steps apart. Beyond that, to land on one costs about
+# what it does to interpolate it.
+_CLOSE_FRAMES = 4.0
+_FAR = 1e3  # steps: as good as no stop
+
 # Motion smaller than this fraction of a component's size is not resolved relative to itself.
 _LEAST_MOTION = 1e-3
 # Below this fraction of a coordinate, an error would drown in rounding.
@@ -88,6 +93,17 @@ class StepControl(Struct):
     frame_values: FloatRows  # `stored`, then kinetic energy, potential energy and work
     frame_peaks: FloatRows  # `interval_peaks`, then `peak_times`
 
+    # See `dense_output`.
+    frame_interval: float  # if steps may pass frames; else infinite. 0 until that is decided
+    end: float  # no step passes this time
+    held: int  # whether a step is
+    held_start: float
+    held_end: float
+    held_resume: float  # the time to go on from after it
+    held_frame: float  # the time of the last frame in it, or its start
+    held_nodes: VecRows
+    held_outputs: Floats
+
 
 @inline
 def raise_peak(control: StepControl, output: int, value: float, time: float) -> None:
@@ -149,8 +165,13 @@ def group_norm(system: System, control: StepControl, change: Vecs, on_states: fl
     return math.sqrt(worst)
 
 
+@inline
+def passes_frames(control: StepControl, step: float) -> bool:
+    return 0.0 < control.frame_interval < _CLOSE_FRAMES * step
+
+
 @routine
-def prepare(system: System, control: StepControl, reach: float) -> int:
+def prepare(system: System, control: StepControl, reach: float, passing: bool) -> int:
     """Store a frame if one is due, or else find how far the next step may go: then STEP."""
     if control.frame == len(control.targets):
         return ARRIVED
@@ -159,14 +180,19 @@ def prepare(system: System, control: StepControl, reach: float) -> int:
         system.linearize = False
         if not (assemble(system) and measure(system)):
             return FAILED
-        _store_frame(system, control)
+        store_frame(system, control)
         return AGAIN
     if control.budget <= 0:
         return PAUSED
     control.budget -= 1
 
-    system.reach, system.stop, system.resume = reach, target, target
+    system.stop = system.resume = (
+        min(control.end, system.time + _FAR * reach) if passing else target
+    )
+    system.reach = reach
     status = run(system, system.bounds)
+    if passing and target <= system.stop and not passes_frames(control, system.reach):
+        system.stop = system.resume = target
     if status and meets_event(system, control.locator, BEFORE):
         return EVENT
     if status != OK:
@@ -222,8 +248,8 @@ def _copy(first: int, end: int, source: Vecs, target: Vecs) -> None:
         target[node] = source[node]
 
 
-@inline
-def _store_frame(system: System, control: StepControl) -> None:
+@routine
+def store_frame(system: System, control: StepControl) -> None:
     """Copy the state, which must be assembled and measured, into the next frame."""
     nodes, values = control.frame_nodes[control.frame], control.frame_values[control.frame]
     count, outputs = len(system.q), len(control.stored)

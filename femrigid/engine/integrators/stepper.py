@@ -13,6 +13,7 @@ from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import MULTIPLIER
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators import implicit, switching
+from femrigid.engine.integrators.dense_output import HELD_ROWS
 from femrigid.engine.integrators.diagnosis import diagnose, endless_event
 from femrigid.engine.integrators.events import Locator
 from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
@@ -109,12 +110,30 @@ class Stepper:
         """Note a jump in the state or in a signal."""
         self.control.uninitialized = True
 
-    def run(self, times: np.ndarray) -> Iterator[Frames]:
+    def space_frames(self, interval: float | None) -> None:
+        """Let steps pass frames that are so many s apart, where the model allows.
+
+        With None they land on each. Only the first call counts, so a resumed run keeps its own.
+        """
+        control, assembled = self.control, self.assembled
+        if control.frame_interval:
+            return
+        batches = assembled.builder.batches.items()
+        lands = any(kind.nonsmooth or kind.needs_step_ends(batch) for batch, (kind, _) in batches)
+        if interval is None or lands or control.fixed_step:
+            control.frame_interval = np.inf
+        else:
+            control.frame_interval, control.held_outputs = interval, np.zeros(len(control.outputs))
+            control.held_nodes = aligned(HELD_ROWS, len(assembled.kinds), 4)
+
+    def run(self, times: np.ndarray, end: float = np.inf) -> Iterator[Frames]:
         """Step through these times, in s. Each slice yields its frames, which may be none.
 
-        The frames share a buffer, and hold only until the next slice. Raises `SolverError`.
+        The frames share a buffer, and hold only until the next slice. No step passes `end`.
+        Raises `SolverError`.
         """
         control, system = self.control, self.assembled.system
+        control.end = end
         if not control.proposal and (ahead := times[times > system.time]).size:
             control.proposal = 1e-3 * (ahead[0] - system.time)
         self._reserve(min(len(times), self._room))
