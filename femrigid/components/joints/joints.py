@@ -1,6 +1,8 @@
 """Joints between bodies, held at position level by multipliers."""
 
-from dataclasses import dataclass
+import inspect
+import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,83 +14,20 @@ from femrigid._pickles import public
 from femrigid.components.base import Component
 from femrigid.components.bodies.bodies import WORLD, Frame, jointed
 from femrigid.components.context import BuildContext
-from femrigid.components.joints.kernels import COINCIDENCE, DISTANCE, GUIDE, MOTOR, RIGHT_ANGLES
+from femrigid.components.joints.coupling import Coupling, Side, normals
+from femrigid.components.joints.kernels import DISTANCE
+from femrigid.components.joints.travel import Travel, field_info
 from femrigid.components.lines.impulses import ImpulseWatch
 from femrigid.components.loads.loads import Strut
 from femrigid.components.signals.signals import Signal, signal
 from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
-from femrigid.engine.system import Element
 from femrigid.errors import ModelError
 from femrigid.results import fields
-from femrigid.results.fields import FieldInfo
-from femrigid.spatial import rotation_matrix
 
 _body = jointed(Frame, "a body, or WORLD")
 
-
-_FIELDS = {
-    "force": fields.FORCE,
-    "torque": fields.TORQUE,
-    "position": fields.LOCATION,
-    "angle": FieldInfo("rad", interpolation="angle"),
-    "offset": fields.LENGTH,
-}
-
-
-@dataclass(frozen=True)
-class _Side:
-    """One body of a joint: its nodes, and its rotation matrix at t = 0."""
-
-    point: int
-    rotation: int
-    axes: np.ndarray
-
-    def fixed(self, *directions: np.ndarray) -> np.ndarray:
-        """World directions at t = 0, in the body's axes."""
-        return np.array(directions) @ self.axes
-
-    def turned(self, frames: Frames, direction: np.ndarray) -> np.ndarray:
-        """Where a world direction at t = 0 points in each frame."""
-        return rotation_matrix(frames.q[:, self.rotation]) @ (direction @ self.axes)
-
-
-class _Coupling:
-    """Adds the constraints that make up one joint."""
-
-    def __init__(self, context: BuildContext, a: _Side, b: _Side) -> None:
-        self.context, self.a, self.b = context, a, b
-        self.torques: list[Instances] = []
-        self._redundant = context.builder.closes_loop(a.point, b.point)
-
-    def together(self) -> None:
-        self._add(COINCIDENCE, [self.a.point, self.b.point])
-
-    def right_angles(self, *pairs: tuple[np.ndarray, np.ndarray]) -> None:
-        directions = np.zeros((3, 2, 3))
-        directions[: len(pairs)] = [(*self.a.fixed(u), *self.b.fixed(w)) for u, w in pairs]
-        nodes = [self.a.rotation, self.b.rotation]
-        self.torques.append(self._add(RIGHT_ANGLES, nodes, directions.ravel()))
-
-    def aligned(self) -> None:
-        x, y, z = np.eye(3)
-        self.right_angles((x, y), (y, z), (z, x))
-
-    def motor(self, zero: np.ndarray, quarter: np.ndarray, angle: Signal) -> None:
-        directions = np.append(self.a.fixed(zero, quarter), self.b.fixed(zero))
-        signals = self.context.signals([angle], "angle", moves=True)
-        nodes = [self.a.rotation, self.b.rotation]
-        self.torques.append(self._add(MOTOR, nodes, directions, signals))
-
-    def guide(self, normals: np.ndarray, offset: Signal) -> None:
-        """Hold the offsets along three normals at `offset`, 0 and 0."""
-        signals = self.context.signals([offset, 0.0, 0.0], "offset", moves=True)
-        nodes = [self.a.point, self.a.rotation, self.b.point]
-        self._add(GUIDE, nodes, self.a.fixed(*normals).ravel(), signals)
-
-    def _add(self, element: Element, nodes: list[int], *values: Any) -> Instances:
-        multiplier = self.context.builder.multipliers(redundant=self._redundant, padded=True)
-        return self.context.builder.add(element, [*nodes, *multiplier], *values)
+_FIELDS = {"force": fields.FORCE, "torque": fields.TORQUE, "position": fields.LOCATION}
 
 
 class Joint(Component):
@@ -111,32 +50,28 @@ class Joint(Component):
         for body in self.a, self.b:
             origin, axes = body._pose(context)
             site = body._site(context, (position - origin) @ axes)
-            sides.append(_Side(context.builder.dependent(site), site.rotation, axes))
+            sides.append(Side(context.builder.dependent(site), site.rotation, axes))
         a, b = sides
         _check_holds(context, [a.point, b.point])
-        coupling = _Coupling(context, a, b)
+        coupling = Coupling(context, a, b)
         self._constrain(coupling)
+        travel = Travel(self, coupling) if isinstance(self, OneAxis) else None
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             force = frames.force[:, b.point, :3]
-            torques = (frames.output(part)[:, 0] for part in coupling.torques)
-            return {
-                "force": force,
-                "torque": sum(torques, np.zeros_like(force)),
-                "position": frames.position(b.point),
-                **self._coordinates(frames, a, b),
-            }
+            torques = (frames.output(part)[:, 0, :3] for part in coupling.torques)
+            torque = sum(torques, np.zeros_like(force))
+            found = {"force": force, "torque": torque, "position": frames.position(b.point)}
+            return found | (travel.read(frames, force, torque) if travel else {})
 
-        context.report(self, "joint", read, _FIELDS)
+        info = field_info(self._turns) if isinstance(self, OneAxis) else {}
+        context.report(self, "joint", read, _FIELDS | info)
 
     def _where(self, context: BuildContext) -> np.ndarray:
         return self.position
 
-    def _constrain(self, coupling: _Coupling) -> None:
+    def _constrain(self, coupling: Coupling) -> None:
         raise NotImplementedError
-
-    def _coordinates(self, frames: Frames, a: _Side, b: _Side) -> dict[str, np.ndarray]:
-        return {}
 
 
 @public
@@ -146,22 +81,84 @@ class BallJoint(Joint):
     def __init__(self, a: Frame, b: Frame, position: ArrayLike, *, name: str | None = None) -> None:
         super().__init__(a, b, position, name)
 
-    def _constrain(self, coupling: _Coupling) -> None:
+    def _constrain(self, coupling: Coupling) -> None:
         coupling.together()
 
 
-@public
-class Hinge(Joint):
-    """`b` turns about an axis fixed in `a`. Its results also have `angle`, from -π to π.
+def _limits(value: Any, what: str) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        lower, upper = (x if abs(x) == math.inf else checks.number(x, what) for x in value)
+        if lower < upper:
+            return float(lower), float(upper)
+    raise checks.refuse(what, value, "Give (lower, upper), rising. Either may be infinite.")
+
+
+class OneAxis(Joint):
+    """Its results also have `travel`, `speed` and `effort`: all that acts on `b` along the axis.
+    `force` and `torque` include that. Each load below acts on `b`, and back on `a`.
 
     Parameters
     ----------
     a, b : bodies, or `WORLD`.
     position, axis : (3,), in world coordinates at t = 0.
-    angle : signal, rad. Drives `b` round the axis, right-handed, from where the model has it.
+    initial : the travel where the model has the joint.
+    effort : signal. The load of a motor along the axis.
+    stiffness, damping, rest : a load of -stiffness (travel - rest) - damping · speed. `rest` is a
+        signal, so these also make a servo.
+    friction : the load of dry friction, not a coefficient. Under it the joint sticks.
+    limits : (lower, upper) travel, where plastic stops are. Either may be infinite.
     """
 
+    _turns: bool
+    _driven_by: str  # the setting that prescribes its motion
     axis = Checked(checks.direction)
+    initial = Checked(checks.number, 0.0)
+    effort = Checked(checks.optional(signal), None)
+    stiffness = Checked(checks.non_negative, 0.0)
+    damping = Checked(checks.non_negative, 0.0)
+    rest = Checked(signal, 0.0)
+    friction = Checked(checks.non_negative, 0.0)
+    limits = Checked(checks.optional(_limits), None)
+
+    @property
+    def _drive(self) -> Signal:
+        return getattr(self, self._driven_by)
+
+    @property
+    def _has_friction(self) -> bool:
+        return self.friction > 0
+
+    def _check(self, label: str) -> None:
+        """The settings that depend on each other, and may be set one at a time."""
+        if self.effort is not None and self._drive is not None:
+            raise ModelError(
+                f"{label}: it has both an effort and an {self._driven_by}. Give only one: a drive "
+                "takes whatever effort it needs. For a servo, give stiffness, damping and rest."
+            )
+        if self.limits and not self.limits[0] <= self.initial <= self.limits[1]:
+            remedy = "Start within its limits, {:g} to {:g}, or widen them.".format(*self.limits)
+            raise checks.refuse(f"{label}: initial", self.initial, remedy)
+
+    def _build(self, context: BuildContext) -> None:
+        self._check(context.label(self))
+        if self.rest != 0.0 and not self.stiffness:
+            checks.warn(f"{context.label(self)}: its rest does nothing. Give it a stiffness.")
+        super()._build(context)
+
+    def _motions(self, record: Any) -> list[tuple[Signal, float, bool]]:
+        return [(self._drive, getattr(record, self._driven_by), self._turns)]
+
+
+@public
+class Hinge(OneAxis):
+    __doc__ = (
+        "`b` turns about an axis fixed in `a`, right-handed. Units are rad and N·m.\n\n"
+        "Its `angle` is from -π to π, from where the model has it. Its travel counts whole turns."
+        f"\n{inspect.getdoc(OneAxis)}\n"
+        "angle : signal. Drives `b` round the axis, from where the model has it."
+    )
+
+    _turns, _driven_by = True, "angle"
     angle = Checked(checks.optional(signal))
 
     def __init__(
@@ -172,39 +169,38 @@ class Hinge(Joint):
         axis: ArrayLike,
         *,
         angle: Signal = None,
+        initial: float = 0,
+        effort: Signal = None,
+        stiffness: float = 0,
+        damping: float = 0,
+        rest: Signal = 0,
+        friction: float = 0,
+        limits: tuple[float, float] | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(a, b, position, name)
-        self.axis, self.angle = axis, angle
+        self.axis, self.angle, self.initial, self.effort = axis, angle, initial, effort
+        self.stiffness, self.damping, self.rest = stiffness, damping, rest
+        self.friction, self.limits = friction, limits
+        self._check(self.label)
 
-    def _constrain(self, coupling: _Coupling) -> None:
-        zero, quarter = _normals(self.axis)
+    def _constrain(self, coupling: Coupling) -> None:
         coupling.together()
-        coupling.right_angles((zero, self.axis), (quarter, self.axis))
+        coupling.right_angles(*((normal, self.axis) for normal in normals(self.axis)))
         if self.angle is not None:
-            coupling.motor(zero, quarter, self.angle)
-
-    def _coordinates(self, frames: Frames, a: _Side, b: _Side) -> dict[str, np.ndarray]:
-        dial = _normals(self.axis)
-        x, y = (np.vecdot(a.turned(frames, mark), b.turned(frames, dial[0])) for mark in dial)
-        return {"angle": np.arctan2(y, x)}
-
-    def _motions(self, record: Any) -> list[tuple[Signal, float, bool]]:
-        return [(self.angle, record.angle, True)]
+            coupling.motor(self.axis, self.angle)
 
 
 @public
-class Slider(Joint):
-    """`b` slides along an axis fixed in `a`, without turning. Its results also have `offset`.
+class Slider(OneAxis):
+    __doc__ = (
+        "`b` slides along an axis fixed in `a`, without turning. Units are m and N.\n\n"
+        "Its `offset` is from where the model has it."
+        f"\n{inspect.getdoc(OneAxis)}\n"
+        "offset : signal. Drives `b` along the axis, from where the model has it."
+    )
 
-    Parameters
-    ----------
-    a, b : bodies, or `WORLD`.
-    position, axis : (3,), in world coordinates at t = 0.
-    offset : signal, m. Drives `b` along the axis, from where the model has it.
-    """
-
-    axis = Checked(checks.direction)
+    _turns, _driven_by = False, "offset"
     offset = Checked(checks.optional(signal))
 
     def __init__(
@@ -215,23 +211,26 @@ class Slider(Joint):
         axis: ArrayLike,
         *,
         offset: Signal = None,
+        initial: float = 0,
+        effort: Signal = None,
+        stiffness: float = 0,
+        damping: float = 0,
+        rest: Signal = 0,
+        friction: float = 0,
+        limits: tuple[float, float] | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(a, b, position, name)
-        self.axis, self.offset = axis, offset
+        self.axis, self.offset, self.initial, self.effort = axis, offset, initial, effort
+        self.stiffness, self.damping, self.rest = stiffness, damping, rest
+        self.friction, self.limits = friction, limits
+        self._check(self.label)
 
-    def _constrain(self, coupling: _Coupling) -> None:
+    def _constrain(self, coupling: Coupling) -> None:
         driven = self.offset is not None
-        normals = np.array([self.axis * driven, *_normals(self.axis)])
-        coupling.guide(normals, self.offset if driven else 0.0)
+        directions = np.array([self.axis * driven, *normals(self.axis)])
+        coupling.guide(directions, self.offset if driven else 0.0)
         coupling.aligned()
-
-    def _coordinates(self, frames: Frames, a: _Side, b: _Side) -> dict[str, np.ndarray]:
-        chord = (frames.q[:, b.point] - frames.q[:, a.point])[:, :3]
-        return {"offset": np.vecdot(chord, a.turned(frames, self.axis))}
-
-    def _motions(self, record: Any) -> list[tuple[Signal, float, bool]]:
-        return [(self.offset, record.offset, False)]
 
 
 def _cross_axes(value: Any, what: str) -> np.ndarray:
@@ -261,7 +260,7 @@ class UniversalJoint(Joint):
         super().__init__(a, b, position, name)
         self.axes = axes
 
-    def _constrain(self, coupling: _Coupling) -> None:
+    def _constrain(self, coupling: Coupling) -> None:
         coupling.together()
         coupling.right_angles(tuple(self.axes))
 
@@ -276,7 +275,7 @@ class Weld(Joint):
     def _where(self, context: BuildContext) -> np.ndarray:
         return (self.a if self.b is WORLD else self.b)._pose(context)[0]
 
-    def _constrain(self, coupling: _Coupling) -> None:
+    def _constrain(self, coupling: Coupling) -> None:
         coupling.together()
         coupling.aligned()
 
@@ -319,10 +318,3 @@ def _check_holds(context: BuildContext, dependents: list[int]) -> None:
             f"{builder.owner}: both sides are fixed or driven, so it has nothing free to hold. "
             "Put it on a RigidBody, or remove it."
         )
-
-
-def _normals(axis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two unit vectors that make a right-handed set with a unit axis."""
-    first = np.cross(axis, np.eye(3)[np.argmin(abs(axis))])
-    first /= np.linalg.norm(first)
-    return first, np.cross(axis, first)

@@ -1,8 +1,8 @@
-"""The constraints that joints are made of."""
+"""The constraints that joints are made of, and the spring along a joint's axis."""
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.printer import kernels
+from femrigid.symbolic.codegen.printer import function, kernels, module
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import span
 
@@ -65,4 +65,13 @@ def motor() -> str:
     return kernels("motor", inputs, FullLaw(constraints=[lag], reaction=b))
 
 
-GENERATED = [coincidence, distance, guide, right_angles, motor]
+def joint_spring() -> str:
+    """The effort of a spring and a damper along the axis, and the spring's energy."""
+    arguments = sp.symbols("stiffness damping rest travel speed", real=True)
+    stiffness, damping, rest, travel, speed = arguments
+    energy = stiffness * (travel - rest) ** 2 / 2
+    effort = -energy.diff(travel) - damping * speed
+    return module(function("spring_effort", arguments, [effort, energy]))
+
+
+GENERATED = [coincidence, distance, guide, right_angles, motor, joint_spring]
