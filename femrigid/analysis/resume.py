@@ -13,7 +13,8 @@ from femrigid.analysis import fingerprint
 from femrigid.components.context import Description
 from femrigid.components.model import Model
 from femrigid.components.signals import splines
-from femrigid.components.signals.signals import Column, Input, is_input
+from femrigid.components.signals.compiler import sample
+from femrigid.components.signals.signals import Column, Input, inputs_of, is_input
 from femrigid.results.state import Record, State
 from femrigid.results.storage.reader import Source
 from femrigid.results.stored import StoredResult
@@ -155,12 +156,35 @@ def inputs_as_in(state: State, model: Description) -> Iterator[set[Column]]:
         for motion in (part._motions(state[name]) if name in state else ())
         if is_input(motion[0])
     ]
-    with _set_to({column.source: column.source.value for column, _, _ in motions}):
-        for (source, index), value, _ in motions:
-            if np.ndim(source.value):
-                value = np.where(np.arange(3) == index, value, source.value)
-            source.value = value
-        yield {column for column, _, is_angle in motions if is_angle}
+    columns: list[Any] = list({x: None for motion in motions for x in inputs_of(motion[0])})
+    with _set_to({column.source: column.source.value for column in columns}):
+        plain = [motion for motion in motions if isinstance(motion[0], Column)]
+        for column, value, _ in plain:
+            _set_column(column, value)
+        if unknown := [x for x in columns if x not in {motion[0] for motion in plain}]:
+            _solve_for(unknown, motions, state.time)
+        yield {column for column, _, is_angle in plain if is_angle}
+
+
+def _set_column(column: Any, value: float) -> None:
+    source, index = column
+    source.value = np.where(np.arange(3) == index, value, source.value) if source._vector else value
+
+
+def _solve_for(columns: list[Any], motions: list[Any], time: float) -> None:
+    """Set inputs that stand only in expressions, so that those have their values in a state."""
+    from scipy.optimize import least_squares
+
+    signals, values, are_angles = zip(*motions, strict=True)
+
+    def misses(guess: np.ndarray) -> np.ndarray:
+        for column, value in zip(columns, guess, strict=True):
+            _set_column(column, value)
+        gaps = sample(signals, time, "An expression that holds an Input")[0] - values
+        return gaps - 2 * np.pi * np.round(gaps / (2 * np.pi)) * are_angles
+
+    present = [np.ravel(source.value)[index] for source, index in columns]
+    misses(least_squares(misses, present, xtol=1e-15, ftol=None, gtol=1e-15).x)
 
 
 @contextmanager

@@ -252,7 +252,7 @@ class BuildContext:
         rows = self.builder.signal_rows(self.sample(signals, name)[0]).tolist()
         for signal, row in zip(signals, rows, strict=True):
             if self.regime == "motion" and not isinstance(signal, float):
-                self.compiler.add(signal, row, moves)
+                self.compiler.add(signal, row, moves, f"{self.builder.owner}: {name}")
         return rows
 
     def start(self, component: Part, name: str, default: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Values that change with time.
 
 - signals: `Table`, `Input` and the checks
+- symbols: an `Input` within a SymPy expression
 - splines: a table's pieces
 - kernels: the bytecode's interpreter
 - compiler: from signals to that bytecode

@@ -1,14 +1,35 @@
 """Turn a model's signals into the program that the solver runs."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.components.signals.kernels import SIGNALS, Op, Program, drive
-from femrigid.components.signals.signals import Column, Input, Signal, Table
+from femrigid.components.signals.signals import Column, Input, Signal, Table, inputs_of
 from femrigid.engine.builder import SystemBuilder
 from femrigid.engine.system import System
+
+# The registers of an input, after those of its value and its two derivatives. The value is
+# GOAL + rate * (time - arrival).
+RATE, GAIN, GOAL, _MINUS_ARRIVAL = range(1, 5)
+
+
+class Use(NamedTuple):
+    """One place where a program reads a column of an input."""
+
+    source: Input
+    column: int
+    moves: bool  # whether the signal is a position or an angle
+    name: str  # of the component and the setting
+    program: Program
+    places: tuple[int, ...]  # in its registers: see `GOAL`
+
+    def get(self, register: int) -> float:
+        return float(self.program.registers[self.places[register]])
+
+    def set(self, register: int, value: float) -> None:
+        self.program.registers[self.places[register]] = value
 
 
 class SignalCompiler:
@@ -22,36 +43,48 @@ class SignalCompiler:
         self._results: list[tuple[int, ...]] = []
         # Angles whose whole turns are unknown. Their next value is reached by the short way.
         self.wrapped: set[Any] = set()
-        self._inputs: list[tuple[Input, int, int, bool]] = []
+        self.uses: list[Use] = []
 
-    def add(self, signal: Signal, row: int, moves: bool = False) -> None:
+    def add(self, signal: Signal, row: int, moves: bool = False, name: str = "") -> None:
         """Have a signal fill a row of `System.signals`. `moves` marks a position or an angle."""
-        first = len(self._registers)
+        first, columns = len(self._registers), inputs_of(signal)
         if not isinstance(signal, Column):
             from femrigid.symbolic.codegen.bytecode import bytecode
 
-            line = bytecode(signal)
+            line = bytecode(signal.expression if columns else signal, len(columns))
             self._registers += line.registers
+            for k, column in enumerate(columns):
+                self._read(column, first + 1 + 3 * k, moves, name)
             self._code += [(Op[op], *(r and first + r for r in rest)) for op, *rest in line.code]
             results = [r and first + r for r in line.results]
-        elif isinstance(signal.source, Table):
-            start = sum(map(len, self._pieces))
-            self._pieces.append(signal.source._pieces(signal.column))
-            op = Op.CURVE if signal.source.smooth else Op.POLYLINE
-            self._code.append((op, first, start, start + len(self._pieces[-1]), 0))
+        else:
             self._registers += [0.0] * 3
             results = [first, first + 1, first + 2]
-        else:
-            # value = goal + rate * (time - arrival)
-            goal, rate, minus_arrival, value = range(first, first + 4)
-            self._registers += [_reading(signal.source, signal.column), 0.0, 0.0, 0.0]
-            self._code += [
-                (Op.MULADD, value, 0, 2, minus_arrival),
-                (Op.MULADD, value, value, rate, goal),
-            ]
-            self._inputs.append((signal.source, signal.column, first, moves))
-            results = [value, rate, 1]
+            if isinstance(signal.source, Table):
+                start = sum(map(len, self._pieces))
+                self._pieces.append(signal.source._pieces(signal.column))
+                op = Op.CURVE if signal.source.smooth else Op.POLYLINE
+                self._code.append((op, first, start, start + len(self._pieces[-1]), 0))
+            else:
+                self._read(signal, first, moves, name)
         self._results.append((row, *results))
+
+    def _read(self, column: Column, value: int, moves: bool, name: str) -> None:
+        """Have an input fill three registers from this one on."""
+        (source, index), goal = column, len(self._registers)
+        assert isinstance(source, Input)
+        self._registers += [_reading(source, index), 0.0]
+        self._code += [(Op.MULADD, value, 0, 2, goal + 1), (Op.MULADD, value, value, value + 1, goal)]
+        places = value, value + 1, value + 2, goal, goal + 1
+        self.uses.append(Use(source, index, moves, name, self.program, places))
+
+    def apart(self, signal: Signal) -> Program:
+        """A program of its own that puts a signal into row 0. Its inputs are fed with these."""
+        compiler = SignalCompiler()
+        compiler.add(signal, 0)
+        compiler._load()
+        self.uses += compiler.uses
+        return compiler.program
 
     def install(self, builder: SystemBuilder) -> None:
         """Add the program to a builder, ahead of every batch that reads it."""
@@ -63,29 +96,31 @@ class SignalCompiler:
     @property
     def is_steered(self) -> bool:
         """Whether an input moves anything. Its speed is unknown until the run goes on."""
-        return any(moves for *_, moves in self._inputs)
+        return any(use.moves for use in self.uses)
 
     def changed_inputs(self) -> list[tuple[Input, bool]]:
         """Each input whose value is not the one last read, and whether it moves anything."""
         changed = []
-        for source, column, first, moves in self._inputs:
-            gap = _reading(source, column) - (goal := self.program.registers[first])
-            if (source, column) in self.wrapped:
+        for use in self.uses:
+            gap = _reading(use.source, use.column) - (goal := use.get(GOAL))
+            if (use.source, use.column) in self.wrapped:
                 gap = np.remainder(gap + np.pi, 2 * np.pi) - np.pi
-            if abs(gap) > 1e-12 * (abs(goal) + moves):
-                changed.append((source, moves))
+            if abs(gap) > 1e-12 * (abs(goal) + use.moves):
+                changed.append((use.source, use.moves))
         return changed
 
     def read_inputs(self, start: float, end: float) -> bool:
         """Take the inputs' values for a run between these times. True if anything jumps."""
-        jumps, registers = False, self.program.registers
-        for source, column, first, moves in self._inputs:
-            value, (goal, rate) = _reading(source, column), registers[first : first + 2]
-            if (source, column) in self.wrapped:
+        jumps = False
+        for use in self.uses:
+            value, goal = _reading(use.source, use.column), use.get(GOAL)
+            if (use.source, use.column) in self.wrapped:
                 goal += 2 * np.pi * round((value - goal) / (2 * np.pi))
-            new_rate = (value - goal) / (end - start) if moves else 0.0
-            jumps |= new_rate != rate if moves else value != goal
-            registers[first : first + 3] = value, new_rate, -end
+            rate = (value - goal) / (end - start) if use.moves else 0.0
+            jumps |= rate != use.get(RATE) if use.moves else value != goal
+            use.set(GOAL, value)
+            use.set(RATE, rate)
+            use.set(_MINUS_ARRIVAL, -end)
         self.wrapped.clear()
         return jumps
 

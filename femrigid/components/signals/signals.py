@@ -1,7 +1,9 @@
 """Values that change with time: numbers, SymPy expressions in `t`, tables and inputs."""
 
+import operator
 import sys
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -67,13 +69,35 @@ class Table(checks.Settings):
         return splines.pieces(self.times, values.reshape(len(values), -1)[:, column], self.smooth)
 
 
+def _on_symbol(operation: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
+    """An operator of `Input`."""
+
+    def method(*operands: Any) -> Any:
+        symbolic = [x._sympy_() if isinstance(x, Input) else x for x in operands]
+        return operation(*symbolic[:: -1 if reflected else 1])
+
+    return method
+
+
 @public
 class Input(checks.Settings):
     """A signal, or a vector signal, that a controller sets between calls of `advance`.
 
     `value` is held through a call. As a position or an angle, it moves to the new value at a
-    steady rate across the call.
+    steady rate across the call. It may stand in a SymPy expression, as in `lift + 0.2 * roll`;
+    with three columns it is a SymPy column there.
     """
+
+    __array_ufunc__ = None  # NumPy then leaves arithmetic to the operators below
+    __add__, __radd__ = _on_symbol(operator.add), _on_symbol(operator.add, True)
+    __sub__, __rsub__ = _on_symbol(operator.sub), _on_symbol(operator.sub, True)
+    __mul__, __rmul__ = _on_symbol(operator.mul), _on_symbol(operator.mul, True)
+    __truediv__, __rtruediv__ = _on_symbol(operator.truediv), _on_symbol(operator.truediv, True)
+    __pow__, __rpow__ = _on_symbol(operator.pow), _on_symbol(operator.pow, True)
+    __lt__, __le__ = _on_symbol(operator.lt), _on_symbol(operator.le)
+    __gt__, __ge__ = _on_symbol(operator.gt), _on_symbol(operator.ge)
+    __neg__, __pos__, __abs__ = _on_symbol(operator.neg), _on_symbol(lambda x: x), _on_symbol(abs)
+    __getitem__, __rmatmul__ = _on_symbol(operator.getitem), _on_symbol(operator.matmul, True)
 
     def __init__(self, value: ArrayLike) -> None:
         self._vector = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
@@ -93,6 +117,18 @@ class Input(checks.Settings):
     def __repr__(self) -> str:
         return f"Input({np.asarray(self._value).tolist()})"
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._sympy_())
+
+    def _sympy_(self) -> Any:
+        import sympy as sp
+
+        from femrigid.components.signals.symbols import InputSymbol
+
+        if self._vector:
+            return sp.ImmutableMatrix([InputSymbol(self, k) for k in range(3)])
+        return InputSymbol(self, 0)
+
 
 class Column(NamedTuple):
     """One column of a table or an input."""
@@ -101,22 +137,26 @@ class Column(NamedTuple):
     column: int
 
 
+@dataclass(frozen=True)
+class Formula:
+    """A SymPy expression in time and in these inputs, each of which is a `bytecode.argument`."""
+
+    expression: Any
+    inputs: tuple[Column, ...]
+
+
 def signal(value: Any, what: str) -> Signal:
-    """Check a signal: the result is a float, a `Column` or a SymPy expression."""
+    """Check a signal: the result is a float, a `Column`, a `Formula` or an expression in time."""
     if isinstance(value, Table | Input):
         if _is_vector(value):
             raise checks.refuse(what, value, "Give a signal with one column, not three.")
         return Column(value, 0)
-    if isinstance(value, Column):
+    if isinstance(value, Column | Formula):
         return value
     if is_symbolic(value) and getattr(value, "free_symbols", None):
-        from femrigid.symbolic.codegen.bytecode import bytecode
-
-        try:
-            bytecode(value)
-        except ModelError as error:
-            raise checks.refuse(what, value, str(error)) from None
-        return value
+        if value.is_Matrix:
+            raise checks.refuse(what, value, "Give one expression, not a matrix.")
+        return _expression(value, what)
     try:
         return checks.number(value, what)
     except ModelError:
@@ -124,11 +164,27 @@ def signal(value: Any, what: str) -> Signal:
         raise checks.refuse(what, value, remedy) from None
 
 
+def _expression(value: Any, what: str) -> Signal:
+    from femrigid.components.signals.symbols import inputs_in
+    from femrigid.symbolic.codegen.bytecode import argument, bytecode
+
+    symbols = inputs_in(value)
+    columns = tuple(Column(symbol.source, symbol.column) for symbol in symbols)
+    if symbols == [value]:
+        return columns[0]
+    plain = value.xreplace({symbol: argument(k) for k, symbol in enumerate(symbols)})
+    try:
+        bytecode(plain, len(columns))
+    except ModelError as error:
+        raise checks.refuse(what, value, str(error)) from None
+    return Formula(plain, columns) if columns else value
+
+
 def vector_signal(value: Any, what: str) -> tuple[Signal, ...]:
     """Check a vector signal, and split it into three."""
     if isinstance(value, Table | Input) and _is_vector(value):
         return tuple(Column(value, k) for k in range(3))
-    if isinstance(value, str | bytes | Column | Mapping | Set) or not (
+    if isinstance(value, str | bytes | Column | Input | Mapping | Set) or not (
         np.iterable(value) or hasattr(value, "shape")
     ):
         parts = []
@@ -140,8 +196,16 @@ def vector_signal(value: Any, what: str) -> tuple[Signal, ...]:
     return tuple(signal(part, f"{what}[{k}]") for k, part in enumerate(parts))
 
 
+def inputs_of(signal: Signal) -> tuple[Column, ...]:
+    """The columns of inputs that a checked signal reads."""
+    if isinstance(signal, Formula):
+        return signal.inputs
+    return (signal,) if isinstance(signal, Column) and isinstance(signal.source, Input) else ()
+
+
 def is_input(signal: Signal) -> bool:
-    return isinstance(signal, Column) and isinstance(signal.source, Input)
+    """Whether it is an input, or holds one."""
+    return bool(inputs_of(signal))
 
 
 def is_symbolic(value: Any) -> bool:

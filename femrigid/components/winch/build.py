@@ -17,7 +17,6 @@ from femrigid.components.lines.kernels import LINK, SEGMENT, axial_law
 from femrigid.components.lines.lines import Line, LinkChain
 from femrigid.components.lines.parts import LINE_FIELDS, LineParts
 from femrigid.components.lines.sections import segment_count
-from femrigid.components.signals.compiler import SignalCompiler
 from femrigid.components.signals.kernels import Op, Program, drive
 from femrigid.components.signals.signals import Column, Input, is_symbolic
 from femrigid.components.winch.drum import DRIVEN, HISTORY, LOOSE, OUTPUTS, PULLED, Feed
@@ -281,10 +280,7 @@ def _control(context: BuildContext, winch: Any, drum: WinchEvents, paid: PaidOut
             drum.mode, drum.speed = DRIVEN, asked
         is_input = isinstance(speed, Column) and isinstance(speed.source, Input)
         if not (is_input or isinstance(speed, float)):
-            compiler = SignalCompiler()
-            compiler.add(speed, 0)
-            compiler._load()
-            drum.set(program=compiler.program, evaluate=drive.address)
+            drum.set(program=context.compiler.apart(speed), evaluate=drive.address)
             drum.clock = System(signals=np.zeros((1, 4)))
     drum.fastest = abs(drum.speed)
     if not drum.at_rest:

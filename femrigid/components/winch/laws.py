@@ -111,9 +111,7 @@ def tension_law(function: Callable[..., Any]) -> Bytecode:
         value = trace.value(law)
     except ModelError as error:
         raise ModelError(f"Note that {error}") from None
-    writer = _Writer(trace)
-    writer.registers += [0.0, 0.0]
-    writer._known.update({length: 1, speed: 2})
+    writer = _Writer(trace, [length, speed])
     derivatives = [Derivative(trace, {x: 1})(value) for x in (length, speed)]
     results = [writer.register(x) for x in (value, *derivatives)]
     return Bytecode(writer.registers, writer.code, results)

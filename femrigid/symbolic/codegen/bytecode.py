@@ -56,25 +56,37 @@ class _TimeTrace(Trace):
         return [] if isinstance(self.steps[symbol], sp.floor) else super().derivatives(symbol)
 
 
+def argument(index: int, order: int = 0) -> sp.Symbol:
+    """A further function of time that an expression may hold, or a derivative of that."""
+    return sp.Symbol(f"argument{index}" + "_dot" * order, real=True)
+
+
 @lru_cache(maxsize=256)
-def bytecode(expression: sp.Expr) -> Bytecode:
-    """Translate a signal. A `ModelError` holds only the remedy."""
-    if strangers := sorted(str(x) for x in expression.free_symbols if str(x) != "t"):
-        raise ModelError(f"It may depend on femrigid.t alone: put a number for {strangers[0]}.")
+def bytecode(expression: sp.Expr, arguments: int = 0) -> Bytecode:
+    """Translate a signal. A `ModelError` holds only the remedy.
+
+    From 1 on, each `argument` has three registers to fill: its value and its two derivatives.
+    """
+    given = [argument(k, order) for k in range(arguments) for order in range(3)]
+    times = expression.free_symbols - set(given)
+    if strangers := sorted(str(x) for x in times if str(x) != "t"):
+        raise ModelError(
+            f"It may depend on femrigid.t alone: put a number for {strangers[0]}, or an Input."
+        )
     trace = _TimeTrace()
-    rate = Derivative(trace, {t: 1})
+    rate = Derivative(trace, {t: 1, **{x: given[k + 1] for k, x in enumerate(given) if k % 3 < 2}})
 
     def orders(x: sp.Expr) -> list[sp.Expr]:
         return [x, rate(x), rate(rate(x))]
 
     try:
-        value = trace.value(expression.xreplace(dict.fromkeys(expression.free_symbols, t)).doit())
+        value = trace.value(expression.xreplace(dict.fromkeys(times, t)).doit())
     except ModelError as error:
         raise ModelError(f"Give a Table instead, or note that {error}") from None
     # A high power of a wave is a row of narrow pulses.
     powers = (abs(float(x.exp)) for x in expression.atoms(sp.Pow) if x.exp.is_number)
     sharpness, guards = max(1, round(max(powers, default=0) ** 0.5 / 1.5)), []
-    for symbol in trace.needs([value], {t}):
+    for symbol in trace.needs([value], {t, *given}):
         step = trace.steps[symbol]
         if isinstance(step, sp.sin | sp.cos | sp.exp | sp.tanh | sp.erf | sp.atan2):
             kind = "WAVE" if isinstance(step, sp.sin | sp.cos) else "BELL"
@@ -83,7 +95,7 @@ def bytecode(expression: sp.Expr) -> Bytecode:
             # Between two turning points of its test, a branch cannot be left and entered again.
             guards.append(("SELECT", [derivative] * 3))
 
-    writer = _Writer(trace)
+    writer = _Writer(trace, given)
     results = [writer.register(x) for x in orders(value)]
     for kind, operands in guards:
         writer.emit(kind, *map(writer.register, operands))
@@ -91,9 +103,9 @@ def bytecode(expression: sp.Expr) -> Bytecode:
 
 
 class _Writer:
-    def __init__(self, trace: Trace) -> None:
-        self.registers, self.code = [0.0], list[tuple[Any, ...]]()
-        self._trace, self._known = trace, {t: 0}
+    def __init__(self, trace: Trace, given: list[sp.Symbol]) -> None:
+        self.registers, self.code = [0.0] * (1 + len(given)), list[tuple[Any, ...]]()
+        self._trace, self._known = trace, {x: k for k, x in enumerate([t, *given])}
 
     def emit(self, operation: str, *operands: int) -> int:
         self.code.append((operation, len(self.registers), *operands, 0, 0)[:5])
