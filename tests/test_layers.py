@@ -13,8 +13,8 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "femrigid"
 FILES = sorted(PACKAGE.rglob("*.py"))
 FEATURES = (
-    "bodies lines winch loads joints custom rods sheaves flexible gravity contact floor water "
-    "members wind potential_flow fused_tether"
+    "bodies lines winch loads contact joints custom rods sheaves flexible gravity floor water "
+    "members wind potential_flow air magnetism fused_tether"
 )
 # In these folders each group imports only from itself and the groups before it. A module that is
 # not named, like those of any other folder, must only be in no circle.

@@ -27,7 +27,7 @@ _GIVE = 1e-3  # rad or m: the most that a stop gives
 _THICKNESS = 5e-3
 # Factors on that contact's law. A load may have a far longer lever than the joint's own body, and
 # a joint that no weight brings back must not drift off its stop.
-_HARDER, _MORE_DAMPED = 3.0, 100.0
+_HARDER, _MORE_DAMPED = 3.0, 1000.0
 
 
 def field_info(turns: bool) -> dict[str, FieldInfo]:
