@@ -8,6 +8,7 @@ from .analysis.simulation import Simulation as Simulation
 from .analysis.simulation import simulate as simulate
 from .analysis.stress import stress as stress
 from .analysis.sweep import sweep as sweep
+from .components.air.atmosphere import Atmosphere as Atmosphere
 from .components.bodies.bodies import WORLD as WORLD
 from .components.bodies.bodies import DrivenBody as DrivenBody
 from .components.bodies.bodies import RigidBody as RigidBody
@@ -34,6 +35,8 @@ from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque
 from .components.members.members import Member as Member
+from .components.magnetism.magnetism import ElectricCurrent as ElectricCurrent
+from .components.magnetism.magnetism import MagneticDipole as MagneticDipole
 from .components.model import Model as Model
 from .components.potential_flow.data import HydroData as HydroData
 from .components.potential_flow.matrices import HydroMatrices as HydroMatrices

@@ -183,7 +183,7 @@ class BuildContext:
         return found
 
     def _note_idle_drag(self) -> None:
-        if any(getattr(part, "_is_water", False) for part in self.model):
+        if any(getattr(x, kind, False) for x in self.model for kind in ("_is_water", "_is_air")):
             return
         for part, items in self._declared.items():
             shapes = [item for item in items if isinstance(item, Volume | Hull)]
@@ -191,7 +191,7 @@ class BuildContext:
                 if any(np.any(getattr(shape, name)) for shape in shapes):
                     checks.warn(
                         f"{self.label(part)}: its {name} does nothing, because the model has no "
-                        "fluid. Add a Water; for air, Water(density=1.2, surface=1e5)."
+                        "fluid. Add a Water or an Atmosphere."
                     )
                     break
 

@@ -1,6 +1,7 @@
 """Central gravity.
 
-- laws, kernels: the pull, and the reference point's orbit
+- laws, kernels: the pull, and the reference point's orbit round a sphere
+- reference: that orbit where it is perturbed, and the lowest that anything gets
 - gravity: `CentralGravity`
 """
 

@@ -1,7 +1,7 @@
 """Gravity toward a centre, and the reference point that falls with a model in orbit."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,7 +18,11 @@ from femrigid.components.gravity.kernels import (
     CENTRAL_SEGMENT,
     FOLLOWING,
     FREE_FALL,
+    OBLATE_MASS,
+    OBLATE_SEGMENT,
+    TOGETHER,
 )
+from femrigid.components.gravity.reference import LOWEST, PERTURBED_FALL, Lowest, Orbit
 from femrigid.components.report import Reader
 from femrigid.engine.builder import POINT, SystemBuilder
 from femrigid.engine.frames import Frames
@@ -28,8 +32,7 @@ from femrigid.results.fields import POSITION
 
 # Half of a link's mass this far from each end has the moment of inertia of the whole link.
 _LINK_INSET = (1 - 3**-0.5) / 2
-# Masses farther apart than this fraction of their distance from the centre share no orbit.
-_TOGETHER = 0.1
+_GRAZE = 1e-7  # of the radius: so far may what stands on the surface sink into it unnoticed
 # The tide strains a tether by parts in a billion, so errors are judged by this fraction of its
 # length.
 _FINER = 0.01
@@ -37,9 +40,15 @@ _FINER = 0.01
 _PLACES = {"point": "position", "body": "center_of_mass", "line": "nodes"}
 
 
+def _oblateness(value: Any, what: str) -> float:
+    if not abs(checks.number(value, what)) <= 0.5:
+        raise checks.refuse(what, value, "Give a pure number up to 0.5; the Earth's is 1.0826e-3.")
+    return float(value)
+
+
 @public
 class CentralGravity(Field):
-    """The gravity of a sphere centred on the origin, for `Model(gravity=...)`.
+    """The gravity of a planet centred on the origin, with its pole along +z, for `Model(gravity=...)`.
 
     It pulls on lines, point masses and bodies, and puts the gravity-gradient torque on bodies.
     The potential energy is zero at infinity.
@@ -52,17 +61,37 @@ class CentralGravity(Field):
     Parameters
     ----------
     mu : m³/s², the gravitational parameter; the Earth's is 3.986004418e14.
+    j2 : the oblateness. It acts on all masses, but a body's gradient torque stays a sphere's.
+    radius : m, at the equator. `j2` and an `Atmosphere` need it. What gets under it earns a warning.
+    spin : rad/s about +z, from the world's axes at t = 0. Air and magnetic field turn with it.
     """
 
     mu = Checked(checks.positive)
+    j2 = Checked(_oblateness, 0.0)
+    radius = Checked(checks.optional(checks.positive), None)
+    spin = Checked(checks.number, 0.0)
 
-    def __init__(self, mu: float) -> None:
-        self.mu = mu
+    def __init__(
+        self, mu: float, *, j2: float = 0, radius: float | None = None, spin: float = 0
+    ) -> None:
+        self.mu, self.j2, self.radius, self.spin = mu, j2, radius, spin
+        self._check()
+
+    @classmethod
+    def earth(cls) -> Self:
+        """The Earth of WGS 84 and EGM96, with its oblateness and its spin."""
+        return cls(3.986004418e14, j2=1.08262668e-3, radius=6378137, spin=7.292115e-5)
 
     def __repr__(self) -> str:
-        return f"CentralGravity({self.mu!r})"
+        given = (f", {x}={getattr(self, x)!r}" for x in ("j2", "radius", "spin") if x in vars(self))
+        return f"CentralGravity({self.mu!r}{''.join(given)})"
+
+    def _check(self) -> None:
+        if self.j2 and self.radius is None:
+            raise checks.refuse("CentralGravity: j2", self.j2, "Give the radius that it refers to.")
 
     def _prepare(self, context: BuildContext) -> None:
+        self._check()
         # Any place in the model keeps the digits until the centre of mass is known.
         context._anchored = False
 
@@ -79,6 +108,8 @@ class CentralGravity(Field):
                     f"{self!r}. Measure its position from the centre of the planet."
                 )
             masses[nodes] += self._pull(builder, item)
+        if self.radius and masses.any():
+            _watch_surface(context, self.radius)
         anchors, driven = _anchors(context), _driven(builder)
         if anchors - set(driven) or not masses.any() or (anchors and context.regime != "motion"):
             return
@@ -92,8 +123,7 @@ class CentralGravity(Field):
         else:
             _restore_digits(context)
             _centre(context, masses)
-            orbit = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
-            builder.add(FREE_FALL, np.zeros((1, 0)), orbit)
+            self._let_fall(context)
         elastic = (line.nodes[0] for _, line in context.having(Segments) if not line.rigid)
         for first in {builder.range_of(node).nodes[0] for node in elastic}:
             builder.range_of(first).size *= _FINER
@@ -103,19 +133,40 @@ class CentralGravity(Field):
                 read = partial(_relative, report.read, field)
                 context.reports[name] = report.extended(read, {f"relative_{field}": POSITION})
 
+    @property
+    def _oblateness(self) -> float:
+        return self.j2 and self.j2 * self.radius**2
+
+    def _let_fall(self, context: BuildContext) -> None:
+        builder = context.builder
+        if not (self.j2 or any(getattr(x, "_perturbs_orbit", False) for x in context.model)):
+            conic = [self.mu, context.time, *builder.reference[:2, :3].ravel()]
+            builder.add(FREE_FALL, np.zeros((1, 0)), conic)
+            return
+        orbit = Orbit.starting(self.mu, self._oblateness, context.time, builder.reference)
+        nodes, densities, amounts, _ = _mass_table(context)
+        builder.add(PERTURBED_FALL, nodes[:, None], densities[:, None], amounts[:, None], batch=orbit)
+        # It moves every point between steps, and must do so before any other element looks.
+        builder.batches = {orbit: builder.batches[orbit], **builder.batches}
+
     def _pull(self, builder: SystemBuilder, item: Mass | Segments) -> Any:
         """Add the elements that pull on it, and return the mass on each of its points."""
+        on_mass, on_segment, *oblate = (
+            (OBLATE_MASS, OBLATE_SEGMENT, self._oblateness)
+            if self.j2
+            else (CENTRAL_MASS, CENTRAL_SEGMENT)
+        )
         if isinstance(item, Mass):
-            builder.add(CENTRAL_MASS, [item.point], [self.mu, 1], builder.signal_rows(item.mass))
+            builder.add(on_mass, [item.point], [self.mu, 1, *oblate], builder.signal_rows(item.mass))
             if item.inertia is not None:
                 inertia = item.inertia[np.triu_indices(3)]
                 builder.add(CENTRAL_GRADIENT, [item.point, item.rotation], [self.mu, *inertia])
             return item.mass
         density, inset = item.cable.mass_per_length, _LINK_INSET if item.rigid else 0.0
-        builder.add(CENTRAL_SEGMENT, item.pairs, [self.mu, density, inset], item.rests[:, None])
+        builder.add(on_segment, item.pairs, [self.mu, density, inset, *oblate], item.rests[:, None])
         lengths = np.convolve([builder.signals[row] for row in item.rests], [0.5, 0.5])
         if winch := item.winch:
-            builder.add(CENTRAL_MASS, [winch.mount], [self.mu, density], [winch.stowed])
+            builder.add(on_mass, [winch.mount], [self.mu, density, *oblate], [winch.stowed])
             lengths[0] += builder.signals[winch.stowed]
         return density * lengths
 
@@ -127,6 +178,45 @@ def _massive(context: BuildContext) -> list[tuple[Component, Any]]:
 
 def _points(item: Mass | Segments) -> np.ndarray:
     return np.array([item.point]) if isinstance(item, Mass) else item.nodes
+
+
+def _mass_table(context: BuildContext) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each point with mass: its node, a density and the signal that this multiplies, its owner."""
+    (one,), rows = context.builder.signal_rows(1.0), []
+    for k, (_, item) in enumerate(_massive(context)):
+        if isinstance(item, Mass):
+            rows.append([[item.point, item.mass, one, k]])
+        else:
+            # A node counts as the segment behind it, and so as nothing while it is stowed.
+            rests, count = np.append(item.rests[0], item.rests), len(item.nodes)
+            densities = np.full(count, item.cable.mass_per_length)
+            rows.append(np.column_stack([item.nodes, densities, rests, np.full(count, k)]))
+    table = np.concatenate(rows)
+    nodes, densities, amounts, owners = table[np.sort(np.unique(table[:, 0], True)[1])].T
+    return nodes.astype(int), densities, amounts.astype(int), owners.astype(int)
+
+
+def _watch_surface(context: BuildContext, radius: float) -> None:
+    """Warn once, of the first thing that gets under the surface."""
+    nodes, _, amounts, owners = _mass_table(context)
+    lowest, limit = Lowest(distances=np.full(len(nodes), np.inf)), [radius * (1 - _GRAZE)]
+
+    def look(places: np.ndarray) -> bool:
+        distances = np.minimum(lowest.distances, np.linalg.norm(places[..., :3], axis=1))
+        distances[context.assembled.system.signals[amounts, 0] == 0] = np.inf
+        if distances.min() < limit[0]:
+            part, limit[0] = _massive(context)[owners[distances.argmin()]][0], 0.0
+            checks.warn(
+                f"{context.label(part)} gets {radius - distances.min():.4g} m under the planet's "
+                "radius, and nothing stops it there. Measure positions from the centre, and end a "
+                "descent with simulate(until=...)."
+            )
+        return False
+
+    context.at_rest.append(lambda x: look(x.system.q[nodes] + x.system.reference[0]))
+    if context.regime == "motion":
+        context.builder.add(LOWEST, nodes[:, None], signals=amounts[:, None], batch=lowest)
+        context.watchers.append(lambda x, _: look(x.q[-1, nodes] + x.reference[-1, 0]))
 
 
 def _anchors(context: BuildContext) -> set[int]:
@@ -174,7 +264,7 @@ def _centre(context: BuildContext, masses: np.ndarray) -> None:
     # most, so the first one chooses.
     groups = (_points(item) for _, item in _massive(context))
     first = q[next(nodes[0] for nodes in groups if masses[nodes[0]] or len(nodes) > 1)]
-    reach = _TOGETHER * np.linalg.norm(first + builder.reference[0])
+    reach = TOGETHER * np.linalg.norm(first + builder.reference[0])
     weights = masses * (np.linalg.norm(q - first, axis=1) <= reach)
     _move_reference(builder, np.array([weights @ q, weights @ v]) / weights.sum())
 

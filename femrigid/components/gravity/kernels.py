@@ -6,11 +6,19 @@ from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import dot, mat, norm, vec
 from femrigid._numba.structs import Compiled
 from femrigid.engine.system import GROUND, OK, Batch, Element, System
-from femrigid.generated import central_gradient, central_mass, central_segment
+from femrigid.generated import (
+    central_gradient,
+    central_mass,
+    central_segment,
+    oblate_mass,
+    oblate_segment,
+)
 
 # The longest step, as a fraction of the time in which the field changes. Error control alone could
 # step from far out over a whole close pass, and see no tide at either end.
-_LONGEST_STEP = 0.25
+LONGEST_STEP = 0.25
+# Masses farther apart than this fraction of their distance from the centre share no orbit.
+TOGETHER = 0.1
 _INSTANT = 1e-4  # s: longer than any gap that the stepper crosses without a step
 
 
@@ -77,7 +85,7 @@ def _fall(system: System, batch: Batch) -> int:
 def _limit_step(system: System, batch: Batch) -> int:
     distance = norm(system.reference[0])
     speed = max(norm(system.reference[1]), math.sqrt(batch.parameters[0, 0] / distance))
-    system.reach = min(system.reach, _LONGEST_STEP * distance / speed)
+    system.reach = min(system.reach, LONGEST_STEP * distance / speed)
     return OK
 
 
@@ -110,5 +118,8 @@ CENTRAL_MASS = Element.generated(central_mass)
 # Nodes: two points. Parameters: μ, mass per length, and how far from its end each half of the
 # mass sits, as a fraction of the chord. Signals: the unstretched length.
 CENTRAL_SEGMENT = Element.generated(central_segment)
+# The same two, with a last parameter: J2 times the square of the radius.
+OBLATE_MASS = Element.generated(oblate_mass)
+OBLATE_SEGMENT = Element.generated(oblate_segment)
 # Nodes: a centre of mass and its rotation. Parameters: μ, and the inertia's upper triangle.
 CENTRAL_GRADIENT = Element.generated(central_gradient)
