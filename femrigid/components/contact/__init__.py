@@ -7,6 +7,7 @@
 - primitives, narrow_phase, broad_phase: which shapes touch, and where
 - kernels: the force and its tangent
 - solids, colliders: shapes as primitives
+- bundles: many lines as one collider
 - build: a contact pair
 - obstacles, contact: `Obstacle`, `Contact`
 """

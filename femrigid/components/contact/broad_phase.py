@@ -68,6 +68,8 @@ class ContactBatch(Batch):
     mode: int
     apart: float  # m along one line within which segments do not touch; 0 for two things
     junctions: FloatRows  # where two lines are tied: the node of each, and that distance
+    neighbours: Ints  # for bundles, in place of the last two: see `bundles.neighbours`
+    one_set: int  # whether a and b are the same bundle, whose pairs then count once
     coupled: int  # whether both sets can move
 
     pairs: int
@@ -232,14 +234,19 @@ def _overrun(system: System, primitives: Primitives) -> float:
 
 
 @inline
-def _find_row(batch: ContactBatch, code: int) -> int:
-    low, high = 0, len(batch.couples)
+def _index(codes: Ints, code: int) -> int:
+    """Where it is among ascending codes, or -1."""
+    low, high = 0, len(codes)
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if batch.couples[middle] < code else (low, middle)
-    if low == len(batch.couples) or batch.couples[low] != code:
-        return _LOOSE
-    return len(batch.a.nodes) + len(batch.b.nodes) + low
+        low, high = (middle + 1, high) if codes[middle] < code else (low, middle)
+    return low if low < len(codes) and codes[low] == code else -1
+
+
+@inline
+def _find_row(batch: ContactBatch, code: int) -> int:
+    index = _index(batch.couples, code)
+    return _LOOSE if index < 0 else len(batch.a.nodes) + len(batch.b.nodes) + index
 
 
 @routine
@@ -299,7 +306,7 @@ def _excluded(batch: ContactBatch, i: int, j: int) -> bool:
         first, second = max(i - tie[0], tie[0] - i - 1), max(j - tie[1], tie[1] - j - 1)
         if first * batch.a.rest + second * batch.b.rest < tie[2]:
             return True
-    return False
+    return (batch.one_set != 0 and j <= i) or _index(batch.neighbours, i * batch.b.count + j) >= 0
 
 
 @inline

@@ -11,6 +11,7 @@ import numpy as np
 from femrigid._numba.structs import aligned
 from femrigid.components.base import Component
 from femrigid.components.contact.broad_phase import GAP, OVERLAP, STATE, A, B, ContactBatch, bound
+from femrigid.components.contact.bundles import Bundle, neighbours
 from femrigid.components.contact.colliders import LineCollider, RigidCollider
 from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.kernels import CONTACT, GROUNDING, HISTORY_WIDTH
@@ -76,7 +77,7 @@ class ContactPair:
         mutual = isinstance(a, RigidCollider) and not self._floor
         self._batches = [self._batch(surfaces) for _ in range(1 + mutual)]
         element = GROUNDING if self._floor else CONTACT
-        rows = len(a.parts.rests) + _SPARE_ROWS if isinstance(a, LineCollider) else _SOLID_ROWS
+        rows = len(a.pairs) + _SPARE_ROWS if isinstance(a, LineCollider) else _SOLID_ROWS
         size = HISTORY_WIDTH * rows * bool(self._batches[0].friction)
         self._rows = [
             context.builder.add(element, [GROUND] * 4, batch=batch, history=size)
@@ -159,6 +160,10 @@ class ContactPair:
 
     def _refuse(self, amount: str) -> None:
         a, b = self.a.label, self.b.label
+        if isinstance(self.a, LineCollider) and isinstance(self.b, LineCollider):
+            batch = self._batches[0]
+            deepest = batch.keys[batch.values[: batch.pairs, GAP].argmin()]
+            a, b = self.a.label_at(deepest[A]), self.b.label_at(deepest[B])
         whom = "itself" if a == b else b
         opening = "" if self._floor else f"{self._context.label(self._owner)}: "
         hint = "; a line's path must keep half its diameter clear" * isinstance(
@@ -216,6 +221,9 @@ class ContactPair:
     ) -> None:
         batch, q, sites = self._batches[0], assembled.system.q, assembled.builder.sites
         near, ties = _NEIGHBOURS * max(a.size, b.size), []
+        if isinstance(a, Bundle) or isinstance(b, Bundle):
+            batch.set(neighbours=neighbours(assembled, a, b, near), one_set=a is b)
+            return
         batch.apart = near if a.parts is b.parts else 0.0
         first, second = a.parts.nodes, b.parts.nodes
         for m in first[[0, -1]].tolist():

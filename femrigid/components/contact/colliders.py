@@ -42,15 +42,29 @@ class LineCollider:
     def mass(self) -> float:
         return self.parts.cable.mass_per_length * self.parts.rest
 
+    @property
+    def lines(self) -> list["LineCollider"]:
+        """Itself, unless it is a bundle."""
+        return [self]
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """The two nodes of each segment."""
+        return np.concatenate([line.parts.pairs for line in self.lines])
+
+    def label_at(self, segment: int) -> str:
+        ends = np.cumsum([len(line.parts.rests) for line in self.lines])
+        return self.lines[np.searchsorted(ends, segment, "right")].label
+
     def nodes(self, system: System) -> np.ndarray:
         """Those that are paid out."""
         winch = self.parts.winch
         return self.parts.nodes[round(system.signals[winch.root, 0]) if winch else 0 :]
 
     def primitives(self) -> Primitives:
-        parts, count = self.parts, len(self.parts.rests)
-        winch = parts.winch
-        primitives = Primitives(kind=SEGMENTS, count=count, radius=self.size / 2, nodes=parts.pairs)
+        parts, pairs = self.parts, self.pairs
+        winch, count = parts.winch, len(pairs)
+        primitives = Primitives(kind=SEGMENTS, count=count, radius=self.size / 2, nodes=pairs)
         primitives.set(
             rest=parts.rest, rests=int(parts.rests[0]), root=int(winch.root) if winch else -1
         )
@@ -138,7 +152,8 @@ def is_solid(shape: Collider) -> bool:
 def rigid_collider(context: BuildContext, item: Component, shape: Collider) -> RigidCollider:
     label, site = context.label(item), shape.site
     own = [mass for mass in context.of(item, Mass) if mass.point == site.point]
-    mass = carried_mass(context, item, own[0]) if own else np.inf
+    # A body without mass may carry all the rest.
+    mass = carried_mass(context, item, own[0]) or context.total_mass if own else np.inf
     if not is_solid(shape):
         return RigidCollider(label, Ball(shape.radius), site.point, mass=mass)
     solid = shape.solid or Polyhedron(*shape.mesh.surface())

@@ -209,7 +209,7 @@ class FloorBuild:
 
 def _in_contact(context: BuildContext, line: Component) -> bool:
     contacts = (item for item in context.model if isinstance(item, Contact))
-    return line in context.shared(FloorBuild, lambda: {x for c in contacts for x in (c.a, c.b)})
+    return line in context.shared(FloorBuild, lambda: {x for c in contacts for x in c._needs()})
 
 
 def _history(
