@@ -18,6 +18,7 @@ from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.restart import stepped_to
 from femrigid.analysis.setup import prepare, state_of, stepper_for
 from femrigid.analysis.size import check_steps
+from femrigid.analysis.until import Ending, value_of
 from femrigid.components.model import Model
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
@@ -42,6 +43,7 @@ def simulate(
     *,
     save_every: float | None = None,
     start: State | None = None,
+    until: Callable[[State], float] | None = None,
     method: str = "auto",
     step: float | None = None,
     tolerance: float | None = None,
@@ -58,6 +60,8 @@ def simulate(
     save_every : s between frames; by default there are 200 intervals.
     start : a state to go on from, at its time. Components are matched by identity or by name.
         Without one, the model starts as described: nothing is settled first.
+    until : a function of a `State` that gives a number, checked at each frame. When its sign
+        changes, the run ends at the zero, which is the last frame.
     method : "auto", "implicit" or "explicit".
     step : s. Fixes the step, and turns error control off.
     tolerance : the error allowed in a step, relative to each component's motion; 1e-6 by default.
@@ -73,15 +77,32 @@ def simulate(
     ModelError : before any step, for a model or an argument that cannot be used.
     SolverError : if the run cannot go on. Its `result` holds the frames so far.
     """
+    settings = {"start": start, "method": method, "step": step, "tolerance": tolerance}
+    storage = output, resume, overwrite
+    return run_through(Simulation, model, duration, save_every, until, storage, progress, **settings)
+
+
+def run_through(
+    kind: "Callable[..., Simulation]",
+    model: Model,
+    duration: float,
+    save_every: float | None = None,
+    until: Callable[[State], float] | None = None,
+    storage: tuple[PathLike | None, bool, bool] = (None, False, False),
+    progress: bool | None = None,
+    **settings: Any,
+) -> Result:
+    """`simulate`, with a `Simulation` that `kind` makes. `storage` is output, resume, overwrite."""
+    (output, resume, overwrite), step = storage, settings.get("step")
     duration = checks.positive(duration, "simulate: duration")
+    if not (until is None or callable(until)):
+        raise checks.refuse("simulate: until", until, "Give a function of a State.")
     path = _destination(output, resume, overwrite)
     check_steps(duration, checks.optional(checks.positive)(step, "step"))
     resume = bool(path and resume and path.exists())
     with _as_begun(path if resume else None, model):
-        run = Simulation(
-            model, save_every=save_every, start=start, method=method, step=step, tolerance=tolerance
-        )
-        origin = run.time
+        run = kind(model, save_every=save_every, **settings)
+        origin, sign = run.time, np.sign(value_of(until, run.state)) if until else 0.0
         if path and resume and save_every is None:
             from femrigid.analysis.resume import stored_setup
 
@@ -96,12 +117,15 @@ def simulate(
     if resume:
         run._hold_inputs(origin + duration)
     with run, progress_bar(progress, duration, run.time - origin, _LAYOUT) as show:
+        ending = run._end_where(until, sign, resumed=run.time > origin) if until else None
         # The times come in blocks, since those of a long run would fill more than its frames do.
         for first in range(1, int(count) + 1, _BLOCK):
+            if ending and ending.reached:
+                break
             frames = np.arange(first, min(first + _BLOCK, count + 1))
             times = origin + np.where(frames < count, frames * interval, duration)
             times = times[run._ahead(times)] if resume else times
-            run._run(times, len(times), lambda time: show(time - origin))
+            run._run(times, len(times), lambda time: show(time - origin), ending)
     return run.result
 
 
@@ -226,6 +250,16 @@ class Simulation(checks.Settings):
         if end > self.time and self._context.compiler.read_inputs(self.time, end):
             self._stepper.restart()
 
+    def _end_where(self, until: Callable[[State], float], sign: float, resumed: bool) -> Ending:
+        """`sign` is that at the start of the whole run."""
+        stored = self.result if resumed and not sign else None
+        for time in stored.time[stored.time <= self.time] if stored else ():
+            if stored and (sign := np.sign(value_of(until, stored.at(time)))):
+                break
+        ending = Ending(until, self._context, self._stepper, sign)
+        ending.reached = resumed and ending.is_past(self.state)
+        return ending
+
     def _begin(self, model: Any, start: State | None) -> None:
         """Build the engine, and record its first frame."""
         self._context = prepare(model, stepped_to(model, start))
@@ -244,7 +278,11 @@ class Simulation(checks.Settings):
         return self._stepper, self._recorder
 
     def _run(
-        self, times: np.ndarray, stored: int, show: Callable[[float], object] | None = None
+        self,
+        times: np.ndarray,
+        stored: int,
+        show: Callable[[float], object] | None = None,
+        ending: Ending | None = None,
     ) -> None:
         """Step through these times, and keep the frames of the first `stored`."""
         if not (left := len(times)):
@@ -252,7 +290,7 @@ class Simulation(checks.Settings):
         if stream := self._stream:
             stream.resumable = False
         try:
-            for frames in self._stepper.run(times):
+            for frames in (ending or self._stepper).run(times):
                 if len(frames.time):
                     self._last = Frames(*(part[-1:].copy() for part in frames))
                     if stored > 0:
@@ -268,6 +306,8 @@ class Simulation(checks.Settings):
                     stream.resumable = not left
                 if show:
                     show(self.time)
+            if stream:
+                stream.resumable = True
         except SolverError as error:
             error.result = self.result
             error.result.complete = False

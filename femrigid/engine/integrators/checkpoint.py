@@ -52,9 +52,18 @@ class Checkpoints:
         if left:
             raise TypeError(f"a fresh engine has no place for {', '.join(left)}")
 
+    def snapshot(self) -> dict[str, np.ndarray]:
+        """A copy of the whole state, which holds only for this engine."""
+        return {key: values.copy() for key, values in self._values()}
+
+    def rewind(self, snapshot: Mapping[str, np.ndarray]) -> None:
+        """Take this engine back to a snapshot of its own."""
+        self.restore(snapshot)
+        self._stepper._explicit = None  # it may have been set up for a later pattern
+
     def look(self) -> Frames:
         """The present frame, with no trace left in the work arrays."""
-        before = {key: values.copy() for key, values in self._values()}
+        before = self.snapshot()
         frames = Frames.now(self._stepper.assembled)
         self.restore(before)
         return frames
