@@ -174,7 +174,7 @@ def _derive(arguments: argparse.Namespace) -> None:
 
 def _add_simulate(commands: Any) -> None:
     add = (parser := _command(commands, "simulate", _simulate)).add_argument
-    add("file", type=Path, metavar="FILE", help="a .py script that defines `model`, or MoorDyn's")
+    add("file", type=Path, metavar="FILE", help="a .py script with `model`, URDF, or MoorDyn's")
     add("--duration", type=float, required=True, metavar="T", help="s")
     add("--output", type=Path, metavar="RUN.h5", help="store the frames as they come")
     existing = parser.add_mutually_exclusive_group()
@@ -189,7 +189,7 @@ def _add_simulate(commands: Any) -> None:
 
 
 def _simulate(arguments: argparse.Namespace) -> None:
-    """Run a model from a Python script or a MoorDyn file."""
+    """Run a model from a Python script, a URDF file or a MoorDyn file."""
     import femrigid as fr
     from femrigid.importers.script import load_script
     from femrigid.results.files import require_free
@@ -202,10 +202,11 @@ def _simulate(arguments: argparse.Namespace) -> None:
         arguments.refuse("--output is FILE itself")
     if output is not None and not (arguments.resume or arguments.overwrite):
         require_free(output, "Add --resume to go on with it, or --overwrite to replace it.")
-    if file.suffix.lower() != ".py":
+    loader = {".py": load_script, ".urdf": fr.load_urdf, ".xacro": fr.load_urdf}.get(file.suffix.lower())
+    if loader is None:
         model = fr.load_moordyn(file, depth=arguments.depth)
     elif arguments.depth is None:
-        model = load_script(file)
+        model = loader(file)
     else:
         arguments.refuse("--depth is only for a MoorDyn file")
     names = "output", "resume", "overwrite", "save_every", "method", "step", "tolerance"

@@ -1,5 +1,6 @@
 """Models from elsewhere.
 
 - moordyn/: MoorDyn's input files
+- urdf/: robots' URDF files
 - script: a Python script
 """

@@ -5,6 +5,7 @@
 - rao: `Rao`
 - inertia, driven: the check of a tensor; the nodes of a driven body
 - bodies: `RigidBody`, `DrivenBody`, `WORLD`
+- pivot, massless: a body without mass, for the links of a robot
 """
 
 from femrigid._pickles import moved
