@@ -12,7 +12,7 @@ from femrigid.engine.system import System
 
 # The registers of an input, after those of its value and its two derivatives. The value is
 # GOAL + rate * (time - arrival).
-RATE, GAIN, GOAL, _MINUS_ARRIVAL = range(1, 5)
+RATE, GAIN, GOAL, MINUS_ARRIVAL = range(1, 5)
 
 
 class Use(NamedTuple):
@@ -120,7 +120,7 @@ class SignalCompiler:
             jumps |= rate != use.get(RATE) if use.moves else value != goal
             use.set(GOAL, value)
             use.set(RATE, rate)
-            use.set(_MINUS_ARRIVAL, -end)
+            use.set(MINUS_ARRIVAL, -end)
         self.wrapped.clear()
         return jumps
 
