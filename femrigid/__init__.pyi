@@ -3,6 +3,12 @@ from . import spatial as spatial
 from . import symbolic as symbolic
 from .analysis.assembly import assemble as assemble
 from .analysis.equilibrium import equilibrium as equilibrium
+from .analysis.fitting.fit import Fit as Fit
+from .analysis.fitting.fit import fit as fit
+from .analysis.fitting.sensitivity import Sensitivity as Sensitivity
+from .analysis.fitting.sensitivity import sensitivity as sensitivity
+from .analysis.linear.plant import LinearModel as LinearModel
+from .analysis.linear.plant import linearize as linearize
 from .analysis.modes import modes as modes
 from .analysis.simulation import Simulation as Simulation
 from .analysis.simulation import simulate as simulate
@@ -61,6 +67,7 @@ from .fem.properties import mass_properties as mass_properties
 from .importers.hydro.load import load_hydro as load_hydro
 from .importers.hydro.solve import solve_hydro as solve_hydro
 from .importers.moordyn import load_moordyn as load_moordyn
+from .importers.urdf.build import load_urdf as load_urdf
 from .mesh import Mesh as Mesh
 from .mesh import load_mesh as load_mesh
 from .results.result import Result as Result

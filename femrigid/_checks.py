@@ -60,6 +60,14 @@ def non_negative(value: Any, what: str) -> float:
     return float(value)
 
 
+def interval(value: Any, what: str) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        lower, upper = (x if abs(x) == math.inf else number(x, what) for x in value)
+        if lower < upper:
+            return float(lower), float(upper)
+    raise refuse(what, value, "Give (lower, upper), rising. Either may be infinite.")
+
+
 def count(value: Any, what: str) -> int:
     if not (isinstance(value, numbers.Real) and number(value, what) % 1 == 0 and float(value) >= 1):
         raise refuse(what, value, "Give a whole number, 1 or more.")

@@ -5,5 +5,6 @@
 - stream, resume, fingerprint: a run in a file, and how it goes on
 - equilibrium, continuation, modes, vibration, assembly: rest, vibration and the matrices
 - stress, body_loads, pressure, static_stress: the stress in a body of a run, or in a mesh by itself
+- linear/, fitting/: linear models; sensitivities, and parameters from measurements
 - sweep, workers, sweep_cache: many cases
 """

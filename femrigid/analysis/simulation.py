@@ -19,6 +19,7 @@ from femrigid.analysis.restart import stepped_to
 from femrigid.analysis.setup import prepare, state_of, stepper_for
 from femrigid.analysis.size import check_steps
 from femrigid.analysis.until import Ending, value_of
+from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
@@ -262,12 +263,15 @@ class Simulation(checks.Settings):
 
     def _begin(self, model: Any, start: State | None) -> None:
         """Build the engine, and record its first frame."""
-        self._context = prepare(model, stepped_to(model, start))
+        self._context = prepare(model, stepped_to(model, start), extend=self._extend)
         self._began = self.time
         self._stepper = stepper_for(self._context, **self._settings)
         self._recorder = Recorder(self._context, self._stepper)
         with announcing():
             self._run(np.array([self.time]), 1)
+
+    def _extend(self, context: BuildContext) -> None:
+        """For an analysis that adds elements of its own."""
 
     def _begin_again(self, state: State) -> tuple[Stepper, Recorder]:
         from femrigid.analysis.resume import inputs_as_in

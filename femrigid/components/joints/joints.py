@@ -1,8 +1,6 @@
 """Joints between bodies, held at position level by multipliers."""
 
 import inspect
-import math
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -85,14 +83,6 @@ class BallJoint(Joint):
         coupling.together()
 
 
-def _limits(value: Any, what: str) -> tuple[float, float]:
-    with suppress(TypeError, ValueError):
-        lower, upper = (x if abs(x) == math.inf else checks.number(x, what) for x in value)
-        if lower < upper:
-            return float(lower), float(upper)
-    raise checks.refuse(what, value, "Give (lower, upper), rising. Either may be infinite.")
-
-
 class OneAxis(Joint):
     """Its results also have `travel`, `speed` and `effort`: all that acts on `b` along the axis.
     `force` and `torque` include that. Each load below acts on `b`, and back on `a`.
@@ -118,7 +108,7 @@ class OneAxis(Joint):
     damping = Checked(checks.non_negative, 0.0)
     rest = Checked(signal, 0.0)
     friction = Checked(checks.non_negative, 0.0)
-    limits = Checked(checks.optional(_limits), None)
+    limits = Checked(checks.optional(checks.interval), None)
 
     @property
     def _drive(self) -> Signal:

@@ -1,0 +1,43 @@
+"""A run that notes its steps, or takes those of another."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from femrigid.analysis.fitting.step_log import FOLLOWING, NOTING, StepLog, follow
+from femrigid.analysis.simulation import Simulation, run_through
+from femrigid.components.context import BuildContext
+from femrigid.components.model import Model
+from femrigid.results.result import Result
+
+_FIRST_ROWS = 16_384
+
+
+class Run(NamedTuple):
+    result: Result
+    steps: np.ndarray  # the rows of a `StepLog`
+    context: BuildContext
+
+
+class _Logged(Simulation):
+    def __init__(self, log: StepLog, replays: bool, made: list[Any], *model: Any, **settings: Any) -> None:
+        self._log, self._replays = log, replays
+        super().__init__(*model, **settings)
+        log.control = control = self._stepper.control
+        if replays:
+            # The explicit method's limit has moved a little, and must not cut a step short.
+            log.tableaus, control.refinement = control.tableaus.copy(), 1.02 * control.refinement
+            follow(self._context.assembled.system, log)
+        made.append(self._context)
+
+    def _extend(self, context: BuildContext) -> None:
+        context.builder.add(FOLLOWING if self._replays else NOTING, np.zeros((1, 0)), batch=self._log)
+
+
+def logged_run(model: Model, duration: float, steps: np.ndarray | None, **options: Any) -> Run:
+    """As `simulate`. With the `steps` of an earlier run, it takes those."""
+    replays, made = steps is not None and len(steps) > 0, list[BuildContext]()
+    log = StepLog(rows=steps if replays else np.zeros((_FIRST_ROWS, 3)))
+    result = run_through(partial(_Logged, log, replays, made), model, duration, **options)
+    return Run(result, log.rows[: log.used].copy(), made[0])

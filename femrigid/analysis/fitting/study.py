@@ -1,0 +1,227 @@
+"""A measure as a function of a model's parameters, and its differences."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from femrigid import _checks as checks
+from femrigid.analysis.fitting.at_rest import Balance
+from femrigid.analysis.fitting.replay import logged_run
+from femrigid.components.context import BuildContext
+from femrigid.components.model import Model
+from femrigid.errors import FemrigidWarning, ModelError
+from femrigid.results.state import State
+
+TOLERANCE = 1e-8  # of a run
+# Fractions of a parameter: the step of a difference, and those tried for the forces at rest.
+STEP, _FORCE_STEPS = 1e-4, (1e-6, 1e-9)
+NOISE = 1e-11  # of a measure: less than this is no change
+_OF_A_RUN = "save_every", "until", "method", "step", "tolerance"
+
+Parameters = dict[str, float]
+
+
+@contextmanager
+def quietly() -> Iterator[list[warnings.WarningMessage]]:
+    """Hold warnings back: a model that is built again would give the same again."""
+    with warnings.catch_warnings(record=True) as held:
+        warnings.simplefilter("always", FemrigidWarning)
+        yield held
+
+
+class Study:
+    """The arguments that `sensitivity` and `fit` share. `caller` is the name of which."""
+
+    def __init__(
+        self,
+        caller: str,
+        build: Callable[..., Model],
+        parameters: Mapping[str, float],
+        measure: Callable[[Any], Any],
+        duration: float | None,
+        start: Any,
+        options: dict[str, Any],
+    ) -> None:
+        self.caller, self._build, self._measure = caller, build, measure
+        for name, function in ("build", build), ("measure", measure):
+            if not callable(function):
+                raise checks.refuse(f"{caller}: {name}", function, "Give a function.")
+        self.parameters = self._checked(parameters)
+        self.duration = checks.optional(checks.positive)(duration, f"{caller}: duration")
+        if not (start is None or isinstance(start, State) or callable(start)):
+            remedy = "Give a State, or a function of the model such as equilibrium."
+            raise checks.refuse(f"{caller}: start", start, remedy)
+        given = {**options, **({} if start is None else {"start": start})}
+        for name in given.keys() - ({*_OF_A_RUN, "start"} if duration else {"friction"}):
+            raise ModelError(
+                f"{caller} takes no {name!r} {'with' if duration else 'without'} a duration. A run "
+                f"takes start, {', '.join(_OF_A_RUN)}; an equilibrium takes friction."
+            )
+        self._start, self._friction = start, options.pop("friction", True)
+        self._options = {**options, "tolerance": options.get("tolerance") or TOLERANCE}
+
+    def _checked(self, parameters: Any) -> Parameters:
+        what = f"{self.caller}: parameters"
+        if not (isinstance(parameters, Mapping) and parameters):
+            raise checks.refuse(what, parameters, "Give a dict from names to numbers.")
+        try:
+            signature = inspect.signature(self._build)
+            signature.bind(**parameters)
+        except TypeError as error:
+            raise checks.refuse(what, parameters, f"They do not fit build: {error}.") from None
+        except ValueError:  # it has no signature
+            pass
+        return {name: checks.number(x, f"{what}[{name!r}]") for name, x in parameters.items()}
+
+    def model(self, parameters: Parameters) -> Model:
+        what = f"{self.caller}: what build returns"
+        return checks.instance(Model, "a Model")(self._build(**parameters), what)
+
+    def measured(self, outcome: Any) -> np.ndarray:
+        value, remedy = self._measure(outcome), "Return a finite number, or an array of them."
+        try:
+            shape = np.shape(value)
+        except ValueError:
+            shape = ()
+        return checks.array(value, f"{self.caller}: what measure returns", shape, remedy)
+
+    def run(self, model: Model, steps: np.ndarray | None = None) -> Any:
+        start = self._start(model) if callable(self._start) else self._start
+        assert self.duration is not None
+        return logged_run(model, self.duration, steps, start=start, progress=False, **self._options)
+
+    def balance(self, model: Model) -> Balance:
+        return Balance(model, self._friction, self.caller)
+
+
+class Difference(NamedTuple):
+    """The changes of the measure, for a step down and a step up in one parameter."""
+
+    down: np.ndarray
+    up: np.ndarray
+    span: float  # from the lower value of the parameter to the higher
+
+    @property
+    def derivative(self) -> np.ndarray:
+        return (self.up - self.down) / self.span
+
+
+class Point:
+    """The measure at some values of the parameters. `sizes` are what their steps are fractions of."""
+
+    def __init__(self, study: Study, parameters: Parameters, sizes: Parameters | None = None) -> None:
+        self._study, self.parameters = study, parameters
+        self._sizes = sizes or {name: abs(x) or 1.0 for name, x in parameters.items()}
+        self.model = study.model(parameters)
+        self._found = (study.run if study.duration else study.balance)(self.model)
+        self.value = study.measured(self._found.result if study.duration else self._found.state)
+        self._drives_free_motion: set[str] = set()
+        self.warnings: list[str] = []  # those of its run, if they were held back
+
+    @cached_property
+    def _centre(self) -> np.ndarray:
+        """The value, with the errors that those beside it have."""
+        return self._beside(self.parameters, None) if self._study.duration else self.value
+
+    def difference(self, name: str, fraction: float = STEP, bounds: Any = (-np.inf, np.inf)) -> Difference:
+        """Where one side is out of bounds, or gives no model, it is one-sided."""
+        value, step, refusals = self.parameters[name], fraction * self._sizes[name], []
+        with quietly():
+            rate, sides = self._rate(name), {}
+            for change in -step, step:
+                moved = {**self.parameters, name: value + change}
+                try:
+                    if bounds[0] <= moved[name] <= bounds[1]:
+                        self._study.model(moved)
+                        sides[change] = moved
+                except ModelError as error:
+                    refusals.append(error)
+            if not sides:
+                cause = refusals[0] if refusals else "its bounds leave no room."
+                raise ModelError(
+                    f"{self._study.caller}: {name} cannot be changed from {value:g} by a little, "
+                    f"so it has no derivative: {cause}"
+                )
+            found = {
+                change: self._beside(moved, None if rate is None else change * rate, name)
+                for change, moved in sides.items()
+            }
+            centre = self.value if len(found) == 2 else self._centre
+        down, up = (found.get(change, centre) - self.value for change in (-step, step))
+        return Difference(down, up, step * len(found))
+
+    def checked(self, name: str, first: Difference, bounds: Any = (-np.inf, np.inf)) -> np.ndarray:
+        """The derivative, with a warning if its two sides disagree however short the step."""
+        caller, found = self._study.caller, first
+        if name in self._drives_free_motion:
+            checks.warn(
+                f"{caller}: a change in {name} sets a free motion going, so no equilibrium is near. "
+                "Its derivatives leave that motion out."
+            )
+        if first.span < 1.5 * STEP * self._sizes[name] or not self._disagreement(first):
+            return first.derivative
+        # A strong curvature falls with the square of the step; a corner, a jump and noise do not.
+        found = self.difference(name, STEP / 8, bounds)
+        if self._disagreement(found) < self._disagreement(first) / 24:
+            return found.derivative
+        slopes = (np.ravel(x - self._centre + self.value) / (first.span / 2) for x in first[:2])
+        below, above = (side * x for side, x in zip((-1, 1), slopes, strict=True))
+        worst = abs(above - below).argmax()
+        checks.warn(
+            f"{caller}: the measure is not smooth in {name}: its derivative is {below[worst]:.4g} "
+            f"from below, and {above[worst]:.4g} from above. After a snap or an impact, or in "
+            "chaos, measure sooner, or take a mean. Else try a smaller tolerance."
+        )
+        return first.derivative
+
+    def _disagreement(self, found: Difference) -> float:
+        """The second difference, if it is not small beside the first."""
+        with quietly():
+            bend = abs(found.up + found.down - 2 * (self._centre - self.value)).max(initial=0)
+        allowed = 0.05 * abs(found.up - found.down).max(initial=0) + 100 * self.noise
+        return float(bend) if bend > allowed else 0.0
+
+    @property
+    def noise(self) -> float:
+        return NOISE * float(abs(self.value).max(initial=0)) + 1e-15
+
+    def _rate(self, name: str) -> np.ndarray | None:
+        """At rest, that of the nodes by the parameter. None if the model must be solved again."""
+        for fraction in _FORCE_STEPS if not self._study.duration and self._found.is_smooth else ():
+            value, step = self.parameters[name], fraction * self._sizes[name]
+            try:
+                models = [self._study.model({**self.parameters, name: value + x}) for x in (-step, step)]
+                found = self._found.rate(*models, step)
+            except ModelError:
+                return None
+            if found:
+                self._drives_free_motion |= {name} if found[1] else set()
+                return found[0]
+        return None
+
+    def _beside(self, parameters: Parameters, change: np.ndarray | None, name: str = "") -> np.ndarray:
+        study, model = self._study, self._study.model(parameters)
+        outcome = None if change is None else self._found.state_near(model, change)
+        if outcome is None:
+            other = study.run(model, self._found.steps) if study.duration else study.balance(model)
+            outcome = other.result if study.duration else other.state
+            if (counts := (_unknowns(self._found.context), _unknowns(other.context)))[0] != counts[1]:
+                raise ModelError(
+                    f"{study.caller}: a small change in {name} takes the model from {counts[0]} "
+                    f"nodes to {counts[1]}, so it has no derivative. Fix the count of segments."
+                )
+        if (value := study.measured(outcome)).shape != self.value.shape:
+            raise ModelError(
+                f"{study.caller}: a small change in {name} takes the measure from the shape "
+                f"{self.value.shape} to {value.shape}. Return one shape for all."
+            )
+        return value
+
+
+def _unknowns(context: BuildContext) -> int:
+    return len(context.assembled.kinds)
