@@ -202,7 +202,9 @@ def _simulate(arguments: argparse.Namespace) -> None:
         arguments.refuse("--output is FILE itself")
     if output is not None and not (arguments.resume or arguments.overwrite):
         require_free(output, "Add --resume to go on with it, or --overwrite to replace it.")
-    loader = {".py": load_script, ".urdf": fr.load_urdf, ".xacro": fr.load_urdf}.get(file.suffix.lower())
+    loader = {".py": load_script, ".urdf": fr.load_urdf, ".xacro": fr.load_urdf}.get(
+        file.suffix.lower()
+    )
     if loader is None:
         model = fr.load_moordyn(file, depth=arguments.depth)
     elif arguments.depth is None:

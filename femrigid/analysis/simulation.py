@@ -80,7 +80,9 @@ def simulate(
     """
     settings = {"start": start, "method": method, "step": step, "tolerance": tolerance}
     storage = output, resume, overwrite
-    return run_through(Simulation, model, duration, save_every, until, storage, progress, **settings)
+    return run_through(
+        Simulation, model, duration, save_every, until, storage, progress, **settings
+    )
 
 
 def run_through(

@@ -32,8 +32,13 @@ def test_a_run_whose_sign_never_changes_is_the_plain_run():
 
 def test_nothing_from_beyond_the_end_is_left(method):
     """The line would snap taut and break, and the other winch would run out and warn."""
-    mass, winch = fr.PointMass(1, (0, 0, -0.5), name="m"), fr.Winch((5, 0, 0), capacity=1.3, speed=1)
-    line = fr.Tether(fr.Cable(1e4, 1e-6), fr.Release((0, 0, 0), max_tension=100), mass, length=1, segments=1)
+    mass, winch = (
+        fr.PointMass(1, (0, 0, -0.5), name="m"),
+        fr.Winch((5, 0, 0), capacity=1.3, speed=1),
+    )
+    line = fr.Tether(
+        fr.Cable(1e4, 1e-6), fr.Release((0, 0, 0), max_tension=100), mass, length=1, segments=1
+    )
     other = fr.Tether(CORD, winch, fr.PointMass(1, (5, 0, -1), (0, 0, -1)), segments=2)
     model = model_of(line, other)
     result = fr.simulate(model, 1, save_every=1, until=lambda x: height(x) + 0.8, method=method)
@@ -64,7 +69,8 @@ def test_a_stored_run_ends_there_and_stays_ended(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "until", [3, lambda x: height(x) < 0, lambda x: x["m"].position, lambda x: np.nan, lambda x: None]
+    "until",
+    [3, lambda x: height(x) < 0, lambda x: x["m"].position, lambda x: np.nan, lambda x: None],
 )
 def test_what_gives_no_number_is_refused(until):
     with pytest.raises(fr.ModelError, match="simulate: until.* (Give a function|Return a finite)"):

@@ -12,7 +12,10 @@ THIN_AIR = {"density": 3.725e-12, "scale_height": 58515, "altitude": 400e3}
 
 
 def low_orbit(*others, drag_area=0.0, **planet):
-    velocity, earth = np.sqrt(MU / R) * np.array([0, np.cos(TILT), np.sin(TILT)]), fr.CentralGravity.earth()
+    velocity, earth = (
+        np.sqrt(MU / R) * np.array([0, np.cos(TILT), np.sin(TILT)]),
+        fr.CentralGravity.earth(),
+    )
     for name, value in planet.items():
         setattr(earth, name, value)
     craft = fr.PointMass(10, (R, 0, 0), velocity, drag_area=drag_area, name="craft")
@@ -46,13 +49,17 @@ def test_air_that_turns_with_the_planet_drags_less(planet, fall, within):
 
 def test_the_dipole_turns_with_the_earth(within):
     dipole = fr.Model(fr.CentralGravity.earth()).add(fr.MagneticDipole())
-    within(abs(1e9 * dipole.field((4e6, 3e6, 5e6), 3600) - (-23569.5, -22014.9, -10316.6)).max(), 0.1)
+    within(
+        abs(1e9 * dipole.field((4e6, 3e6, 5e6), 3600) - (-23569.5, -22014.9, -10316.6)).max(), 0.1
+    )
 
 
 def test_a_current_brakes_a_tether_and_makes_it_lean(within):
     rate, earth = np.sqrt(MU / R**3), fr.CentralGravity.earth()
     earth.j2 = 0
-    upper, lower = (fr.PointMass(m, (r, 0, 0), (0, rate * r, 0)) for m, r in ((500, R), (20, R - 2e3)))
+    upper, lower = (
+        fr.PointMass(m, (r, 0, 0), (0, rate * r, 0)) for m, r in ((500, R), (20, R - 2e3))
+    )
     line = fr.Tether(fr.Cable(3e4, 1e-3, axial_damping=5e3), lower, upper)
     current = fr.ElectricCurrent(line, 0.1)
     model = model_of(current, fr.MagneticDipole(g11=0, h11=0), gravity=earth)
@@ -60,7 +67,9 @@ def test_a_current_brakes_a_tether_and_makes_it_lean(within):
     within(np.linalg.norm(result[current].force[0] / 4.877e-3 - (0, -1, 0)), 1e-3)
     within(abs(result[current].emf[0] / 349.85 - 1), 1e-3)
 
-    masses = np.convolve(np.full(20, 0.1), [0.5, 0.5]) + np.pad([20], (0, 20)) + np.pad([500], (20, 0))
+    masses = (
+        np.convolve(np.full(20, 0.1), [0.5, 0.5]) + np.pad([20], (0, 20)) + np.pad([500], (20, 0))
+    )
     centre, velocity = (masses @ x / 522 for x in (result[line].nodes, result[line].velocities))
     fall = -np.polyfit(result.time / DAY, semi_major_axis(centre, velocity), 1)[0]
     within(abs(fall / 1427 - 1), 0.02)
@@ -79,5 +88,7 @@ def test_a_wire_streams_straight_in_the_wind(within):
 def test_a_drop_ends_on_the_ground(within, method):
     model = model_of(fr.PointMass(1, (0, 0, 10), name="m"), gravity=(0, 0, -9.80665))
     result = fr.simulate(model, 5, save_every=1, until=lambda x: x["m"].position[2], method=method)
-    assert result.time[:-1].tolist() == [0, 1] and result["m"].position[-1, 2] == approx(0, abs=1e-7)
+    assert result.time[:-1].tolist() == [0, 1] and result["m"].position[-1, 2] == approx(
+        0, abs=1e-7
+    )
     within(abs(result.time[-1] - 1.428087), 1e-6)

@@ -209,7 +209,9 @@ class _Search:
             )
         elif not (self._knows_noise or self._spare):
             blind[:] = True
-            checks.warn("fit: no data are left to estimate the noise from. Give sigma, or more data.")
+            checks.warn(
+                "fit: no data are left to estimate the noise from. Give sigma, or more data."
+            )
         for name in names[self._pinned & ~blind]:
             checks.warn(f"fit: {name} ends on one of its bounds, where its error means little.")
         # Over five standard deviations of χ², and over twice the noise.
@@ -235,7 +237,9 @@ def _checked_bounds(bounds: Any, parameters: dict[str, float]) -> np.ndarray:
             raise checks.refuse("fit: a name in bounds", name, f"Give one of {[*parameters]}.")
         lower, upper = found[name] = checks.interval(pair, what := f"fit: bounds[{name!r}]")
         if not lower <= parameters[name] <= upper:
-            raise checks.refuse(what, pair, f"They must hold the first guess, {parameters[name]:g}.")
+            raise checks.refuse(
+                what, pair, f"They must hold the first guess, {parameters[name]:g}."
+            )
     return np.array([*found.values()])
 
 

@@ -21,7 +21,9 @@ class Run(NamedTuple):
 
 
 class _Logged(Simulation):
-    def __init__(self, log: StepLog, replays: bool, made: list[Any], *model: Any, **settings: Any) -> None:
+    def __init__(
+        self, log: StepLog, replays: bool, made: list[Any], *model: Any, **settings: Any
+    ) -> None:
         self._log, self._replays = log, replays
         super().__init__(*model, **settings)
         log.control = control = self._stepper.control
@@ -32,7 +34,9 @@ class _Logged(Simulation):
         made.append(self._context)
 
     def _extend(self, context: BuildContext) -> None:
-        context.builder.add(FOLLOWING if self._replays else NOTING, np.zeros((1, 0)), batch=self._log)
+        context.builder.add(
+            FOLLOWING if self._replays else NOTING, np.zeros((1, 0)), batch=self._log
+        )
 
 
 def logged_run(model: Model, duration: float, steps: np.ndarray | None, **options: Any) -> Run:

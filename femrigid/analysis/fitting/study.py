@@ -114,7 +114,9 @@ class Difference(NamedTuple):
 class Point:
     """The measure at some values of the parameters. `sizes` are what their steps are fractions of."""
 
-    def __init__(self, study: Study, parameters: Parameters, sizes: Parameters | None = None) -> None:
+    def __init__(
+        self, study: Study, parameters: Parameters, sizes: Parameters | None = None
+    ) -> None:
         self._study, self.parameters = study, parameters
         self._sizes = sizes or {name: abs(x) or 1.0 for name, x in parameters.items()}
         self.model = study.model(parameters)
@@ -128,7 +130,9 @@ class Point:
         """The value, with the errors that those beside it have."""
         return self._beside(self.parameters, None) if self._study.duration else self.value
 
-    def difference(self, name: str, fraction: float = STEP, bounds: Any = (-np.inf, np.inf)) -> Difference:
+    def difference(
+        self, name: str, fraction: float = STEP, bounds: Any = (-np.inf, np.inf)
+    ) -> Difference:
         """Where one side is out of bounds, or gives no model, it is one-sided."""
         value, step, refusals = self.parameters[name], fraction * self._sizes[name], []
         with quietly():
@@ -195,7 +199,9 @@ class Point:
         for fraction in _FORCE_STEPS if not self._study.duration and self._found.is_smooth else ():
             value, step = self.parameters[name], fraction * self._sizes[name]
             try:
-                models = [self._study.model({**self.parameters, name: value + x}) for x in (-step, step)]
+                models = [
+                    self._study.model({**self.parameters, name: value + x}) for x in (-step, step)
+                ]
                 found = self._found.rate(*models, step)
             except ModelError:
                 return None
@@ -204,13 +210,17 @@ class Point:
                 return found[0]
         return None
 
-    def _beside(self, parameters: Parameters, change: np.ndarray | None, name: str = "") -> np.ndarray:
+    def _beside(
+        self, parameters: Parameters, change: np.ndarray | None, name: str = ""
+    ) -> np.ndarray:
         study, model = self._study, self._study.model(parameters)
         outcome = None if change is None else self._found.state_near(model, change)
         if outcome is None:
             other = study.run(model, self._found.steps) if study.duration else study.balance(model)
             outcome = other.result if study.duration else other.state
-            if (counts := (_unknowns(self._found.context), _unknowns(other.context)))[0] != counts[1]:
+            if (counts := (_unknowns(self._found.context), _unknowns(other.context)))[0] != counts[
+                1
+            ]:
                 raise ModelError(
                     f"{study.caller}: a small change in {name} takes the model from {counts[0]} "
                     f"nodes to {counts[1]}, so it has no derivative. Fix the count of segments."

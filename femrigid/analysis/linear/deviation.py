@@ -26,7 +26,9 @@ Values = tuple[np.ndarray, np.ndarray, np.ndarray]  # numbers, vectors (n, 3), q
 class Deviation:
     """It keeps nothing of the system. A `steady` state is carried on to the time of the other."""
 
-    def __init__(self, tangent: Tangent, unknowns: np.ndarray, spin: np.ndarray, steady: bool) -> None:
+    def __init__(
+        self, tangent: Tangent, unknowns: np.ndarray, spin: np.ndarray, steady: bool
+    ) -> None:
         probe, state = tangent.probe, state_of(tangent.probe.context)
         self._time, self._spin = state.time, spin
         # For numbers, vectors and quaternions: the component, the field and the size of each.
@@ -73,7 +75,8 @@ class Deviation:
 
     def _values(self, state: Any) -> Values:
         numbers, vectors, quaternions = (
-            np.concatenate([[], *(_value(state, *field) for field in group)]) for group in self._fields
+            np.concatenate([[], *(_value(state, *field) for field in group)])
+            for group in self._fields
         )
         return numbers, vectors.reshape(-1, 3), quaternions.reshape(-1, 4)
 
@@ -95,7 +98,11 @@ def _value(state: Any, name: str, field: str, size: int) -> np.ndarray:
     if record.kind == "body" and field in ("position", "velocity"):
         # The origin of a body that spins steadily may go round, but its centre of mass does not.
         arm = record.center_of_mass - record.fields["position"]
-        return value + arm if field == "position" else rigid_motion(value, record.angular_velocity, arm)
+        return (
+            value + arm
+            if field == "position"
+            else rigid_motion(value, record.angular_velocity, arm)
+        )
     return np.ravel(value)
 
 

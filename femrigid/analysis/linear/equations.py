@@ -32,7 +32,9 @@ class Unknowns:
 
     def __init__(self, counts: dict[str, int]) -> None:
         ends = np.cumsum([counts[name] for name in PARTS])
-        self._places = {x: np.arange(end - counts[x], end) for x, end in zip(PARTS, ends, strict=True)}
+        self._places = {
+            x: np.arange(end - counts[x], end) for x, end in zip(PARTS, ends, strict=True)
+        }
         self.size = int(ends[-1])
 
     def at(self, *names: str) -> np.ndarray:
@@ -107,7 +109,11 @@ class Equations:
         given[self.moves] = x.at("p")
         # All unknowns, as a polynomial in s times those.
         powers = [picking(np.append(solved, given), x.size).T]
-        for name, source, drift in ("v", "q", self.q_drift), ("w", "p", None), ("z_rate", "z", None):
+        for name, source, drift in (
+            ("v", "q", self.q_drift),
+            ("w", "p", None),
+            ("z_rate", "z", None),
+        ):
             powers = _with_rate(powers, x[name].T, x[source], drift)
         for name, source, drift in ("a", "v", self.v_drift), ("b", "w", None):
             powers = _with_rate(powers, x[name].T, x[source], drift)
@@ -128,7 +134,9 @@ class Equations:
                     f"response: the model has a pole at {frequencies[k]:g} Hz, where its response "
                     "has no bound. Give a frequency beside that."
                 ) from None
-            found[k] = _at([term @ unknowns for term in outputs], s) / np.where(self.moves, s * s, 1)
+            found[k] = _at([term @ unknowns for term in outputs], s) / np.where(
+                self.moves, s * s, 1
+            )
         return found
 
 

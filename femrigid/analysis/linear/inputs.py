@@ -78,7 +78,9 @@ def _directions(probe: Probe, uses: list[Use], name: str, spin: np.ndarray) -> l
 def _direction(probe: Probe, uses: list[Use], register: int, name: str) -> np.ndarray:
     """How signals and prescribed nodes change with an input's value, or with a derivative of it."""
     system, batches = probe.system, probe.assembled.builder.batches
-    held = [batch.address for batch, (element, _) in batches.items() if element in (DRUM, FOLLOWING)]
+    held = [
+        batch.address for batch, (element, _) in batches.items() if element in (DRUM, FOLLOWING)
+    ]
     prescribed = ~probe.assembled.free
     prescribed[system.dependents[:, 0]] = False
     base = uses[0].get(register) if uses else 0.0
@@ -93,7 +95,10 @@ def _direction(probe: Probe, uses: list[Use], register: int, name: str) -> np.nd
             system.drives = probe.drives[:0]
             shift, *rates = system.q - probe.q, system.v - probe.v, system.a - probe.a
             shift[probe.is_rotation, :3] = turn_between(probe.q, system.q)[probe.is_rotation]
-            parts = [*(x * prescribed[:, None] for x in (shift, *rates)), system.signals - probe.signals]
+            parts = [
+                *(x * prescribed[:, None] for x in (shift, *rates)),
+                system.signals - probe.signals,
+            ]
         return np.concatenate([*(x[:, :3].ravel() for x in parts), np.zeros(len(probe.at_own))])
 
     scale, values = max(1.0, abs(base)), (probe.q, probe.v, probe.a, probe.signals)

@@ -76,7 +76,9 @@ class Outputs:
         known = [x for x in dir(record) if x in record.fields or x == "curvature"]
         known = [x for x in known if record.info(x).interpolation != "step"]
         if not (isinstance(field, str) and field in known):
-            raise checks.refuse(what, output, f"The smooth fields of {name!r} are: {', '.join(known)}.")
+            raise checks.refuse(
+                what, output, f"The smooth fields of {name!r} are: {', '.join(known)}."
+            )
         info, value = record.info(field), np.asarray(getattr(record, field), float)
         change = difference(info, value, value)
         try:

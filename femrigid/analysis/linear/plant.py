@@ -76,7 +76,12 @@ class LinearModel:
     """
 
     def __init__(
-        self, tangent: Tangent, inputs: list[str], outputs: list[str], spin: np.ndarray, steady: bool
+        self,
+        tangent: Tangent,
+        inputs: list[str],
+        outputs: list[str],
+        spin: np.ndarray,
+        steady: bool,
     ) -> None:
         self._tangent, self._equations = tangent, tangent.equations
         self._spin, self._steady = spin, steady
@@ -121,7 +126,9 @@ class LinearModel:
         """
         listed = [frequencies] if np.isscalar(frequencies) else frequencies
         remedy = "Give a list of finite numbers, in Hz."
-        return self._equations.response(checks.array(listed, "response: frequencies", (-1,), remedy))
+        return self._equations.response(
+            checks.array(listed, "response: frequencies", (-1,), remedy)
+        )
 
     @cached_property
     def _deviation(self) -> Deviation:

@@ -37,7 +37,10 @@ class KeepsStates(Protocol):
 class Probe:
     def __init__(self, model: Model, state: State | None) -> None:
         self.context = context = prepare(model, state)
-        self.assembled, self.system = assembled, system = context.assembled, context.assembled.system
+        self.assembled, self.system = assembled, system = (
+            context.assembled,
+            context.assembled.system,
+        )
         for _ in stepper_for(context, "implicit").run(np.array([system.time])):
             pass
         self._let_friction_stick()
@@ -153,7 +156,10 @@ class Probe:
             values.append(found.value[rows[-1]])
             steepest = np.maximum(steepest, abs(found.value) * units[group])
             corners = np.maximum(corners, found.corner * units[group])
-        places, shape = (np.concatenate(rows), np.concatenate(columns)), (len(magnitude), len(units))
+        places, shape = (
+            (np.concatenate(rows), np.concatenate(columns)),
+            (len(magnitude), len(units)),
+        )
         matrix = sparse.csr_array((np.concatenate(values), places), shape)
         return matrix, corners > 1e-3 * steepest + 1e-6 * magnitude
 

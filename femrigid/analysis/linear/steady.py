@@ -31,7 +31,9 @@ def unsteady(tangent: Tangent, spin: np.ndarray) -> str:
         equations.settle(unknowns, np.pad(force, (0, padding))[:, None])
         return unknowns[equations.x.at("a"), 0]
 
-    speeds, gains = (x[:, :3] + np.outer(probe.is_point, reference[k]) for k, x in ((1, probe.v), (2, probe.a)))
+    speeds, gains = (
+        x[:, :3] + np.outer(probe.is_point, reference[k]) for k, x in ((1, probe.v), (2, probe.a))
+    )
     turning = np.cross(spin, speeds) * (probe.is_point | probe.is_rotation)[:, None]
     motion = probe.motion(spin)
     momentum = loads(motion[dofs]).sum()

@@ -32,7 +32,9 @@ class Tangent:
         self._states = self._changing_states(by_nodes)
         self.rows = np.append(self.dofs, self._states)
         self._force = self._forces()
-        self.magnitude = max(abs(assembled.assemble()[assembled.kinds != STATES]).max(), self._weight())
+        self.magnitude = max(
+            abs(assembled.assemble()[assembled.kinds != STATES]).max(), self._weight()
+        )
 
         moves = np.array([len(channel.directions) == 3 for channel in channels], bool)
         self._motions = [channel for channel in channels if len(channel.directions) == 3]
@@ -46,7 +48,10 @@ class Tangent:
 
         dynamics, levels = self._residuals(by_nodes)
         g, turning = self._held.gradient, np.outer(probe.is_point | probe.is_rotation, spin)
-        s, w = crossing(turning, self.dofs), crossing(probe.v * probe.is_rotation[:, None], self.dofs)
+        s, w = (
+            crossing(turning, self.dofs),
+            crossing(probe.v * probe.is_rotation[:, None], self.dofs),
+        )
         rate = self._held.rate + g @ s
         normals = [g @ g.T @ x[nu] - g @ x[name] for nu, name in (("nu1", "q"), ("nu2", "v"))]
         self.equations = Equations(
@@ -85,7 +90,9 @@ class Tangent:
         assembled, held = self.probe.assembled, self._held.rows
         first = assembled.assemble(level=POSITION)[:, :3].ravel()[np.append(self.rows, held)]
         levels = (VELOCITY, ACCELERATION) if len(held) else ()
-        return np.concatenate([first, *(assembled.assemble(level=x)[:, :3].ravel()[held] for x in levels)])
+        return np.concatenate(
+            [first, *(assembled.assemble(level=x)[:, :3].ravel()[held] for x in levels)]
+        )
 
     def force_change(self) -> np.ndarray:
         return self._forces() - self._force
@@ -94,11 +101,15 @@ class Tangent:
         """The elements give their tangents by the free nodes. The rest is found by differences."""
         probe, x, held, count = self.probe, self._x, self._held, len(self.rows)
         # What reads the forces of all other elements, as a winch does, has only its own tangent.
-        late = [batch.nodes for batch, (e, _) in probe.assembled.builder.batches.items() if e.loads_last]
+        late = [
+            batch.nodes for batch, (e, _) in probe.assembled.builder.batches.items() if e.loads_last
+        ]
         is_late = np.isin(self.dofs // 3, np.concatenate([[], *map(np.ravel, late)]))
         inputs, own = x.at("p", "w", "b", "f"), x.at("z")[len(self._states) :]
         columns = np.concatenate([inputs, own, *(x.at(name)[is_late] for name in "qva")])
-        magnitude = np.where(np.arange(len(self._force)) < count, self.magnitude, abs(probe.q).max())
+        magnitude = np.where(
+            np.arange(len(self._force)) < count, self.magnitude, abs(probe.q).max()
+        )
         found = np.zeros((len(self._force), len(columns)))
         for k, column in enumerate(columns):
             direction = self.lift[:, [column]].toarray().ravel()
@@ -109,7 +120,9 @@ class Tangent:
         dynamics += sparse.csr_array(found[:count]) @ picking(columns, x.size)
         if is_late.any():
             rows = np.flatnonzero(is_late)
-            again = probe.jacobian(lambda: -self.force_change()[rows], self.lift, magnitude[rows])[0]
+            again = probe.jacobian(lambda: -self.force_change()[rows], self.lift, magnitude[rows])[
+                0
+            ]
             dynamics += picking(rows, count).T @ (again - dynamics[rows])
         by_inputs = np.split(found[count:, : len(inputs)], 3)
         self._check_agreement(by_inputs[0])

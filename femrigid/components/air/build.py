@@ -81,7 +81,9 @@ class Exposure:
         for owner, nodes, parameters, signals, _ in loads:
             rows = np.column_stack([np.tile(self._wind, (len(signals), 1)), signals])
             with builder.owned_by(context.label(owner)):
-                builder.add(element, nodes, [*air.layers[0], self._level, *parameters], rows, batch=air)
+                builder.add(
+                    element, nodes, [*air.layers[0], self._level, *parameters], rows, batch=air
+                )
 
 
 def _extent(hull: Hull) -> tuple[np.ndarray, np.ndarray]:

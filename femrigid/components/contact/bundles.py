@@ -26,7 +26,9 @@ def bundled(colliders: list[Any]) -> list[Any]:
     """The same colliders, with as few for the lines as can be."""
     groups: dict[Any, list[Any]] = defaultdict(list)
     for item in colliders:
-        groups[item.size if isinstance(item, LineCollider) and not item.parts.winch else item].append(item)
+        groups[
+            item.size if isinstance(item, LineCollider) and not item.parts.winch else item
+        ].append(item)
     return [
         Bundle("", min(group, key=lambda x: x.mass).parts, members=group) if group[1:] else group[0]
         for group in groups.values()

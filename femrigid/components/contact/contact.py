@@ -174,7 +174,14 @@ class Contact(Component):
         first, second = _members(self.a), _members(self.b)
         common = set(first) & set(second)
         only_a, both, only_b = (
-            bundled([x for part in parts if (part in common) == shared for x in colliders_of(context, part)])
+            bundled(
+                [
+                    x
+                    for part in parts
+                    if (part in common) == shared
+                    for x in colliders_of(context, part)
+                ]
+            )
             for parts, shared in ((first, False), (first, True), (second, False))
         )
         total = len(only_a) * len(both + only_b) + len(both) * (len(only_b) + len(both) // 2)

@@ -145,7 +145,9 @@ class CentralGravity(Field):
             return
         orbit = Orbit.starting(self.mu, self._oblateness, context.time, builder.reference)
         nodes, densities, amounts, _ = _mass_table(context)
-        builder.add(PERTURBED_FALL, nodes[:, None], densities[:, None], amounts[:, None], batch=orbit)
+        builder.add(
+            PERTURBED_FALL, nodes[:, None], densities[:, None], amounts[:, None], batch=orbit
+        )
         # It moves every point between steps, and must do so before any other element looks.
         builder.batches = {orbit: builder.batches[orbit], **builder.batches}
 
@@ -157,7 +159,9 @@ class CentralGravity(Field):
             else (CENTRAL_MASS, CENTRAL_SEGMENT)
         )
         if isinstance(item, Mass):
-            builder.add(on_mass, [item.point], [self.mu, 1, *oblate], builder.signal_rows(item.mass))
+            builder.add(
+                on_mass, [item.point], [self.mu, 1, *oblate], builder.signal_rows(item.mass)
+            )
             if item.inertia is not None:
                 inertia = item.inertia[np.triu_indices(3)]
                 builder.add(CENTRAL_GRADIENT, [item.point, item.rotation], [self.mu, *inertia])

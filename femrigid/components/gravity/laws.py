@@ -67,4 +67,11 @@ def central_gradient() -> str:
     return kernels("gravity gradient", inputs, FullLaw(energy=energy))
 
 
-GENERATED = [central_mass, central_segment, oblate_mass, oblate_segment, oblate_pull, central_gradient]
+GENERATED = [
+    central_mass,
+    central_segment,
+    oblate_mass,
+    oblate_segment,
+    oblate_pull,
+    central_gradient,
+]

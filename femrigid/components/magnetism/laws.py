@@ -20,7 +20,9 @@ def dipole_field() -> str:
     """Arithmetic alone, so that NumPy can run it too."""
     arguments = sp.symbols("mx my mz cosine sine x y z distance", real=True)
     moment, place = sp.Matrix(arguments[:3]), sp.Matrix(arguments[5:8])
-    return module(function("field", arguments, flux_density(moment, arguments[3:5], place, arguments[8])))
+    return module(
+        function("field", arguments, flux_density(moment, arguments[3:5], place, arguments[8]))
+    )
 
 
 def conductor() -> str:

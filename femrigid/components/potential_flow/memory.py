@@ -11,6 +11,8 @@ So at each instant the memory is a mass Re Σ R G, a damping Re Σ R V, and a kn
 import math
 from typing import Any
 
+import numpy as np
+
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.lanes import lane_sum
 from femrigid._numba.simd import Vec, splat, zero
@@ -49,6 +51,30 @@ class Radiation(InCurrent):
     time: float  # for which the rest holds
     weights: VecRows  # E, S, V and G
     past: VecRows  # by mode: the terms of y that the start gives
+
+    @property
+    def own_states(self) -> np.ndarray:
+        """For a linear model: the parts of `states` that are in use, flat."""
+        return self.states[:, self._in_use].ravel()
+
+    @own_states.setter
+    def own_states(self, values: np.ndarray) -> None:
+        self.states[:, self._in_use] = values.reshape(len(self.states), self._in_use.sum())
+        self.time = math.nan
+
+    def own_rates(self, system: System) -> np.ndarray:
+        """d(y - ν)/dt = p y."""
+        poles, states = (x[:, ::2] + 1j * x[:, 1::2] for x in (self.poles, self.states))
+        before, rates = self.start.copy(), np.zeros_like(self.states)
+        _begin(system, self)
+        found = poles * (states + self.start[:, 0, None, None])
+        rates[:, ::2], rates[:, 1::2], self.start[:] = found.real, found.imag, before
+        return rates[:, self._in_use].ravel()
+
+    @property
+    def _in_use(self) -> np.ndarray:
+        """Not the spare lanes, nor the imaginary part for a real pole."""
+        return self.poles[0] != 0
 
 
 @inline

@@ -74,7 +74,10 @@ class SignalCompiler:
         (source, index), goal = column, len(self._registers)
         assert isinstance(source, Input)
         self._registers += [_reading(source, index), 0.0]
-        self._code += [(Op.MULADD, value, 0, 2, goal + 1), (Op.MULADD, value, value, value + 1, goal)]
+        self._code += [
+            (Op.MULADD, value, 0, 2, goal + 1),
+            (Op.MULADD, value, value, value + 1, goal),
+        ]
         places = value, value + 1, value + 2, goal, goal + 1
         self.uses.append(Use(source, index, moves, name, self.program, places))
 

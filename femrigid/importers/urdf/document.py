@@ -71,7 +71,9 @@ class Tag:
         text = default if default and name not in self.attributes else self.text(name)
         words = text.split()
         values = [float(word) for word in words if _NUMBER.fullmatch(word)]
-        if not len(values) == len(words) == count or (finite and not all(map(math.isfinite, values))):
+        if not len(values) == len(words) == count or (
+            finite and not all(map(math.isfinite, values))
+        ):
             wanted = "a finite number" if count == 1 else f"{count} finite numbers, apart by spaces"
             remedy = f"Give {wanted}, with a point for decimals and no unit."
             raise self.error(f"<{self.kind}> has {name}={text!r:.80}. {remedy}")

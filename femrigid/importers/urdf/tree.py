@@ -46,7 +46,9 @@ class Joint:
     def settings(self) -> dict[str, Any]:
         """The keywords of a `Hinge` or a `Slider`."""
         dynamics, limit = self.tag.optional("dynamics"), self.tag.optional("limit")
-        found: dict[str, Any] = {name: dynamics.number(name, "0") for name in ("damping", "friction")}
+        found: dict[str, Any] = {
+            name: dynamics.number(name, "0") for name in ("damping", "friction")
+        }
         if self.type != "continuous" and {"lower", "upper"} & set(limit.attributes):
             lower, upper = (limit.number(name, "0", finite=False) for name in ("lower", "upper"))
             if lower > upper:
@@ -59,13 +61,17 @@ class Joint:
                 found["limits"] = lower, upper
         return found
 
-    def moved(self, parent: tuple[np.ndarray, Rotation], travel: float) -> tuple[np.ndarray, Rotation]:
+    def moved(
+        self, parent: tuple[np.ndarray, Rotation], travel: float
+    ) -> tuple[np.ndarray, Rotation]:
         """The child's pose in the world, from the parent's."""
         shift, turn = self.tag.origin()
         place, turn = parent[0] + parent[1].apply(shift), parent[1] * turn
         if self.type == "prismatic":
             return place + turn.apply(travel * self.axis), turn
-        return place, turn if self.type == "fixed" else turn * Rotation.from_rotvec(travel * self.axis)
+        return place, turn if self.type == "fixed" else turn * Rotation.from_rotvec(
+            travel * self.axis
+        )
 
 
 def read_tree(robot: Tag) -> tuple[Link, list[Joint]]:
@@ -85,7 +91,9 @@ def read_tree(robot: Tag) -> tuple[Link, list[Joint]]:
         carried[joint.parent].append(joint)
     roots = [link for link in links.values() if link not in carriers]
     if len(roots) > 1:
-        raise roots[1].tag.error(f"no joint joins it to {roots[0].tag.item}. Add one, or delete it.")
+        raise roots[1].tag.error(
+            f"no joint joins it to {roots[0].tag.item}. Add one, or delete it."
+        )
     joints, pending = [], carried[roots[0]][::-1] if roots else []
     while pending:
         joints.append(pending.pop())

@@ -31,7 +31,12 @@ def test_a_parachute_reaches_its_terminal_speed(method):
         lambda: fr.Tether(WIRE, NONE, path=[NONE, (1, 2, -1), (3, 1, -2)], segments=4),
         lambda: fr.Rod(fr.Cable(1e5, 0.2, diameter=0.02, ei=3, gj=2), NONE, (1, 2, 2), segments=3),
         lambda: fr.RigidBody(
-            2, (1, 2, 2), drag_area=(1, 2, 3), angular_drag=0.3, center_of_buoyancy=(0.1, 0.2, 0), **SPIN
+            2,
+            (1, 2, 2),
+            drag_area=(1, 2, 3),
+            angular_drag=0.3,
+            center_of_buoyancy=(0.1, 0.2, 0),
+            **SPIN,
         ),
         lambda: fr.RigidBody.from_mesh(
             fr.Mesh.box((2, 1, 0.5)), 50, drag_area=(1, 2, 3), center_of_mass=(0.3, 0, 0), **SPIN
@@ -71,7 +76,9 @@ def test_only_what_is_out_of_the_water_feels_the_wind():
 def test_a_crest_shelters_and_a_trough_exposes(phase):
     def push(*air):
         water = fr.Water(waves=fr.RegularWave(2, 8, phase=phase, ramp=0))
-        return load_on(fr.PointMass(1, NONE, drag_area=1, radius=0.1), water, *air, gravity=(0, 0, -10))[1]
+        return load_on(
+            fr.PointMass(1, NONE, drag_area=1, radius=0.1), water, *air, gravity=(0, 0, -10)
+        )[1]
 
     assert push(fr.Atmosphere(2, wind=(0, 1, 0))) - push() == approx(float(phase > 0))
 
@@ -88,7 +95,9 @@ def test_stowed_cable_feels_nothing_and_the_wind_is_a_signal():
 def test_the_tangents_match():
     body = fr.RigidBody(2, (1, 2, 2), position=(4, 1, 2), drag_area=(1, 2, 3), angular_drag=0.3)
     hull = fr.RigidBody.from_mesh(fr.Mesh.box((1, 2, 1)), 5, position=(0, 4, 1), drag_area=1)
-    line = fr.Tether(WIRE, fr.PointMass(1, (3, 0, 1), drag_area=1), body.point(), length=3, segments=2)
+    line = fr.Tether(
+        WIRE, fr.PointMass(1, (3, 0, 1), drag_area=1), body.point(), length=3, segments=2
+    )
     air = fr.Atmosphere(fr.Table((0, 2, 5), (3, 2, 0.5)), wind=WIND)
     planet = fr.CentralGravity(9, radius=2, spin=0.3)
     assert_tangents_match(model_of(line, hull, air, gravity=planet), shake=0.05)
@@ -104,7 +113,9 @@ def test_the_tangents_match():
         (lambda: fr.Atmosphere(wind=3), "wind is 3"),
         (lambda: model_of(fr.Atmosphere(), fr.Atmosphere()), "takes only one"),
         (
-            lambda: load_on(fr.PointMass(1, (9, 0, 0)), fr.Atmosphere(), gravity=fr.CentralGravity(1)),
+            lambda: load_on(
+                fr.PointMass(1, (9, 0, 0)), fr.Atmosphere(), gravity=fr.CentralGravity(1)
+            ),
             "has no radius",
         ),
     ],

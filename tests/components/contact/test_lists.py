@@ -43,7 +43,9 @@ def test_a_net_is_one_batch_and_does_not_touch_itself_at_its_knots(segments):
     lines = net(3, segments)
     run = fr.Simulation(model_of(contact := fr.Contact(lines, lines), gravity=(0, 0, 0)))
     run.advance(0.01)
-    assert sum(element.name == "contact" for element, _ in run._context.builder.batches.values()) == 1
+    assert (
+        sum(element.name == "contact" for element, _ in run._context.builder.batches.values()) == 1
+    )
     assert run.state[contact].overlap == 0
 
 

@@ -17,16 +17,22 @@ AHEAD = np.sqrt(EARTH.mu / R) * np.array([0, 0.6, 0.8])
 def free_fall(start, times):
     def rates(_, y):
         r = np.linalg.norm(y[:3])
-        bulge = 1.5 * EARTH.j2 * (EARTH.radius / r) ** 2 * (np.array([1, 1, 3]) - 5 * (y[2] / r) ** 2)
+        bulge = (
+            1.5 * EARTH.j2 * (EARTH.radius / r) ** 2 * (np.array([1, 1, 3]) - 5 * (y[2] / r) ** 2)
+        )
         return [*y[3:], *(-EARTH.mu / r**3 * y[:3] * (1 + bulge))]
 
-    found = solve_ivp(rates, (0, times[-1]), np.ravel(start), "DOP853", times, rtol=1e-13, atol=1e-9)
+    found = solve_ivp(
+        rates, (0, times[-1]), np.ravel(start), "DOP853", times, rtol=1e-13, atol=1e-9
+    )
     return found.y[:3].T
 
 
 def pair(length=2000, kind=fr.Tether, **cable):
     places = [np.array([R + side * length / 2, 0, 0]) for side in (-1, 1)]
-    ends = [fr.PointMass(100, x, AHEAD * x[0] / R, name=n) for x, n in zip(places, "ab", strict=True)]
+    ends = [
+        fr.PointMass(100, x, AHEAD * x[0] / R, name=n) for x, n in zip(places, "ab", strict=True)
+    ]
     line = kind(fr.Cable(5e5, 1e-3, axial_damping=5e3, **cable), *ends, segments=8, name="line")
     return model_of(line, gravity=EARTH)
 
@@ -86,7 +92,9 @@ def test_a_winch_deploys_as_it_does_round_a_sphere():
 
 def test_the_tangents_match():
     line = fr.Tether(fr.Cable(1, 1), (3, 0, 1), fr.PointMass(2, (4, 1, 2)), segments=2)
-    assert_tangents_match(model_of(line, gravity=fr.CentralGravity(9, j2=0.2, radius=2)), shake=0.05)
+    assert_tangents_match(
+        model_of(line, gravity=fr.CentralGravity(9, j2=0.2, radius=2)), shake=0.05
+    )
 
 
 @pytest.mark.parametrize("gravity", [EARTH, fr.CentralGravity(EARTH.mu, radius=EARTH.radius)])

@@ -53,7 +53,9 @@ def test_dry_friction_takes_the_same_from_each_swing_and_then_holds(within):
 @KINDS
 @pytest.mark.parametrize("inertia", [1e-3, 1, 1e3])
 def test_a_joint_does_not_creep_under_a_load_that_friction_can_hold(kind, inertia):
-    model = one_axis(kind, inertia, friction=2, effort=(1 - sp.cos(fr.t)) * (0.6 + 0.2 * sp.sin(3 * fr.t)))
+    model = one_axis(
+        kind, inertia, friction=2, effort=(1 - sp.cos(fr.t)) * (0.6 + 0.2 * sp.sin(3 * fr.t))
+    )
     assert abs(fr.simulate(model, 200)["joint"].travel).max() < 1e-4
 
 
@@ -81,7 +83,13 @@ def test_an_arm_stops_dead_at_its_limit(within):
 @KINDS
 @pytest.mark.parametrize(
     ("inertia", "size", "speed", "effort"),
-    [(1, 1, 3, 0), (1e-6, 0.01, -200, 0), (1e7, 10, 0.05, 0), (1e-4, 0.03, 0, 300), (1e5, 3, 0, -1e7)],
+    [
+        (1, 1, 3, 0),
+        (1e-6, 0.01, -200, 0),
+        (1e7, 10, 0.05, 0),
+        (1e-4, 0.03, 0, 300),
+        (1e5, 3, 0, -1e7),
+    ],
 )
 def test_a_stop_needs_no_tuning(kind, inertia, size, speed, effort):
     model = one_axis(kind, inertia, speed, size, effort=effort, limits=(-0.4, 0.4))

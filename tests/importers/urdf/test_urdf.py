@@ -34,7 +34,9 @@ def collision(shape, origin=""):
 def write(tmp_path):
     def written(*parts, name="robot.urdf"):
         (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n".join(['<?xml version="1.0"?>', '<robot name="r">', *parts, "</robot>"]))
+        path.write_text(
+            "\n".join(['<?xml version="1.0"?>', '<robot name="r">', *parts, "</robot>"])
+        )
         return path
 
     return written
@@ -98,7 +100,14 @@ def test_frames_limits_and_dynamics_are_the_files(write):
     assert_allclose(hinge.axis, turn.apply((0, 0, 1)))
     assert_allclose(model["arm"].inertia, np.diag((2, 1, 2.5)), atol=1e-12)
     assert_allclose(model["tool"].position, (1, 2, 3) + turn.apply((np.cos(0.5), np.sin(0.5), 0)))
-    assert [part.name for part in model] == ["base", "arm", "tool", "base_weld", "arm_joint", "mount"]
+    assert [part.name for part in model] == [
+        "base",
+        "arm",
+        "tool",
+        "base_weld",
+        "arm_joint",
+        "mount",
+    ]
 
 
 def test_massless_links_carry_loads_and_weigh_nothing(write):
@@ -127,7 +136,9 @@ def test_a_massless_foot_stands_on_a_floor_and_a_massless_flap_stays_put(write):
     foot = link("foot", more=collision('<box size="0.2 0.2 0.1"/>'))
     parts = link("body", 5), foot, link("flap"), joint("leg", "fixed", "body", "foot", "0 0 -0.1")
     with pytest.warns(fr.FemrigidWarning, match="nothing with mass is beyond 'idle'"):
-        model = fr.load_urdf(write(*parts, joint("idle", "continuous", "body", "flap")), floating=True)
+        model = fr.load_urdf(
+            write(*parts, joint("idle", "continuous", "body", "flap")), floating=True
+        )
     model.add(fr.Floor(-0.2, friction=0.5))
     state = fr.simulate(model, 1).at(1)
     assert state["body"].position[2] == approx(-0.05, abs=2e-4)
@@ -136,14 +147,27 @@ def test_a_massless_foot_stands_on_a_floor_and_a_massless_flap_stays_put(write):
 
 def test_collision_shapes_make_one_mesh_in_the_links_frame(write, tmp_path):
     (tmp_path / "parts/meshes").mkdir(parents=True)
-    trimesh.creation.box(bounds=[(0, 0, 0), (1000, 2000, 3000)]).export(tmp_path / "parts/meshes/a.stl")
-    names = "package://parts/meshes/a.stl", "../meshes/a.stl", (tmp_path / "parts/meshes/a.stl").as_uri()
+    trimesh.creation.box(bounds=[(0, 0, 0), (1000, 2000, 3000)]).export(
+        tmp_path / "parts/meshes/a.stl"
+    )
+    names = (
+        "package://parts/meshes/a.stl",
+        "../meshes/a.stl",
+        (tmp_path / "parts/meshes/a.stl").as_uri(),
+    )
     turned = f'<origin xyz="1 0 0" rpy="0 {np.pi / 2} 0"/>'
     for shapes, volume, centre in [
-        *((collision(f'<mesh filename="{x}" scale="-1e-3 1e-3 1e-3"/>'), 6, (-0.5, 1, 1.5)) for x in names),
+        *(
+            (collision(f'<mesh filename="{x}" scale="-1e-3 1e-3 1e-3"/>'), 6, (-0.5, 1, 1.5))
+            for x in names
+        ),
         (collision('<sphere radius="1"/>'), 4 / 3 * np.pi, (0, 0, 0)),
         (collision('<cylinder radius="1" length="3"/>', turned), 3 * np.pi, (1, 0, 0)),
-        (collision('<box size="2 2 2"/>') + collision('<box size="1 1 4"/>', turned), 10, (0.4, 0, 0)),
+        (
+            collision('<box size="2 2 2"/>') + collision('<box size="1 1 4"/>', turned),
+            10,
+            (0.4, 0, 0),
+        ),
     ]:
         model = fr.load_urdf(write(link("a", 1, more=shapes), name="parts/urdf/r.urdf"))
         found = fr.mass_properties(model["a"].mesh, 1)
@@ -157,7 +181,10 @@ def test_collision_shapes_make_one_mesh_in_the_links_frame(write, tmp_path):
         (pendulum('<mimic joint="other"/>'), "joint 'pin': its <mimic> of 'other' is left out"),
         (pendulum('<limit lower="0" upper="0"/>'), "joint 'pin': both its limits are 0"),
         *(
-            ([link("a", 1, more=collision(shape))], f"link 'a': a collision shape is left out.*{why}")
+            (
+                [link("a", 1, more=collision(shape))],
+                f"link 'a': a collision shape is left out.*{why}",
+            )
             for shape, why in [
                 ('<mesh filename="none.stl"/>', "none.stl"),
                 ('<mesh filename="package://gone/a.stl"/>', "no folder 'gone'"),
@@ -192,7 +219,10 @@ def test_what_is_left_out_earns_a_warning(parts, message, write):
         (pendulum('<limit lower="3" upper="2"/>'), "'pin': its lower limit, 3, is above"),
         (pendulum('<dynamics damping="-1"/>'), "line 5: Hinge 'pin': damping is -1"),
         (pendulum('<axis xyz="1 0 0"/>'), "joint 'pin': <joint> has a second <axis>"),
-        ([*pendulum()[:2], joint("pin", "revolute", "base", "arm", axis="0 0 0")], "'pin'.*is zero"),
+        (
+            [*pendulum()[:2], joint("pin", "revolute", "base", "arm", axis="0 0 0")],
+            "'pin'.*is zero",
+        ),
         ([*pendulum(), link("arm")], "link 'arm': the link on line 4 has that name too"),
         ([*pendulum(), link("loose")], "link 'loose': no joint joins it to link 'base'"),
         ([*pendulum(), joint("again", "fixed", "base", "arm")], "'again'.*already the child"),
@@ -209,11 +239,17 @@ def test_a_file_that_cannot_be_used_names_the_item(parts, message, write):
 
 @pytest.mark.parametrize(
     "doctype",
-    ['[<!ENTITY a "1"><!ENTITY b "&a;&a;">]', '[<!ENTITY b SYSTEM "other.txt">]', 'SYSTEM "other.txt"'],
+    [
+        '[<!ENTITY a "1"><!ENTITY b "&a;&a;">]',
+        '[<!ENTITY b SYSTEM "other.txt">]',
+        'SYSTEM "other.txt"',
+    ],
 )
 def test_no_entity_is_expanded(doctype, tmp_path):
     (tmp_path / "other.txt").write_text("1")
-    (path := tmp_path / "r.urdf").write_text(f"<!DOCTYPE robot {doctype}><robot>{link('a', '&b;')}</robot>")
+    (path := tmp_path / "r.urdf").write_text(
+        f"<!DOCTYPE robot {doctype}><robot>{link('a', '&b;')}</robot>"
+    )
     with pytest.raises(fr.ModelError, match="entities, which are never expanded"):
         fr.load_urdf(path)
 
