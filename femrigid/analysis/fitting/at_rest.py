@@ -8,6 +8,7 @@ from femrigid.analysis.setup import prepare, state_of
 from femrigid.components.context import BuildContext
 from femrigid.components.joints.turns import TURN_COUNT
 from femrigid.components.model import Model
+from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT, STATES
 from femrigid.engine.statics import StaticSolver, fastest
 from femrigid.engine.system import REBUILD
@@ -16,7 +17,7 @@ from femrigid.results.state import State
 # A shift of the tangent by the mass lets it be factored though some motions are free. These are
 # fractions of a pendulum's stiffness and of the highest; what is far softer counts as free.
 _SHIFT, _ROUNDING = 1e-7, 1e-13
-_SWEEPS = 6
+_SWEEPS, _CORRECTIONS = 4, 3
 
 
 class Balance:
@@ -53,8 +54,7 @@ class Balance:
                 counts = (x for x, (kind, _) in own.builder.batches.items() if kind is TURN_COUNT)
                 system.signals[batch.signals] = own.system.signals[next(counts, batch).signals]
         if change is not None:
-            other.move(change)
-            system.a[system.multipliers] += change[system.multipliers]
+            _move(other, change)
         other.place()
         while len(system.bounds) and other.bound() == REBUILD:
             other.rebuild()
@@ -99,5 +99,18 @@ class Balance:
         return found, left * ~held
 
     def state_near(self, model: Model, change: np.ndarray) -> State | None:
-        context = self.transplanted(model, change)
-        return context and state_of(context, residual=self._residual)
+        """The equilibrium of a nearby model, from a guess of the change; None if it is not there."""
+        if (context := self.transplanted(model, change)) is None:
+            return None
+        # In a stiff line, the least error of the guess is a large force.
+        other, sizes = context.assembled, self._solver.sizes[:, None]
+        for _ in range(_CORRECTIONS):
+            correction = self._solve((other.assemble() - self._force) * other.free[:, None])[0]
+            _move(other, correction)
+        last, first = (abs(x / sizes)[other.coordinates].max() for x in (correction, change))
+        return state_of(context, residual=self._residual) if last <= 1e-4 * first + 1e-14 else None
+
+
+def _move(assembled: AssembledSystem, change: np.ndarray) -> None:
+    assembled.move(change)
+    assembled.system.a[assembled.system.multipliers] += change[assembled.system.multipliers]

@@ -14,7 +14,7 @@ from femrigid.analysis.fitting.at_rest import Balance
 from femrigid.analysis.fitting.replay import logged_run
 from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
-from femrigid.errors import FemrigidWarning, ModelError
+from femrigid.errors import FemrigidWarning, ModelError, SolverError
 from femrigid.results.state import State
 
 TOLERANCE = 1e-8  # of a run
@@ -22,8 +22,13 @@ TOLERANCE = 1e-8  # of a run
 STEP, _FORCE_STEPS = 1e-4, (1e-6, 1e-9)
 NOISE = 1e-11  # of a measure: less than this is no change
 _OF_A_RUN = "save_every", "until", "method", "step", "tolerance"
+_FREE = -np.inf, np.inf
 
 Parameters = dict[str, float]
+
+
+class _Discontinuity(Exception):
+    """A small change gives another kind of model, or of measure."""
 
 
 @contextmanager
@@ -128,38 +133,32 @@ class Point:
     @cached_property
     def _centre(self) -> np.ndarray:
         """The value, with the errors that those beside it have."""
-        return self._beside(self.parameters, None) if self._study.duration else self.value
+        return self._beside(self.model, None, "") if self._study.duration else self.value
 
-    def difference(
-        self, name: str, fraction: float = STEP, bounds: Any = (-np.inf, np.inf)
-    ) -> Difference:
-        """Where one side is out of bounds, or gives no model, it is one-sided."""
-        value, step, refusals = self.parameters[name], fraction * self._sizes[name], []
+    def difference(self, name: str, fraction: float = STEP, bounds: Any = _FREE) -> Difference:
+        """Where one side is out of bounds, or fails, it is one-sided."""
+        value, step, found = self.parameters[name], fraction * self._sizes[name], {}
+        failure: Exception = ModelError("its bounds leave no room.")
         with quietly():
-            rate, sides = self._rate(name), {}
-            for change in -step, step:
-                moved = {**self.parameters, name: value + change}
+            rate = self._rate(name)
+            for change in (x for x in (-step, step) if bounds[0] <= value + x <= bounds[1]):
                 try:
-                    if bounds[0] <= moved[name] <= bounds[1]:
-                        self._study.model(moved)
-                        sides[change] = moved
-                except ModelError as error:
-                    refusals.append(error)
-            if not sides:
-                cause = refusals[0] if refusals else "its bounds leave no room."
-                raise ModelError(
-                    f"{self._study.caller}: {name} cannot be changed from {value:g} by a little, "
-                    f"so it has no derivative: {cause}"
-                )
-            found = {
-                change: self._beside(moved, None if rate is None else change * rate, name)
-                for change, moved in sides.items()
-            }
-            centre = self.value if len(found) == 2 else self._centre
+                    model = self._study.model({**self.parameters, name: value + change})
+                    found[change] = self._beside(model, None if rate is None else change * rate, name)
+                except _Discontinuity as error:
+                    raise ModelError(str(error)) from None
+                except (ModelError, SolverError) as error:
+                    failure = error
+            centre = self._centre if len(found) == 1 else self.value
+        if not found:
+            raise (SolverError if isinstance(failure, SolverError) else ModelError)(
+                f"{self._study.caller}: {name} cannot be changed from {value:g} by a little, so "
+                f"it has no derivative: {failure}"
+            )
         down, up = (found.get(change, centre) - self.value for change in (-step, step))
         return Difference(down, up, step * len(found))
 
-    def checked(self, name: str, first: Difference, bounds: Any = (-np.inf, np.inf)) -> np.ndarray:
+    def checked(self, name: str, first: Difference, bounds: Any = _FREE) -> np.ndarray:
         """The derivative, with a warning if its two sides disagree however short the step."""
         caller, found = self._study.caller, first
         if name in self._drives_free_motion:
@@ -203,17 +202,15 @@ class Point:
                     self._study.model({**self.parameters, name: value + x}) for x in (-step, step)
                 ]
                 found = self._found.rate(*models, step)
-            except ModelError:
+            except (ModelError, SolverError):
                 return None
             if found:
                 self._drives_free_motion |= {name} if found[1] else set()
                 return found[0]
         return None
 
-    def _beside(
-        self, parameters: Parameters, change: np.ndarray | None, name: str = ""
-    ) -> np.ndarray:
-        study, model = self._study, self._study.model(parameters)
+    def _beside(self, model: Model, change: np.ndarray | None, name: str) -> np.ndarray:
+        study = self._study
         outcome = None if change is None else self._found.state_near(model, change)
         if outcome is None:
             other = study.run(model, self._found.steps) if study.duration else study.balance(model)
@@ -221,12 +218,12 @@ class Point:
             if (counts := (_unknowns(self._found.context), _unknowns(other.context)))[0] != counts[
                 1
             ]:
-                raise ModelError(
+                raise _Discontinuity(
                     f"{study.caller}: a small change in {name} takes the model from {counts[0]} "
                     f"nodes to {counts[1]}, so it has no derivative. Fix the count of segments."
                 )
         if (value := study.measured(outcome)).shape != self.value.shape:
-            raise ModelError(
+            raise _Discontinuity(
                 f"{study.caller}: a small change in {name} takes the measure from the shape "
                 f"{self.value.shape} to {value.shape}. Return one shape for all."
             )

@@ -41,10 +41,11 @@ def test_at_rest_a_parameter_may_be_a_stiffness_a_length_a_mass_or_a_place(ea):
 
     found = fr.sensitivity(hung, {"ea": ea, "length": 10, "mass": 20, "top": 0}, measure)
     assert found.value == approx([-10 - 2050 / ea, -210])
+    rounding = 2 * np.spacing(10.0) / 0.5 * ea / 1e-4  # of a tension, over the step of `top`
     expected = {"length": (-1 - 210 / ea, -1), "mass": (-100 / ea, -10), "top": (1, 0)}
     for name, derivative in {**expected, "ea": (2050 / ea**2, 0)}.items():
         assert found.derivatives[name][0] == approx(derivative[0], rel=1e-4), name
-        assert found.derivatives[name][1] == approx(derivative[1], abs=1e-5 + 1e-12 * ea), name
+        assert found.derivatives[name][1] == approx(derivative[1], abs=rounding), name
 
 
 def test_constraints_and_whole_turns_follow_a_parameter():
@@ -134,17 +135,17 @@ def test_a_run_may_start_from_each_equilibrium_and_end_by_until():
 
 def test_a_replay_takes_the_same_steps_by_the_same_methods(monkeypatch):
     def swinging(ea):
-        return model_of(
-            fr.Tether(fr.Cable(ea, 0.1), ORIGIN, fr.PointMass(1, (10, 0, 0), name="load"))
-        )
+        load = fr.PointMass(1, (10, 0, 0), (1, 0, 0), name="load")
+        return model_of(fr.Tether(fr.Cable(ea, 0.1), ORIGIN, load, segments=40))
 
     monkeypatch.setattr(replay, "_FIRST_ROWS", 64)
-    first = replay.logged_run(swinging(1e5), 3, None, save_every=0.5)
-    assert 0 < np.mean(first.steps[:, METHOD] == EXPLICIT) < 1 and first.steps[-1, END] == 3
+    first = replay.logged_run(swinging(1e5), 0.5, None, save_every=0.1)
+    assert 0 < np.mean(first.steps[:, METHOD] == EXPLICIT) < 1 and first.steps[-1, END] == 0.5
     for ea in 1e5, 1.0001e5:
-        again = replay.logged_run(swinging(ea), 3, first.steps, save_every=0.5).result
+        again = replay.logged_run(swinging(ea), 0.5, first.steps, save_every=0.1).result
         assert again.stats.steps == first.result.stats.steps and again.stats.rejected_steps == 0
-        assert_allclose(again["load"].position, first.result["load"].position, atol=1e-3)
+        # Later, the snapping turns to chaos.
+        assert_allclose(again["load"].position[:5], first.result["load"].position[:5], atol=1e-5)
 
 
 def test_a_corner_earns_a_warning_and_a_smooth_peak_does_not():
