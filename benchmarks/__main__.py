@@ -8,6 +8,7 @@ from benchmarks import (
     matrices,
     meshes,
     moorings,
+    orbit_and_control,
     pile,
     rods,
     tethers,
@@ -19,4 +20,5 @@ show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
 print()
+orbit_and_control.show_all()
 charts.draw()

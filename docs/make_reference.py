@@ -19,6 +19,7 @@ PAGE = Path(__file__).with_name("reference.md")
 _VALUES = {"WORLD": "The fixed world, as a body for joints.", "t": "The time in s, a SymPy symbol."}
 # Users get these from an analysis, and never build them.
 _RETURNED = fr.Result, fr.State, Energy, Event, FieldInfo, Stats, Modes, Assembly, MassProperties
+_RETURNED += fr.LinearModel, fr.Sensitivity, fr.Fit
 
 
 def text() -> str:

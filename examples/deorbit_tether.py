@@ -1,4 +1,4 @@
-"""A current in 2 km of tether brings a satellite down from 300 km, sooner than the air alone does."""
+"""A current in 2 km of tether brings a satellite down from 300 km, sooner than air alone does."""
 
 from pathlib import Path
 

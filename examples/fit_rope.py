@@ -29,9 +29,7 @@ record = height(true) + np.random.default_rng(1).normal(0, NOISE, len(true.time)
 guess = {"ea": 1e5, "ba": 1000}
 best = fr.fit(build, guess, height, record, **RUN)
 for name, value in best.parameters.items():
-    print(
-        f"{name}  {value:8.0f} ± {best.errors[name]:.2g}, from {guess[name]:g}; truly {TRUE[name]:g}"
-    )
+    print(f"{name}  {value:8.0f} ± {best.errors[name]:.2g}; truly {TRUE[name]:g}")
 print(f"residuals {1e3 * best.residuals.std():.2f} mm, for noise of {1e3 * NOISE:g} mm")
 
 figure = Figure(figsize=(8, 5), layout="constrained")

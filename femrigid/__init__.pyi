@@ -40,9 +40,9 @@ from .components.lines.release import Release as Release
 from .components.loads.loads import Force as Force
 from .components.loads.loads import Spring as Spring
 from .components.loads.loads import Torque as Torque
-from .components.members.members import Member as Member
 from .components.magnetism.magnetism import ElectricCurrent as ElectricCurrent
 from .components.magnetism.magnetism import MagneticDipole as MagneticDipole
+from .components.members.members import Member as Member
 from .components.model import Model as Model
 from .components.potential_flow.data import HydroData as HydroData
 from .components.potential_flow.matrices import HydroMatrices as HydroMatrices

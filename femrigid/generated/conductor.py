@@ -1,6 +1,7 @@
 # Generated from components.magnetism.laws.conductor. Change that and run `make generate`.
 import math
 from typing import Any
+
 from femrigid._numba.simd import mat, splat, vec
 
 NAME = "current in a segment"

@@ -73,5 +73,5 @@ def test_a_stored_run_ends_there_and_stays_ended(tmp_path):
     [3, lambda x: height(x) < 0, lambda x: x["m"].position, lambda x: np.nan, lambda x: None],
 )
 def test_what_gives_no_number_is_refused(until):
-    with pytest.raises(fr.ModelError, match="simulate: until.* (Give a function|Return a finite)"):
+    with pytest.raises(fr.ModelError, match=r"simulate: until.* (Give a function|Return a finite)"):
         fr.simulate(thrown(), 1, until=until)

@@ -40,7 +40,7 @@ class Balance:
             assembled.factor()
 
     def transplanted(self, model: Model, change: np.ndarray | None = None) -> BuildContext | None:
-        """Another model, with its nodes where this one's are, plus a change; None if they differ."""
+        """Another model, with this one's nodes plus a change; None if it has other nodes."""
         context = prepare(model, regime="rest", extend=(continuation := Continuation()).install)
         continuation.remove()
         own, other = self.context.assembled, context.assembled
@@ -99,7 +99,7 @@ class Balance:
         return found, left * ~held
 
     def state_near(self, model: Model, change: np.ndarray) -> State | None:
-        """The equilibrium of a nearby model, from a guess of the change; None if it is not there."""
+        """The equilibrium of a nearby model, from a guess of the change; None if that fails."""
         if (context := self.transplanted(model, change)) is None:
             return None
         # In a stiff line, the least error of the guess is a large force.

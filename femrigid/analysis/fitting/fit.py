@@ -61,9 +61,9 @@ def fit(
 ) -> Fit:
     """Least squares of (measure - data) / sigma, from the first guess in `parameters`.
 
-    It finds the nearest minimum, so the guess must put an oscillation within a quarter period of the
-    data. Parameters that the data cannot tell apart get infinite errors, and a warning. The other
-    arguments are those of `sensitivity`.
+    It finds the nearest minimum, so the guess must put an oscillation within a quarter period of
+    the data. Parameters that the data cannot tell apart get infinite errors, and a warning. The
+    other arguments are those of `sensitivity`.
 
     Parameters
     ----------
@@ -157,7 +157,7 @@ class _Search:
         left, sizes, right = left[:, :rank], sizes[:rank], right[:rank]
         self._matrix = (left * sizes) @ right * lengths
         self._blind = 1 - (right**2).sum(axis=0) > 1e-4
-        self._spare = len(misses) - rank
+        self._spare: int = len(misses) - int(rank)
         variance = 1.0 if self._knows_noise else misses @ misses / max(1, self._spare)
         root = right.T / sizes / lengths[:, None]
         self._covariance = variance * root @ root.T
@@ -218,8 +218,8 @@ class _Search:
         excess = misses @ misses / max(1, self._spare)
         if self._knows_noise and excess > max(4, 1 + 5 * math.sqrt(2 / max(1, self._spare))):
             checks.warn(
-                f"fit: the residuals are {math.sqrt(excess):.3g} times sigma, so the errors are too "
-                "small. The model does not fit the data, or this is not the deepest minimum."
+                f"fit: the residuals are {math.sqrt(excess):.3g} times sigma, so the errors are "
+                "too small. The model does not fit the data, or this is not the deepest minimum."
             )
         return np.where(np.outer(blind, blind), np.inf, self._covariance * np.outer(~blind, ~blind))
 

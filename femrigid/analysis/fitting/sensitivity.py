@@ -40,8 +40,8 @@ def sensitivity(
     ----------
     build : `build(**parameters)` gives the model.
     parameters : numbers by name. Each is changed by 1e-4 of itself, or by 1e-4 if it is zero.
-    measure : takes the equilibrium `State`, or with a `duration` the `Result`, and gives a number or
-        an array. Look components up by name, since each model has its own.
+    measure : takes the equilibrium `State`, or with a `duration` the `Result`, and gives a number
+        or an array. Look components up by name, since each model has its own.
     duration : s.
     start : for a run: a `State`, or a function of the model such as `equilibrium`.
     progress : whether to show a bar; by default, only on a terminal.

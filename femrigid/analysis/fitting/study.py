@@ -117,7 +117,7 @@ class Difference(NamedTuple):
 
 
 class Point:
-    """The measure at some values of the parameters. `sizes` are what their steps are fractions of."""
+    """The measure at some values of the parameters. Their steps are fractions of `sizes`."""
 
     def __init__(
         self, study: Study, parameters: Parameters, sizes: Parameters | None = None
@@ -125,7 +125,7 @@ class Point:
         self._study, self.parameters = study, parameters
         self._sizes = sizes or {name: abs(x) or 1.0 for name, x in parameters.items()}
         self.model = study.model(parameters)
-        self._found = (study.run if study.duration else study.balance)(self.model)
+        self._found: Any = (study.run if study.duration else study.balance)(self.model)
         self.value = study.measured(self._found.result if study.duration else self._found.state)
         self._drives_free_motion: set[str] = set()
         self.warnings: list[str] = []  # those of its run, if they were held back
@@ -144,7 +144,9 @@ class Point:
             for change in (x for x in (-step, step) if bounds[0] <= value + x <= bounds[1]):
                 try:
                     model = self._study.model({**self.parameters, name: value + change})
-                    found[change] = self._beside(model, None if rate is None else change * rate, name)
+                    found[change] = self._beside(
+                        model, None if rate is None else change * rate, name
+                    )
                 except _Discontinuity as error:
                     raise ModelError(str(error)) from None
                 except (ModelError, SolverError) as error:
@@ -163,8 +165,8 @@ class Point:
         caller, found = self._study.caller, first
         if name in self._drives_free_motion:
             checks.warn(
-                f"{caller}: a change in {name} sets a free motion going, so no equilibrium is near. "
-                "Its derivatives leave that motion out."
+                f"{caller}: a change in {name} sets a free motion going, so no equilibrium is "
+                "near. Its derivatives leave that motion out."
             )
         if first.span < 1.5 * STEP * self._sizes[name] or not self._disagreement(first):
             return first.derivative
@@ -213,7 +215,9 @@ class Point:
         study = self._study
         outcome = None if change is None else self._found.state_near(model, change)
         if outcome is None:
-            other = study.run(model, self._found.steps) if study.duration else study.balance(model)
+            other: Any = (
+                study.run(model, self._found.steps) if study.duration else study.balance(model)
+            )
             outcome = other.result if study.duration else other.state
             if (counts := (_unknowns(self._found.context), _unknowns(other.context)))[0] != counts[
                 1

@@ -39,8 +39,8 @@ class Deviation:
                 info, size = record.info(field), np.size(record.fields[field])
                 group = 2 if info.interpolation == "quaternion" else int(info.axes == "xyz")
                 self._fields[group].append((name, field, size))
-                weight = _JOINT_WEIGHT if record.kind == "joint" else 1.0
-                weights.append(np.full(size * (group == 0), weight))
+                factor = _JOINT_WEIGHT if record.kind == "joint" else 1.0
+                weights.append(np.full(size * (group == 0), factor))
         self._base, names = self._values(state), {x[0] for group in self._fields for x in group}
 
         def along(direction: np.ndarray) -> np.ndarray:
@@ -90,7 +90,8 @@ def _motion_fields(record: Record) -> list[str]:
 
 def _value(state: Any, name: str, field: str, size: int) -> np.ndarray:
     record = state[name]
-    if np.size(value := getattr(record, field, ())) != size:
+    value: Any = getattr(record, field, ())
+    if np.size(value) != size:
         raise ModelError(
             f"deviation: {field} of {name!r} has {np.size(value)} numbers in the state, and {size} "
             "in the linear model. Give a state of the same model."
@@ -107,5 +108,5 @@ def _value(state: Any, name: str, field: str, size: int) -> np.ndarray:
 
 
 def _change(start: Values, end: Values) -> np.ndarray:
-    turns = turn_between(start[2], end[2]) if len(end[2]) else []
+    turns = turn_between(start[2], end[2]) if len(end[2]) else np.zeros(0)
     return np.concatenate([end[0] - start[0], np.ravel(end[1] - start[1]), np.ravel(turns)])

@@ -56,9 +56,9 @@ def _directions(probe: Probe, uses: list[Use], name: str, spin: np.ndarray) -> l
             return [value]
         # It is a speed: its rate is the acceleration, and the length paid out is the place.
         directions = [np.zeros(probe.size), value, _direction(probe, uses, RATE, name)]
-        for node, gain in drums:
+        for node, factor in drums:
             for direction, at in zip(directions, (probe.at_q, probe.at_v, probe.at_a), strict=True):
-                direction[at[node, 0]] = gain
+                direction[at[node, 0]] = factor
         return directions
     if drums:
         raise ModelError(

@@ -15,7 +15,7 @@ _SHAPE = "Give (component, field) or (component, field, index), such as (hinge, 
 
 
 def records(probe: Probe, names: Any) -> dict[str, Record]:
-    """Those of these components now. Places are from the reference, and so have all their digits."""
+    """Those of these components now. Places are from the reference, and so keep their digits."""
     frames = Frames.now(probe.assembled)
     frames = frames._replace(reference=np.zeros_like(frames.reference))
     reports = {name: probe.context.reports[name] for name in names}

@@ -160,6 +160,6 @@ class Tangent:
         if corners.any():
             checks.warn(
                 f"linearize: the output {outputs.names[corners.argmax()]} has a corner in this "
-                "state, as the tension of a line that is just taut has. C has the mean of two slopes."
+                "state, as the tension of a line that is just taut has. C takes the mean slope."
             )
         return matrix

@@ -103,9 +103,7 @@ class Atmosphere(Component):
         floors, layers = self._layers(label)
         wind = context.signals(self.wind, "wind")
         if not Exposure(context, wind, floors=floors, layers=layers, **planet).loads:
-            checks.warn(
-                f"{label} acts on nothing. Give a cable a diameter, or a mass or a body a drag_area."
-            )
+            checks.warn(f"{label} acts on nothing. Give a cable a diameter, or a mass a drag_area.")
         elif getattr(context.model, "wind", None) and self.wind == (0.0, 0.0, 0.0):
             checks.warn(
                 f"{label} is still, though the model has a Wind, which only a WindDrag feels. Give "

@@ -48,7 +48,7 @@ def _oblateness(value: Any, what: str) -> float:
 
 @public
 class CentralGravity(Field):
-    """The gravity of a planet centred on the origin, with its pole along +z, for `Model(gravity=...)`.
+    """The gravity of a planet at the origin, with its pole along +z, for `Model(gravity=...)`.
 
     It pulls on lines, point masses and bodies, and puts the gravity-gradient torque on bodies.
     The potential energy is zero at infinity.
@@ -62,7 +62,7 @@ class CentralGravity(Field):
     ----------
     mu : m³/s², the gravitational parameter; the Earth's is 3.986004418e14.
     j2 : the oblateness. It acts on all masses, but a body's gradient torque stays a sphere's.
-    radius : m, at the equator. `j2` and an `Atmosphere` need it. What gets under it earns a warning.
+    radius : m, at the equator. `j2` and an `Atmosphere` need it. To get under it earns a warning.
     spin : rad/s about +z, from the world's axes at t = 0. Air and magnetic field turn with it.
     """
 
@@ -186,7 +186,7 @@ def _points(item: Mass | Segments) -> np.ndarray:
 
 def _mass_table(context: BuildContext) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each point with mass: its node, a density and the signal that this multiplies, its owner."""
-    (one,), rows = context.builder.signal_rows(1.0), []
+    (one,), rows = context.builder.signal_rows(1.0), list[Any]()
     for k, (_, item) in enumerate(_massive(context)):
         if isinstance(item, Mass):
             rows.append([[item.point, item.mass, one, k]])

@@ -10,7 +10,6 @@ from femrigid import _checks as checks
 from femrigid.components.capabilities import Mass
 from femrigid.components.contact.friction import MODES
 from femrigid.components.contact.penalty import penalty
-from femrigid.components.context import BuildContext
 from femrigid.components.joints import efforts
 from femrigid.components.joints.coupling import Coupling, normals
 from femrigid.components.joints.turns import TURN_COUNT

@@ -9,7 +9,7 @@ from femrigid.symbolic.law import FullLaw, Inputs, t
 
 
 def flux_density(moment: sp.Matrix, turn: Any, position: sp.Matrix, distance: Any) -> sp.Matrix:
-    """T. `moment` is in T·m³ and the planet's axes; `turn` is the cosine and the sine of its angle."""
+    """T. `moment` is in T·m³ and the planet's axes; `turn` is its angle's cosine and sine."""
     cosine, sine = turn
     turned = sp.Matrix([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]]) * moment
     up = position / distance

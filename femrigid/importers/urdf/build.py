@@ -30,10 +30,10 @@ def load_urdf(
 ) -> Model:
     """Read a robot's URDF file. Its root link's frame is the world's.
 
-    Bodies and joints have the file's names; a joint named as a link gets `_joint` after it. A body's
-    frame is its link's, and its mesh is the union of the link's collision shapes. Revolute and
-    continuous joints become hinges, prismatic ones sliders and fixed ones welds, with the range of
-    their `limit`, and the damping and friction of their `dynamics`.
+    Bodies and joints have the file's names; a joint named as a link gets `_joint` after it. A
+    body's frame is its link's, and its mesh is the union of the link's collision shapes. Revolute
+    and continuous joints become hinges, prismatic ones sliders and fixed ones welds, with the range
+    of their `limit`, and the damping and friction of their `dynamics`.
 
     Parameters
     ----------
@@ -48,7 +48,7 @@ def load_urdf(
     checks.flag(floating, "load_urdf: floating")
     root, joints = read_tree(read_document(Path(os.path.expanduser(path))))
     links = [root, *(joint.child for joint in joints)]
-    taken = {item.name for item in (*links, *joints)}
+    taken = {link.name for link in links} | {joint.name for joint in joints}
     clashes = {link.name for link in links} & {joint.name for joint in joints}
     names = {x: _unused(f"{x.name}_joint", taken) if x.name in clashes else x.name for x in joints}
     settings = {joint: joint.settings() for joint in joints if joint.type != "fixed"}

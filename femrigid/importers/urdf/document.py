@@ -48,10 +48,9 @@ class Tag:
         return [child for child in self.children if child.kind == kind]
 
     def find(self, kind: str) -> "Tag | None":
-        first, *more = self.all(kind) or [None]
-        if more and more[0]:
-            raise more[0].error(f"<{self.kind}> has a second <{kind}>. Keep only one.")
-        return first
+        if len(found := self.all(kind)) > 1:
+            raise found[1].error(f"<{self.kind}> has a second <{kind}>. Keep only one.")
+        return found[0] if found else None
 
     def one(self, kind: str) -> "Tag":
         if (found := self.find(kind)) is None:

@@ -76,6 +76,6 @@ def _mesh_file(name: str, urdf: Path) -> Path:
         if package and (above / rest).is_file():
             return above / rest
     raise MeshError(
-        f"{name!r:.200} is in no folder {package!r:.80} above {urdf.name}. Keep the file within its "
-        "package, or the package beside it."
+        f"{name!r:.200} is in no folder {package!r:.80} above {urdf.name}. Keep the file within "
+        "its package, or the package beside it."
     )

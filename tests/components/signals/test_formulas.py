@@ -108,7 +108,7 @@ def test_what_cannot_hold_an_input_says_so():
 
     with pytest.raises(fr.ModelError, match="holds the symbol Input, which is not a parameter"):
         Well(mass)
-    with pytest.raises(fr.ModelError, match="mass is 2.Input"):
+    with pytest.raises(fr.ModelError, match=r"mass is 2\*Input"):
         fr.PointMass(2 * gain, NONE)
     with pytest.raises(fr.ModelError, match="Give three signals"):
         fr.Force(mass, 2 * gain)

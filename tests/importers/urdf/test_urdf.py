@@ -16,7 +16,8 @@ def link(name, mass=None, at="0 0 0", inertia=(0.1, 0.1, 0.1, 0, 0, 0), rpy="0 0
     entries = zip(("xx", "yy", "zz", "xy", "xz", "yz"), inertia, strict=True)
     tensor = " ".join(f'i{key}="{value}"' for key, value in entries)
     inertial = f'<origin xyz="{at}" rpy="{rpy}"/><mass value="{mass}"/><inertia {tensor}/>'
-    return f'<link name="{name}">{f"<inertial>{inertial}</inertial>" * (mass is not None)}{more}</link>'
+    inertial = "" if mass is None else f"<inertial>{inertial}</inertial>"
+    return f'<link name="{name}">{inertial}{more}</link>'
 
 
 def joint(name, kind, parent, child, at="0 0 0", axis="0 1 0", rpy="0 0 0", more=""):
@@ -99,7 +100,7 @@ def test_frames_limits_and_dynamics_are_the_files(write):
     assert (hinge.initial, hinge.limits, hinge.damping, hinge.friction) == (0.5, (-1, 2), 0.3, 0.4)
     assert_allclose(hinge.axis, turn.apply((0, 0, 1)))
     assert_allclose(model["arm"].inertia, np.diag((2, 1, 2.5)), atol=1e-12)
-    assert_allclose(model["tool"].position, (1, 2, 3) + turn.apply((np.cos(0.5), np.sin(0.5), 0)))
+    assert_allclose(model["tool"].position - (1, 2, 3), turn.apply((np.cos(0.5), np.sin(0.5), 0)))
     assert [part.name for part in model] == [
         "base",
         "arm",
