@@ -50,7 +50,8 @@ def _conditions(poles: np.ndarray, density: int) -> np.ndarray:
     sweep = np.geomspace(abs(poles).min() / 100, abs(poles).max() * 100, 100 * density)
     offsets = np.tan(np.linspace(-1.35, 1.35, 9 * density))
     omega = np.unique([*sweep, *(poles.imag[:, None] + poles.real[:, None] * offsets).ravel()])
-    omega = omega[omega >= sweep[0]]
+    # Beyond the sweep each row tends to a limit.
+    omega = np.array([sweep[0] / 1e3, *omega[omega >= sweep[0]], sweep[-1] * 1e3])
     rows = -basis(poles, 1j * omega).imag * (omega + 1 / omega)[:, None]
     return np.vstack([rows, np.eye(rows.shape[1])[-1]])
 

@@ -20,7 +20,9 @@ _GOOD = 3e-4  # a root mean square, at which no more poles are tried
 _NEGLIGIBLE = 1e-6
 _PAIRS = 1, 2, 3, 5, 7, 10, 14, 18, 23, 31
 _MOST_RESPONSES = 10  # principal components that the poles are found from
-_RIDGE = 1e-4
+_SAMPLES_PER_PAIR = 1.5  # with fewer, the fit strays between them
+# Weights beside the samples' 1: of each term's size, and of a known A∞.
+_RIDGE, _KNOWN = 1e-4, 0.05
 
 
 class StateSpace(NamedTuple):
@@ -126,26 +128,44 @@ def _fit(
     centred = flat - weights**2 @ flat.real
     directions = np.linalg.svd(stacked(centred * weights[:, None]), full_matrices=False).Vh
     responses = centred @ directions[:_MOST_RESPONSES].T
-    target = stacked(flat * weights[:, None])
-    best: tuple[float, np.ndarray, np.ndarray, np.ndarray] | None = None
-    for pairs in (count for count in _PAIRS if count <= max(1, len(x) / 2.5)):
-        poles = find_poles(x, responses, weights, pairs)
-        # Two more leave room to be passive above the data.
-        poles = np.append(poles, [max(2, x[-1]) * (1j - 0.7), -1])
-        rows = stacked(basis(poles, 1j * x) * weights[:, None])
-        extra = np.diag(
-            _RIDGE * np.append(1 / abs(np.append(poles, poles[poles.imag > 0]).real), 0)
+
+    def error_of(poles: np.ndarray, coefficients: np.ndarray) -> float:
+        misses = np.tensordot(basis(poles, 1j * x), coefficients, 1) - values
+        return np.linalg.norm(weights[:, None, None] * misses, axis=0).max()
+
+    fits: list[tuple[float, np.ndarray, np.ndarray, np.ndarray]] = []
+    for pairs in (count for count in _PAIRS if count <= max(1, len(x) / _SAMPLES_PER_PAIR)):
+        # Two more poles leave room to be passive above the data.
+        poles = np.append(
+            find_poles(x, responses, weights, pairs), [max(2, x[-1]) * (1j - 0.7), -1]
         )
-        wanted = np.zeros((len(extra), flat.shape[1]))
-        if limit is not None:
-            extra[-1, -1] = 0.05
-            wanted[-1] = extra[-1, -1] * limit.ravel()
-        span, root = np.linalg.qr(np.vstack([rows, extra]))
-        coefficients = np.linalg.solve(root, span.T @ np.vstack([target, wanted]))
-        error = np.linalg.norm(rows @ coefficients - target, axis=0).max()
-        if best is None or error < 0.85 * best[0]:
-            best = error, poles, coefficients.reshape(-1, *values.shape[1:]), root
+        coefficients, root = _least_squares(poles, x, values, weights, limit)
+        error = error_of(poles, coefficients)
+        if not fits or error < 0.85 * fits[-1][0]:
+            fits.append((error, poles, coefficients, root))
         if error < _GOOD:
             break
-    assert best is not None
-    return best[1], made_passive(*best[1:])
+    # Passivity may cost a close fit so much that one with fewer poles is better.
+    passive: list[tuple[float, np.ndarray, np.ndarray]] = []
+    for error, poles, coefficients, root in reversed(fits):
+        if all(error < 0.5 * fit[0] for fit in passive):
+            coefficients = made_passive(poles, coefficients, root)
+            passive.append((error_of(poles, coefficients), poles, coefficients))
+    return min(passive, key=lambda fit: fit[0])[1:]
+
+
+def _least_squares(
+    poles: np.ndarray,
+    x: np.ndarray,
+    values: np.ndarray,
+    weights: np.ndarray,
+    limit: np.ndarray | None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients for these poles, and the triangular factor that weighs a change in them."""
+    rows = stacked(basis(poles, 1j * x) * weights[:, None])
+    ridge = _RIDGE / abs(np.append(poles, poles[poles.imag > 0]).real)
+    pull, constant = (0.0, np.zeros(values.shape[1:])) if limit is None else (_KNOWN, limit)
+    wanted = [stacked(values * weights[:, None, None]), np.zeros((len(ridge), *constant.shape))]
+    span, root = np.linalg.qr(np.vstack([rows, np.diag([*ridge, pull])]))
+    target = np.concatenate([*wanted, [pull * constant]])
+    return np.tensordot(np.linalg.solve(root, span.T), target, 1), root

@@ -72,4 +72,6 @@ def _stable(poles: np.ndarray, omega: np.ndarray) -> np.ndarray:
     poles = poles * np.minimum(1, 10 * omega[-1] / (abs(poles) + 1e-300))
     gaps = np.interp(poles.imag, omega, np.gradient(omega), left=0) if len(omega) > 1 else 0.0
     least = np.maximum(_LEAST_DAMPING * np.maximum(abs(poles), omega[0]), gaps / 4)
-    return np.unique(-np.maximum(abs(poles.real), least) + 1j * poles.imag)
+    poles = np.unique(-np.maximum(abs(poles.real), least) + 1j * poles.imag)
+    # Real parts may differ only by rounding, and a checkpoint needs one order on every machine.
+    return poles[np.argsort(poles.imag, kind="stable")]

@@ -11,10 +11,10 @@ CENTER, CENTER_OF_MASS = np.array([0.6, -0.4, -1.0]), np.array([0.2, 0.3, -1.5])
 OMEGA, HEADINGS = np.arange(1, 41) / 10, np.radians(np.arange(0, 360, 30))
 GYRATION = np.repeat([1, 4], 3)
 
-_LIMIT = MASS * np.diag([0.3, 0.6, 0.8, 3, 5, 4])
-_LIMIT[0, 4] = _LIMIT[4, 0] = 0.4 * MASS
+LIMIT = MASS * np.diag([0.3, 0.6, 0.8, 3, 5, 4])
+LIMIT[0, 4] = LIMIT[4, 0] = 0.4 * MASS
 # The frequency, the damping ratio and the shape of each resonance of the water.
-_RESONANCES = [
+RESONANCES = [
     (1.3, 0.4, (0.7, 0, 0.1, 0, 0.4, 0)),
     (1.1, 0.5, (0, 0.8, 0, -0.3, 0, 0.2)),
     (0.9, 0.6, (0, 0, 0.7, 0.1, 0, 0)),
@@ -24,8 +24,8 @@ _RESONANCES = [
 
 def radiation(omega):
     """A + B / iω."""
-    s, total = 1j * np.asarray(omega, float)[..., None, None], _LIMIT
-    for natural, ratio, shape in _RESONANCES:
+    s, total = 1j * np.asarray(omega, float)[..., None, None], LIMIT
+    for natural, ratio, shape in RESONANCES:
         strength = MASS * np.outer(shape * GYRATION, shape * GYRATION) * natural**2
         total = total + strength / (s**2 + 2 * ratio * natural * s + natural**2)
     return total
