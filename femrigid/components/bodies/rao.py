@@ -96,7 +96,8 @@ class Rao(checks.Settings):
     def _arc(self) -> tuple[np.ndarray, np.ndarray]:
         """The rising angles that the table covers, and the column of each.
 
-        Where it goes all round, the last is the first again, a turn later.
+        It goes all round if it lists a whole turn, or if the gap that closes the circle is under
+        half a turn and no wider than another. The last angle is then the first, a turn later.
         """
         columns = np.argsort(self.headings % TURN, kind="stable")
         angles = self.headings[columns] % TURN
@@ -109,7 +110,10 @@ class Rao(checks.Settings):
             before = int(gaps.argmax())
         gaps, columns = np.roll(gaps, -before - 1), np.roll(columns, -before - 1)
         angles = self.headings[columns[0]] + np.cumsum([0, *gaps])
-        if gaps[-1] < min(np.pi - SAME_HEADING, gaps[:-1].max(initial=0) + SAME_HEADING):
+        widest = min(np.pi - SAME_HEADING, gaps[:-1].max(initial=0) + SAME_HEADING)
+        if np.ptp(self.headings) > TURN - SAME_HEADING:
+            widest = np.pi + SAME_HEADING
+        if gaps[-1] < widest:
             return angles, np.append(columns, columns[0])
         return angles[:-1], columns
 
