@@ -81,6 +81,8 @@ class Digester:
             return int(value)
         if isinstance(value, float):
             return float(f"{value:.{self._digits}g}") if self._digits else value
+        if type(value) is np.ndarray and value.dtype.kind == "c" and self._digits:
+            value = np.stack([value.real, value.imag])
         if (
             type(value) is np.ndarray
             and value.dtype.kind in "biuf"
