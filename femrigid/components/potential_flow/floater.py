@@ -11,7 +11,6 @@ from femrigid.components.context import BuildContext
 from femrigid.components.potential_flow.data import HydroData, by_body
 from femrigid.components.potential_flow.kernels import HYDROSTATICS
 from femrigid.components.water.ambient import Ambient
-from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
@@ -35,6 +34,12 @@ class Loaded:
         self.site, self.offset = context.site(body.point(offset)), offset
         self.nodes = context.builder.dependent(self.site), self.site.rotation
         self.torques: list[tuple[Instances, Any]] = []  # each with the rows that act here
+        self.mass: Any = next(iter(context.of(body, Mass)), None)  # None for a driven body
+
+    def own_inertia(self) -> np.ndarray:
+        """The body's mass matrix `(6, 6)` about the point, in its own axes."""
+        lever = rigid_map(-np.array(self.site.offset))
+        return self.mass.mass * lever.T @ lever + np.pad(self.mass.inertia, (3, 0))
 
     def read(self, frames: Frames) -> tuple[np.ndarray, np.ndarray]:
         """The force and the torque `(frames, 3)`, in world axes."""
@@ -69,7 +74,6 @@ class Floater(Loaded):
         # The x, y and yaw at which the model puts it.
         self.pose = np.array([*(position + rotation @ self.offset)[:2], yaw_of(rotation)])
 
-        self.mass = next(iter(context.of(body, Mass)), None)
         shapes = context.of(body, Volume, Hull)
         self.has_own_buoyancy = any(isinstance(x, Hull) or x.volume for x in shapes)
         if data.volume is None and not self.has_own_buoyancy:
@@ -90,8 +94,7 @@ class Floater(Loaded):
         if self.mass is None:
             mass = self.displaced or abs(self._data.added_mass[:, :3, :3]).max(initial=0) or 1.0
             return mass * np.diag(np.repeat([1, 0.15 * (mass / self._water.density) ** (2 / 3)], 3))
-        lever = rigid_map(-np.array(self.site.offset))
-        return self.mass.mass * lever.T @ lever + np.pad(self.mass.inertia, (3, 0))
+        return self.own_inertia()
 
     def add_hydrostatics(self) -> None:
         if self.has_own_buoyancy:
@@ -113,18 +116,30 @@ class Floater(Loaded):
         parameters = self.level, lift, *self.buoyancy_arm[:2], *stiffness.ravel()
         self.torques.append((builder.add(HYDROSTATICS, self.nodes, parameters), slice(None)))
         if self.mass and lift > 0:
-            draft = lift / stiffness[0, 0] if stiffness[0, 0] > 0 else math.inf
-            self._context.at_rest.append(lambda assembled: self._note_far_pose(assembled, draft))
+            self._watch(lift / stiffness[0, 0] if stiffness[0, 0] > 0 else math.inf)
 
-    def _note_far_pose(self, assembled: AssembledSystem, draft: float) -> bool:
-        system, (point, turn) = assembled.system, self.nodes
-        heave = system.q[point, 2] + system.reference[0, 2] - self.level
-        tilt = math.acos(np.clip(system.rotation[turn, 2, 2], -1, 1))
-        if abs(heave) > draft or tilt > _STEEPEST:
-            checks.warn(
-                f"{self._owner}: at rest {self.label} lies {abs(heave):.3g} m "
-                f"{'above' if heave > 0 else 'below'} the data's level pose, and tilts by "
-                f"{math.degrees(tilt):.0f}°. The data do not hold there. Check its mass and its "
-                "centre of mass, the volume, and origin."
-            )
-        return False
+    def _watch(self, draft: float) -> None:
+        """Warn once of a pose that linear hydrostatics do not reach. `draft` is the mean one."""
+        context, (point, turn), warned = self._context, self.nodes, False
+        # Waves may lift it by their own height, and it may swing to twice the limits at rest.
+        crest = math.sqrt(8 * (self._water.waves[:, 0] ** 2).sum())
+        swing = 2 if context.regime == "motion" else 1
+
+        def look(frames: Frames, *_: Any) -> bool:
+            nonlocal warned
+            heaves = frames.position(point)[:, 2] - self.level
+            tilts = np.arccos(np.clip(rotation_matrix(frames.q[:, turn])[:, 2, 2], -1, 1))
+            far = (abs(heaves) > swing * (draft + crest)) | (tilts > swing * _STEEPEST)
+            if far.any() and not warned:
+                warned, k = True, far.argmax()
+                when = f"at t = {frames.time[k]:.6g} s" if context.regime == "motion" else "at rest"
+                checks.warn(
+                    f"{self._owner}: {when} {self.label} lies {abs(heaves[k]):.3g} m "
+                    f"{'above' if heaves[k] > 0 else 'below'} the data's level pose, and tilts by "
+                    f"{math.degrees(tilts[k]):.0f}°. The data do not hold there. Check its mass "
+                    "and its centre of mass, the volume, and origin."
+                )
+            return False
+
+        context.watchers.append(look)
+        context.at_rest.append(lambda assembled: look(Frames.now(assembled)))

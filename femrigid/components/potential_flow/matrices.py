@@ -39,6 +39,11 @@ def _matrix(value: Any, what: str) -> np.ndarray:
     return matrix
 
 
+def _is_positive(matrix: np.ndarray) -> bool:
+    sizes = np.sqrt(matrix.diagonal())
+    return bool(np.linalg.eigvalsh((matrix + matrix.T) / np.outer(sizes, sizes))[0] > 0)
+
+
 @public
 class HydroMatrices(Component):
     """Constant added mass and damping of a body, about one of its points and in its own axes.
@@ -78,6 +83,11 @@ class HydroMatrices(Component):
 
     def _build(self, context: BuildContext) -> None:
         point, water = Loaded(context, self.at._owner, self.at.offset), ambient(context)
+        if point.mass and not _is_positive(point.own_inertia() + self.added_mass):
+            raise ModelError(
+                f"{context.builder.owner}: added_mass leaves some motion of the body a negative "
+                "inertia. Check the terms off its diagonal, and the point that it is about."
+            )
         current = water.current if water else Current(heights=[0], profile=aligned(1, 4))
         parameters = np.ravel([self.added_mass, self.damping, self.quadratic_damping])
         batch = InCurrent(current=current, flows=aligned(1, 4, 4))
