@@ -68,6 +68,8 @@ class Dataset:
             found["volume"] = found.pop("disp_mass") / self._number("rho")
         if "hydrostatic_stiffness" in self._variables:
             found["stiffness"] = self._array("hydrostatic_stiffness", LOAD, MOTION)
+            found["listed"] = np.zeros(found["stiffness"].shape, bool)
+            found["listed"][np.ix_(self._modes[LOAD], self._modes[MOTION])] = True
         if "inertia_matrix" in self._variables:
             found["inertia"] = self._array("inertia_matrix", LOAD, MOTION)
         return found

@@ -104,9 +104,12 @@ def _read(file: Path, length: float, density: float, by_omega: bool) -> dict[str
 
 
 def hydro_data(found: dict[str, Any], source: str) -> HydroData:
-    """From its arguments, and those that describe a weight in the stiffness."""
+    """From its arguments, and those that describe a weight in the stiffness.
+
+    `listed` marks the entries of a stiffness that holds only some modes.
+    """
     weight = {name: found.pop(name, None) for name in ("mass", "center_of_mass", "inertia")}
-    gravity = found.pop("gravity", STANDARD_GRAVITY)
+    gravity, listed = found.pop("gravity", STANDARD_GRAVITY), found.pop("listed", True)
     try:
         data = HydroData(**found)
     except ModelError as error:
@@ -115,7 +118,7 @@ def hydro_data(found: dict[str, Any], source: str) -> HydroData:
         stiffness = data.stiffness.copy()
         for k, (x, y, z) in enumerate(gravity * _first_moments(data, source, **weight)):
             stiffness[6 * k + 3 : 6 * k + 5, 6 * k + 3 : 6 * k + 6] += [(z, 0, -x), (0, z, -y)]
-        data.stiffness = stiffness
+        data.stiffness = stiffness * listed
     return data
 
 
