@@ -14,6 +14,7 @@ from femrigid.importers.hydro.netcdf import Variable
 
 # Water counts as deep from this k × depth on, if the bed is also so many sizes below the hull.
 _DEEP_WAVES, _DEEP_HULL = 5.0, 2.0
+_INSTALL = "Install femrigid[hydro], or run: pip install 'capytaine>=3'"
 
 
 def _capytaine() -> Any:
@@ -22,9 +23,11 @@ def _capytaine() -> Any:
     try:
         import capytaine
     except ImportError:
-        raise ModelError("solve_hydro needs Capytaine: pip install 'femrigid[hydro]'.") from None
+        raise ModelError(f"solve_hydro needs Capytaine. {_INSTALL}") from None
     finally:
         logging.root.removeHandler(handler)
+    if int((version := capytaine.__version__).partition(".")[0]) < 3:
+        raise ModelError(f"solve_hydro needs Capytaine 3, and finds {version}. {_INSTALL}")
     return capytaine
 
 

@@ -53,7 +53,10 @@ class Dataset:
         if has_forces:
             kept = self._solved("excitation_force", omega, forces := self._forces(axis))
             headings = np.ravel(self._variable("wave_direction").values)
-            found["excitation"] = Rao(2 * np.pi / omega[kept], headings, forces[kept])
+            try:
+                found["excitation"] = Rao(2 * np.pi / omega[kept], headings, forces[kept])
+            except ModelError as error:
+                raise self._error(f"its excitation_force is no table. {error}") from None
         return found | self._hydrostatics()
 
     def _hydrostatics(self) -> dict[str, Any]:
