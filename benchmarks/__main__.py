@@ -4,6 +4,7 @@ from benchmarks import (
     budgets,
     charts,
     flexible,
+    floaters,
     lowering,
     matrices,
     meshes,
@@ -14,7 +15,7 @@ from benchmarks import (
 )
 from benchmarks.measure import show
 
-topics = tethers, rods, flexible, moorings, lowering, pile, meshes, matrices
+topics = tethers, rods, flexible, moorings, floaters, lowering, pile, meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
