@@ -71,6 +71,13 @@ def vehicle():
     return solids, "tether", (-0.3, 0, 0.29), 0.085
 
 
+def platform():
+    """A semi-submersible: four columns on a ring of pontoons, under a deck. It floats at z = 0."""
+    ring = cut(box((0, 0, -13), (50, 50, 6)), box((0, 0, -13), (30, 30, 6)))
+    columns = [box((x, y, 0), (10, 10, 20)) for x in (-20, 20) for y in (-20, 20)]
+    return [ring, *columns, box((0, 0, 11.5), (50, 50, 3))], "deck", (0, 0, 13), 20
+
+
 def write(part):
     gmsh.model.add(part.__name__)
     solids, attachment, place, size = part()
@@ -91,4 +98,5 @@ if __name__ == "__main__":
     gmsh.option.setNumber("Mesh.MeshSizeExtendFromBoundary", 0)
     write(payload)
     write(vehicle)
+    write(platform)
     gmsh.finalize()
