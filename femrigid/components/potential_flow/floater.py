@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid.components.bodies.bodies import BodyPoint
 from femrigid.components.capabilities import Hull, Mass, Volume
 from femrigid.components.context import BuildContext
 from femrigid.components.potential_flow.data import HydroData, by_body
@@ -31,10 +32,11 @@ class Loaded:
     """A point on a body that takes loads, and their sum about the body's origin."""
 
     def __init__(self, context: BuildContext, body: Any, offset: np.ndarray) -> None:
-        self.site, self.offset = context.site(body.point(offset)), offset
+        self.site, self.offset = context.site(BodyPoint(body, offset)), offset
         self.nodes = context.builder.dependent(self.site), self.site.rotation
         self.torques: list[tuple[Instances, Any]] = []  # each with the rows that act here
-        self.mass: Any = next(iter(context.of(body, Mass)), None)  # None for a driven body
+        # A driven body has none, nor has an interface of a flexible one.
+        self.mass: Any = next((x for x in context.of(body, Mass) if x.rotation >= 0), None)
 
     def own_inertia(self) -> np.ndarray:
         """The body's mass matrix `(6, 6)` about the point, in its own axes."""

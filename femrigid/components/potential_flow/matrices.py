@@ -10,7 +10,7 @@ from femrigid._checks import Checked
 from femrigid._numba.structs import aligned
 from femrigid._pickles import public
 from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import BodyPoint, DrivenBody, RigidBody
+from femrigid.components.bodies.bodies import Body, BodyPoint
 from femrigid.components.context import BuildContext
 from femrigid.components.potential_flow.floater import LOAD_FIELDS, Loaded
 from femrigid.components.potential_flow.kernels import MATRICES, InCurrent
@@ -20,7 +20,7 @@ from femrigid.errors import ModelError
 
 
 def _on_body(value: Any, what: str) -> BodyPoint:
-    if not (isinstance(value, BodyPoint) and isinstance(value._owner, RigidBody | DrivenBody)):
+    if not (isinstance(value, BodyPoint) and isinstance(value._owner, Body)):
         raise checks.refuse(what, value, "Give body.point(...), of a RigidBody or a DrivenBody.")
     return value
 

@@ -38,7 +38,8 @@ class PotentialFlow(Component):
 
     Parameters
     ----------
-    body : a `RigidBody` or a `DrivenBody`; or a list of coupled ones, in the data's order.
+    body : a `RigidBody` or a `DrivenBody`; or a list of coupled ones, in the data's order. On a
+        `FlexibleBody` the loads act on the mean axes, and do not bend it.
     data : a `HydroData`.
     origin : (3,) or (n, 3), m: where the data's origin lies in the body's frame. Their axes are
         parallel.

@@ -71,7 +71,7 @@ class BoundaryElements:
         }
 
     def _solve(self, omega: float, headings: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Added mass, damping and excitation. Deep water takes a third of the time."""
+        """Added mass, damping and excitation. Deep water is several times as quick."""
         from capytaine.bem.airy_waves import froude_krylov_force
 
         (number,) = wave_numbers(np.array([omega]), self._depth, STANDARD_GRAVITY)

@@ -86,6 +86,16 @@ def test_a_run_in_two_halves_is_the_whole_run(time, method, tmp_path):
     assert np.ptp(whole["hull"].position, axis=0).max() > 0.3
 
 
+def test_a_hull_drifts_off_when_its_line_is_released(method):
+    """The event lands a step, and the memory goes on through it."""
+    model = moored()
+    model["line0"].end = model.add(fr.Release(model["line0"].end, time=3.3))
+    whole = fr.simulate(model, 12, save_every=2, method=method)
+    exact = fr.simulate(model, 8, start=whole.at(4), tolerance=1e-7)
+    assert [event.time for event in whole.events] == approx([3.3])
+    assert_allclose(whole["hull"].position[-1], exact["hull"].position[-1], atol=2e-3)
+
+
 def test_the_memory_outlasts_a_change_of_the_fit():
     whole = fr.simulate(moored(), 20, save_every=10)
     model = moored(added_mass_infinite=made.LIMIT)

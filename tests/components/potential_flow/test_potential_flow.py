@@ -194,3 +194,26 @@ def test_coupled_bodies_move_each_other(held, method):
         assert_allclose(force, (loads + water[:, :6] @ exact)[6:9], atol=0.01 * MASS)
     else:
         assert_moves_as(result, exact[6:], omega, other, origin + CENTER)
+
+
+def test_a_stiff_flexible_hull_moves_as_the_rigid_one():
+    mesh, found = fr.Mesh.box((12, 8, 3)), []
+    options = {"position": (0, 0, 0.1), "name": "hull"}
+    rigid = fr.RigidBody.from_mesh(mesh, 500, **options)
+    for hull in rigid, fr.FlexibleBody(mesh, 500, 2e11, 0.3, modes=2, **options):
+        model = afloat(hull, box_data((1, 0, -1)), fr.RegularWave(0.2, 6, ramp=3))
+        model.add(fr.HydroMatrices(hull.point((6, 4, 1.5)), damping=[1e5] * 6))
+        found.append(fr.simulate(model, 6, save_every=2)["hull"].position)
+    assert_allclose(*found, atol=1e-3 * abs(found[0]).max())
+
+
+def test_a_member_that_the_data_cover_adds_only_drag():
+    def heave(drag):
+        model = afloat(hull := made.body(position=(0, 0, 0.3)))
+        model.add(fr.Slider(fr.WORLD, hull, (0, 0, 0), (0, 0, 1)))
+        model.add(drag(hull))
+        return fr.simulate(model, 20, save_every=0.5)[hull].position[:, 2]
+
+    found = heave(lambda x: fr.Member(x, (-5, 0, -3), (5, 0, -3), 3, normal_drag=9, drag_only=True))
+    exact = heave(lambda x: fr.HydroMatrices(x.point(), quadratic_damping=[135 * RHO] * 6))
+    assert_allclose(found, exact, atol=1e-4)

@@ -108,6 +108,30 @@ def test_a_hull_that_tumbles_and_spins_never_gains_energy(method):
     assert energy[1:].max() < energy[0] and energy[-100:].max() < energy[:100].mean()
 
 
+@pytest.mark.parametrize("step", [0.5, 5, 50])
+def test_a_fixed_step_of_any_length_is_stable(step):
+    result = fr.simulate(afloat(made.body(position=(0, 0, 0.3))), 1000, save_every=500, step=step)
+    assert abs(result["hull"].position[1:, 2]).max() < 1e-4
+
+
+def test_a_model_at_a_fiftieth_of_the_size_moves_by_froudes_law():
+    def heave(scale):
+        whole, arms = made.data(), np.repeat([1, scale], 3)
+        area = scale**2 * np.outer(arms, arms)
+        data = fr.HydroData(
+            whole.periods * scale**0.5,
+            whole.added_mass * area * scale,
+            whole.damping * area * scale**0.5,
+            stiffness=whole.stiffness * area,
+            volume=whole.volume * scale**3,
+        )
+        hull = fr.RigidBody(MASS * scale**3, made.MOMENTS * scale**5, position=(0, 0, 0.3 * scale))
+        result = fr.simulate(afloat(hull, data), 20 * scale**0.5, save_every=5 * scale**0.5)
+        return result[hull].position[:, 2] / scale
+
+    assert_allclose(heave(0.02), heave(1), atol=1e-4)
+
+
 def test_steady_motion_radiates_nothing():
     velocity = np.array([1.0, -0.5, 0])
     result = fr.simulate(afloat(made.body(velocity=velocity)), 100)
