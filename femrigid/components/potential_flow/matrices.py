@@ -10,7 +10,7 @@ from femrigid._checks import Checked
 from femrigid._numba.structs import aligned
 from femrigid._pickles import public
 from femrigid.components.base import Component
-from femrigid.components.bodies.bodies import BodyPoint, DrivenBody, RigidBody
+from femrigid.components.bodies.bodies import Body, BodyPoint
 from femrigid.components.context import BuildContext
 from femrigid.components.potential_flow.floater import LOAD_FIELDS, Loaded
 from femrigid.components.potential_flow.kernels import MATRICES, InCurrent
@@ -20,7 +20,7 @@ from femrigid.errors import ModelError
 
 
 def _on_body(value: Any, what: str) -> BodyPoint:
-    if not (isinstance(value, BodyPoint) and isinstance(value._owner, RigidBody | DrivenBody)):
+    if not (isinstance(value, BodyPoint) and isinstance(value._owner, Body)):
         raise checks.refuse(what, value, "Give body.point(...), of a RigidBody or a DrivenBody.")
     return value
 
@@ -37,6 +37,11 @@ def _matrix(value: Any, what: str) -> np.ndarray:
         remedy = "None may be negative: the load is minus the matrix times the motion."
         raise checks.refuse(f"{what}: the diagonal", matrix.diagonal(), remedy)
     return matrix
+
+
+def _is_positive(matrix: np.ndarray) -> bool:
+    sizes = np.sqrt(matrix.diagonal())
+    return bool(np.linalg.eigvalsh((matrix + matrix.T) / np.outer(sizes, sizes))[0] > 0)
 
 
 @public
@@ -78,6 +83,11 @@ class HydroMatrices(Component):
 
     def _build(self, context: BuildContext) -> None:
         point, water = Loaded(context, self.at._owner, self.at.offset), ambient(context)
+        if point.mass and not _is_positive(point.own_inertia() + self.added_mass):
+            raise ModelError(
+                f"{context.builder.owner}: added_mass leaves some motion of the body a negative "
+                "inertia. Check the terms off its diagonal, and the point that it is about."
+            )
         current = water.current if water else Current(heights=[0], profile=aligned(1, 4))
         parameters = np.ravel([self.added_mass, self.damping, self.quadratic_damping])
         batch = InCurrent(current=current, flows=aligned(1, 4, 4))
