@@ -98,7 +98,7 @@ class SignalCompiler:
 
     @property
     def has_inputs(self) -> bool:
-        return bool(self._inputs)
+        return bool(self.uses)
 
     @property
     def is_steered(self) -> bool:
