@@ -3,6 +3,7 @@
 - fields, state, interpolation, history: the data, and its metadata
 - files, geometry, quantities, series, style: what storage, pictures and exports share
 - stress_history, stress_omissions, stress_colours: stress as data, what it lacks, and in pictures
+- envelopes: the greatest loads along lines, with their peaks between frames
 - storage/, plotting/, export/, summary
 - result, stored, modes, stress: what analyses return
 """

@@ -198,9 +198,10 @@ def framing(states: list[State]) -> Framing:
     boxes = np.array([moving_bounds(state) for state in states])
     origins, first = np.array([_falling_centre(state) for state in states]), states[0]
     scenery = list(of_kind(first, "water", "floor", "obstacle"))
-    has_lines = any(of_kind(first, "line", "strut"))
+    # A body on its own has nothing to show but its path.
+    alone = not any(of_kind(first, "line", "strut")) and len([*drawn(first, "point", "body")]) < 2
     travels = span(bounds(boxes - origins[:, None])) > _TRAVELS * max(map(span, boxes))
-    if not has_lines:
+    if alone:
         origins[:] = 0
     elif travels and not scenery:
         origins = boxes.mean(axis=1)

@@ -108,7 +108,8 @@ class Result(History):
     ) -> Path:
         """Write a 3D viewer as one page that works offline.
 
-        A long run is thinned to fit a browser; `start` and `end`, in s, choose a part to see whole.
+        A long run is thinned to fit a browser, and keeps its peaks; `start` and `end`, in s, choose
+        a part to see whole.
         `color` is as in `animate`. With a `Rod` in the run, the page offers all of a line's.
         """
         from femrigid.results.export.viewer import page

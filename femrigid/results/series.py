@@ -7,14 +7,11 @@ import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.errors import ModelError
-from femrigid.results.geometry import of_kind
 from femrigid.results.history import History
-from femrigid.results.quantities import TENSION, Quantity
 from femrigid.results.state import State
 
 _BLOCK = 2**19  # numbers read at a time
 _BINS = 2000  # more than a plot has pixels across
-_MOST_CURVES = 8
 
 
 class Curve(NamedTuple):
@@ -70,43 +67,29 @@ def chosen(result: Any, start: Any, end: Any, every: Any, caller: str) -> range:
     return frames
 
 
-def curve(name: str, time: np.ndarray, values: np.ndarray) -> Curve:
+def curve(name: str, time: np.ndarray, values: np.ndarray, bins: int = _BINS) -> Curve:
     """A history, thinned if it is long, with all its visible peaks and troughs."""
-    if len(time) <= 2 * _BINS:
-        return Curve(name, time, values)
-    size = -(-len(time) // _BINS)
-    rows = np.pad(values, (0, -len(time) % size), "edge").reshape(-1, size)
-    extremes = size * np.arange(len(rows)) + np.array([rows.argmin(axis=1), rows.argmax(axis=1)])
-    kept = np.unique([0, *extremes.ravel(), len(time) - 1])
+    kept = extremes(values, bins)
     return Curve(name, time[kept], values[kept])
 
 
-def greatest(
-    result: History, quantity: Quantity = TENSION, frames: slice = slice(None)
-) -> list[Curve]:
-    """The greatest value along each line or strut; of many, only the most loaded.
-
-    A torque counts by its size.
-    """
-    curves = []
-    for name, record in of_kind(result, "line", "strut"):
-        field = record.fields["tension" if quantity is TENSION else "nodes"]
-        parts = (quantity.of(record, part) for part in blocks(len(field), width(field)))
-        values = np.concatenate([(x if quantity is TENSION else abs(x)).max(axis=1) for x in parts])
-        curves.append(curve(name, result.time[frames], values[frames]))
-    if len(curves) > _MOST_CURVES:
-        curves.sort(key=lambda curve: -abs(curve.values).max())
-    return curves[:_MOST_CURVES]
+def extremes(values: np.ndarray, bins: int) -> np.ndarray:
+    """The indices of the ends, and of the least and the greatest in each of so many bins."""
+    if len(values) <= 2 * (bins := min(bins, _BINS)):
+        return np.arange(len(values))
+    size = -(-len(values) // bins)
+    rows = np.pad(values, (0, -len(values) % size), "edge").reshape(-1, size)
+    found = size * np.arange(len(rows)) + np.array([rows.argmin(axis=1), rows.argmax(axis=1)])
+    return np.unique([0, *found.ravel(), len(values) - 1])
 
 
-def value_range(states: list[State], quantity: Quantity = TENSION) -> tuple[float, float]:
-    """The ends of a colour scale for these states. It includes zero."""
-    low = high = 0.0
-    for state in states:
-        for _, line in of_kind(state, "line", "strut"):
-            values = quantity.of(line)
-            low, high = min(low, values.min()), max(high, values.max())
-    return float(low), float(high if high > low else low + 1)
+def decimals(times: np.ndarray, spare: int) -> int:
+    """The fewest decimals that give these times exactly; at most `spare` more than part them."""
+    steps = np.diff(times) if len(times) > 1 else abs(times)
+    step = float(steps[steps > 0].min()) if steps.any() else 1.0
+    most = int(np.clip(np.ceil(-np.log10(step) - 1e-6) + spare, 0, 15))
+    exact = (n for n in range(most) if abs(times.round(n) - times).max() <= 1e-6 * step)
+    return next(exact, most)
 
 
 def snapshots(result: History, count: int) -> list[State]:

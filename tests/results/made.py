@@ -22,6 +22,7 @@ AWKWARD = [
     "line",
     "long" * 100,
 ]
+LONG_NAME = "the forward leg, " + "of studless chain and polyester rope, " * 2 + "to its end"
 
 
 def result_of(records, time):
@@ -78,6 +79,54 @@ def harbour(frames=5):
             {"note": "é"},
         ),
     }
+    return result_of(records, time)
+
+
+def snapping(timed=True):
+    """Three lines of four segments under water, in 9 frames that are 0.125 s apart.
+
+    In frames, segment j of line n has 1000 (n + 1) + 100 j + the frame's number newtons. Between
+    them, segment 1 of "port" has 20 kN at 0.7 s, and segment 2 of "aft" 7 kN at 0.3 s. Without
+    `timed`, only `peak_tension` says so, as in the runs that 0.1 stored.
+    """
+    time = np.arange(9) / 8
+    records = {
+        "sea": Record("water", {}, {"surface": 0.0}),
+        "bed": Record("floor", {}, {"height": -10.0}),
+    }
+    anchors = {"port": (-12, -6, -10), "aft": (10, 10, -10), LONG_NAME: (9, -11, -10)}
+    snaps = {"port": (6, 1, 20e3, 0.7), "aft": (3, 2, 7e3, 0.3)}
+    for n, (name, anchor) in enumerate(anchors.items()):
+        tension = 1000.0 * (n + 1) + 100 * np.arange(4) + np.arange(9)[:, None]
+        peaks, when = tension.copy(), time.copy()
+        if name in snaps:
+            frame, segment, peaks[frame, segment], when[frame] = snaps[name]
+        between = {"interval_peak_tension": peaks, "interval_peak_tension_time": when}
+        top = np.outer(time, (0.1, 0, 0))
+        records[name] = line(np.array(anchor), top, tension=tension, **(between if timed else {}))
+        records[name].constants["peak_tension"] = peaks.max(axis=0)
+        records[name].velocities[:] = 0
+    return result_of(records, time)
+
+
+def fan(count):
+    """Lines whose tension is 10 (n + 1) N, and so more in each than in the one before."""
+    time, turns = np.arange(3.0), np.linspace(0, 6, count)
+    ends = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns - 1])
+    records = {f"leg {n}": line(np.zeros((3, 3)), end) for n, end in enumerate(ends)}
+    for n, record in enumerate(records.values()):
+        record.tension[:] = record.peak_tension[:] = 10 * (n + 1)
+    return result_of(records, time)
+
+
+def satellites(gap):
+    """Two points on one orbit, `gap(t)` m apart, with no line."""
+    time, records = np.linspace(0, 3000, 7), {}
+    for name, ahead in ("chaser", 0), ("target", gap(time)):
+        angle = time / 1e3 + ahead / 7e6
+        path = 7e6 * np.column_stack([np.cos(angle), np.sin(angle), 0 * time])
+        fields = {"position": path, "velocity": np.cross((0, 0, 1e-3), path)}
+        records[name] = Record("point", fields, {})
     return result_of(records, time)
 
 

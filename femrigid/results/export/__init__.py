@@ -2,5 +2,6 @@
 
 - table: CSV
 - paraview: VTU and PVD
-- viewer, page/: one offline HTML page
+- viewer_scene, viewer_loads: the shapes and the figures of the viewer
+- viewer, page/: the viewer, as one offline HTML page
 """

@@ -69,7 +69,7 @@ class _Animation:
         axes = figure.add_axes((0.075, 0.1, 0.525, 0.8))
         self._overview = views.Overview(axes, states[0], self._framing)
         self._clock = axes.set_title(" ")
-        self._paint = charts.paint_by(quantity, axes, states)
+        self._paint = charts.paint_by(quantity, axes, result, states)
 
         lower = figure.add_axes((0.665, 0.1, 0.315, 0.23 if subject else 0.32))
         upper = figure.add_axes(
@@ -90,8 +90,7 @@ class _Animation:
         self._background = self._canvas.copy_from_bbox(figure.bbox)
         for artist in self._moving:
             artist.set_visible(True)
-        interval = (states[-1].time - states[0].time) / len(states) or 1.0
-        self._decimals = max(0, int(np.ceil(-np.log10(interval))))
+        self._decimals = series.decimals(np.array([state.time for state in states]), 2)
 
     def __iter__(self) -> Iterator[Image.Image]:
         return map(self.picture, range(len(self.states)))

@@ -13,7 +13,7 @@ from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
 from femrigid.results.quantities import TENSION, Quantity
-from femrigid.results.state import Record, State
+from femrigid.results.state import State
 from femrigid.results.stress_colours import StressColours
 
 _SHAPES, _SAMPLES_A_SHAPE = 12, 12
@@ -53,13 +53,13 @@ def _draw(
     subject = views.subject(states[0], framing)
     times = charts.colour_scale(style.TIME, states[0].time, states[-1].time)
 
-    def by_time(state: State, _: Record) -> np.ndarray:
+    def by_time(state: State, _: str) -> np.ndarray:
         return times.to_rgba(np.array([state.time]))[0, :3]
 
     axes = figure.add_axes((0.06, 0.085, 0.5, 0.83), title="Shapes")
     view = views.Overview(axes, states[0], framing, SHARPNESS)
-    paint = charts.paint_by(quantity, axes, states) if quantity else by_time
     shown, origins = states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE]
+    paint = charts.paint_by(quantity, axes, result, shown) if quantity else by_time
     close = [states[k * (len(states) - 1) // 2] for k in range(3)]
     if isinstance(quantity, StressColours):
         peak, times_of = quantity.peak, [state.time for state in states]

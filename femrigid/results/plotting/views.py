@@ -14,7 +14,7 @@ from femrigid.results import geometry, style
 from femrigid.results.geometry import CORNERS, Framing, of_kind
 from femrigid.results.plotting import terrain
 from femrigid.results.plotting.raster import Camera, Raster
-from femrigid.results.state import Record, State
+from femrigid.results.state import State
 from femrigid.results.stress_colours import StressColours
 
 OBLIQUE = Camera(-62, 20)
@@ -23,7 +23,7 @@ _FLAT = 0.3
 # A body smaller than this fraction of the scene gets a close-up.
 _SMALL = 0.2
 
-Paint = Callable[[State, Record], Any]  # the RGB of a line, or of each of its segments
+Paint = Callable[[State, str], Any]  # the RGB of a line by its name, or of each of its segments
 
 
 class View:
@@ -112,16 +112,15 @@ class View:
         ghost: bool,
     ) -> None:
         colours = cycle(style.BODIES)
-        for _, record in of_kind(state, "line", "strut"):
+        for name, record in of_kind(state, "line", "strut"):
             nodes, tension = geometry.paid_out(record)
             least = (1.1 if ghost else 1.9) * self._point
             thickness = np.maximum(least, record.constants.get("diameter", 0.0) * self.scale)
             plain = to_rgb(style.OBSTACLE if ghost else style.MUTED)
-            rgb = plain if isinstance(paint, StressColours) else paint(state, record)
+            rgb = plain if isinstance(paint, StressColours) else paint(state, name)
             raster.strokes(nodes - origin, np.atleast_2d(rgb)[-len(tension) :], thickness)
         for name, record in geometry.drawn(state, "point", "body", *["obstacle"] * (not ghost)):
-            fixed = {"point": style.POINT, "obstacle": style.OBSTACLE}.get(record.kind)
-            colour = np.array(to_rgb(fixed or next(colours)))
+            colour = np.array(to_rgb(style.solid_colour(record, colours)))
             if isinstance(paint, StressColours) and record.kind == "body":
                 colour = np.array(to_rgb(style.UNSTRESSED))
             colour += 0.45 * ghost * (1 - colour)
