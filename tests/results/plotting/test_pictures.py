@@ -143,12 +143,13 @@ def test_lines_are_coloured_by_curvature_or_torque(tmp_path):
     )
     result = fr.simulate(model, 0.1, save_every=0.05)
     for color, unit, expected in (
-        ("torque", "N·m", [15, 0, 0]),
+        ("torque", "N·m", [-15, 0, 0]),
         ("curvature", "1/m", [0, 0, np.pi / 2]),
     ):
         figure = result.plot(tmp_path / "a.png", color=color)
         (chart,) = (x for x in figure.axes if x.get_title("left") == f"Greatest {color}, {unit}")
-        assert [line.get_ydata()[-1] for line in chart.lines] == pytest.approx(expected, abs=1e-6)
+        *curves, _ = chart.lines  # the last is the ring on the peak
+        assert [line.get_ydata()[-1] for line in curves] == pytest.approx(expected, abs=1e-6)
     assert result.animate(tmp_path / "a.gif", fps=1, color="torque").exists()
     with pytest.raises(fr.ModelError, match=r"plot: color is 'red'. Give 'time' or 'tension' or"):
         result.plot(color="red")
