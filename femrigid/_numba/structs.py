@@ -9,7 +9,7 @@ import ctypes
 import math
 import operator
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from inspect import get_annotations
 from typing import Annotated, Any, ClassVar, TypeAlias
 
@@ -171,6 +171,10 @@ class Compiled:
 
     def __call__(self, *structs: Struct) -> int:
         return self._entry(*[struct.address for struct in structs])
+
+    def bound(self, *structs: Struct) -> Callable[[], int]:
+        """A quicker way to call it on these, which the caller must keep alive."""
+        return partial(self._entry, *[ctypes.c_int64(struct.address) for struct in structs])
 
 
 @intrinsic

@@ -1,7 +1,7 @@
 """What can be asked of a model.
 
 - size, setup, restart: from a model and a state to a system, and back
-- simulation, until, recorder, progress, changes: motion in time
+- simulation, driver, present, until, recorder, progress, changes: motion in time
 - stream, resume, fingerprint: a run in a file, and how it goes on
 - equilibrium, continuation, modes, vibration, assembly: rest, vibration and the matrices
 - stress, body_loads, pressure, static_stress: the stress in a body of a run, or in a mesh by itself

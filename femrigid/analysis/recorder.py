@@ -41,11 +41,16 @@ class Recorder:
         self.field_count = len(self._columns)
         self.frame_bytes = sum(8 * width(x) for x in self._columns.values())
 
+    @property
+    def room(self) -> int:
+        """How many more frames it may take."""
+        return min(MAX_FRAMES, MAX_BYTES // self.frame_bytes) - (self.count - self.first)
+
     def reserve(self, frames: float) -> None:
         """Make room for this many more frames, or refuse."""
         held = self.count - self.first
         needed, room = held + frames, len(self._columns["", "time"])
-        most = min(MAX_FRAMES, MAX_BYTES // self.frame_bytes)
+        most = held + self.room
         if needed > most:
             raise ModelError(
                 f"The run would store {needed:,.0f} frames, in "
@@ -87,8 +92,6 @@ class Recorder:
                 f"The run cannot go on at t = {frames.time[good]:.9g} s: {fault[1]} of "
                 f"{culprit} is not finite. Look for a load that grows without limit."
             )
-        for watch in tuple(self._context.watchers):
-            watch(frames, self._stepper.peaks)
 
     def skip_to(self, count: int) -> None:
         """Forget the frames held, and go on as if `count` had been stored."""

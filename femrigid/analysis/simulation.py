@@ -13,18 +13,18 @@ from femrigid import _checks as checks
 from femrigid._numba.cache import announcing
 from femrigid._pickles import public
 from femrigid.analysis.changes import ChangeWatch
+from femrigid.analysis.driver import Driver
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.restart import stepped_to
-from femrigid.analysis.setup import prepare, state_of, stepper_for
+from femrigid.analysis.setup import prepare, stepper_for
 from femrigid.analysis.size import check_steps
 from femrigid.analysis.until import Ending, value_of
 from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
-from femrigid.engine.frames import Frames
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.engine.integrators.switching import METHODS
-from femrigid.errors import ModelError, SolverError
+from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path, require_free
 from femrigid.results.result import Result
 from femrigid.results.state import State
@@ -130,7 +130,7 @@ def run_through(
             frames = np.arange(first, min(first + _BLOCK, count + 1))
             times = origin + np.where(frames < count, frames * interval, duration)
             times = times[run._ahead(times)] if resume else times
-            run._run(times, len(times), lambda time: show(time - origin), ending)
+            run._driver.run(times, len(times), lambda time: show(time - origin), ending)
     return run.result
 
 
@@ -176,17 +176,16 @@ class Simulation(checks.Settings):
         )
         with _as_begun(path if resume else None, model):
             self._begin(model, start)
-            self._origin, self._carry = self.time, 0.0
             if path:
                 self._stream_to(path, resume and path.exists(), overwrite, _BLOCK, None)
         self._watch = ChangeWatch(model)
+        weakref.finalize(self, self._driver.close, False)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, *_: Any) -> None:
-        if self._stream:
-            self._stream.close(complete=kind is None)
+        self._driver.close(complete=kind is None)
 
     def close(self) -> None:
         """Finish the `output` file, if there is one, and let others write to it."""
@@ -200,43 +199,19 @@ class Simulation(checks.Settings):
     @property
     def state(self) -> State:
         """The model now."""
-        return state_of(self._context, self._last)
+        return self._driver.state()
 
     @property
     def result(self) -> Result:
         """The frames so far."""
-        return (self._stream or self._recorder).result()
+        return self._driver.result()
 
     def advance(self, dt: float) -> None:
         """Go on by `dt` seconds, with the present value of every `Input`."""
-        dt = checks.positive(dt, "advance: dt")
-        if self._stream and self._stream.closed:
-            raise ModelError("advance: the output is closed. Make a Simulation with resume=True.")
+        if not (type(dt) is float and 0.0 < dt < math.inf):
+            dt = checks.positive(dt, "advance: dt")
         self._watch.check()
-        check_steps(dt, self._step)
-        # A compensated sum, so that many small calls still land on round times.
-        end = self.time + (dt + self._carry)
-        if end <= self.time:
-            raise checks.refuse(
-                "advance: dt", dt, f"It is lost in rounding at t = {self.time:g} s."
-            )
-        times, stored = np.array([end]), 1
-        if interval := self._save_every:
-            due = (end - self._origin) / interval
-            stored = math.floor(min(due, 1e18) + 1e-6) + 1 - self._recorder.count
-            (self._recorder.check_streamed if self._stream else self._recorder.reserve)(stored)
-            times = self._origin + (self._recorder.count + np.arange(stored)) * interval
-            times = np.append(times[times < end - 1e-6 * interval], end)
-        else:
-            self._recorder.reserve(1)
-        self._carry = dt + self._carry - (end - self.time)
-        if self._stream:
-            self._stream.resumable, self._stream.carry = False, self._carry
-        if self._context.compiler.read_inputs(self.time, end):
-            self._stepper.restart()
-        self._stepper.space_frames(interval)
-        # What an input will be after this call is not known.
-        self._run(times, stored, end=end if self._context.compiler.has_inputs else math.inf)
+        self._driver.advance(dt)
 
     def _hold_inputs(self, end: float) -> None:
         """Give each `Input` its present value, for the rest of a run that `simulate` resumes."""
@@ -272,9 +247,10 @@ class Simulation(checks.Settings):
         self._context = prepare(model, stepped_to(model, start), extend=self._extend)
         self._began = self.time
         self._stepper = stepper_for(self._context, **self._settings)
-        self._recorder = Recorder(self._context, self._stepper)
+        self._driver = Driver(self._context, self._stepper, self._save_every)
+        self._recorder = self._driver.recorder
         with announcing():
-            self._run(np.array([self.time]), 1)
+            self._driver.run(np.array([self.time]), 1)
 
     def _extend(self, context: BuildContext) -> None:
         """For an analysis that adds elements of its own."""
@@ -286,43 +262,6 @@ class Simulation(checks.Settings):
             self._begin(model, state)
         self._context.compiler.wrapped.update(angles)
         return self._stepper, self._recorder
-
-    def _run(
-        self,
-        times: np.ndarray,
-        stored: int,
-        show: Callable[[float], object] | None = None,
-        ending: Ending | None = None,
-        end: float = math.inf,
-    ) -> None:
-        """Step through these times, and keep the frames of the first `stored`."""
-        if not (left := len(times)):
-            return
-        if stream := self._stream:
-            stream.resumable = False
-        try:
-            for frames in ending.run(times) if ending else self._stepper.run(times, end):
-                if len(frames.time):
-                    self._last = Frames(*(part[-1:].copy() for part in frames))
-                    if stored > 0:
-                        self._recorder.add(Frames(*(part[:stored] for part in frames)))
-                    stored -= len(frames.time)
-                    if stored < 0:
-                        self._stepper.reopen_interval(frames)
-                left -= len(frames.time)
-                if stream:
-                    # A controller can go on only from the end of one of its calls.
-                    stream.resumable = bool(show) or not left
-                    stream.offer()
-                    stream.resumable = not left
-                if show:
-                    show(self.time)
-            if stream:
-                stream.resumable = True
-        except SolverError as error:
-            error.result = self.result
-            error.result.complete = False
-            raise
 
     def _stream_to(
         self,
@@ -340,15 +279,17 @@ class Simulation(checks.Settings):
         setup["derived_start"] = self._derived
         stream = Stream(path, (self._stepper, self._recorder), setup)
         if resume:
-            self._last = stream.resume(end, model, self.state, self._begin_again) or self._last
-            self._carry = stream.carry
+            origin = self.time
+            last = stream.resume(end, model, self.state, self._begin_again)
+            driver = self._driver  # which may be a new one
+            driver.origin, driver.carry, driver.last = origin, stream.carry, last or driver.last
             # A later checkpoint has the whole turns of the inputs.
             if self.time != self._began:
                 self._context.compiler.wrapped.clear()
         else:
             stream.create(frames, overwrite)
-        self._stream = stream
-        weakref.finalize(self, stream.close, False)
+        self._stream = self._driver.stream = stream
+        weakref.finalize(self, self._driver.close, False)
 
     def _ahead(self, times: np.ndarray) -> np.ndarray:
         """Which frames a resumed run has yet to store."""

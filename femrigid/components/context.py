@@ -294,7 +294,7 @@ class BuildContext:
         **constants: Any,
     ) -> None:
         """Give a component its fields in results. `constants` are numbers, text or arrays."""
-        report = Report(kind, read, info or {}, constants, peaks or {})
+        report = Report(kind, (read,), info or {}, constants, peaks or {})
         self.reports[self.model._names[component]] = report
 
     def add_fields(

@@ -11,17 +11,37 @@ from femrigid.engine.frames import Frames
 from femrigid.results.fields import FieldInfo, interval_peaks
 from femrigid.results.state import Record
 
-Reader = Callable[[Frames], dict[str, np.ndarray]]  # arrays with frames first
+Getter = Callable[[Frames], np.ndarray]  # an array with frames first
+# Some fields by name. With a function for each, a controller pays only for those that it reads.
+Reader = Callable[[Frames], dict[str, np.ndarray]] | Mapping[str, Getter]
 
 
 @dataclass(frozen=True)
 class Report:
     kind: str
-    read: Reader
+    readers: tuple[Reader, ...]  # a later one may replace a field
     info: Mapping[str, FieldInfo]  # of its fields, constants and peaks
     constants: Mapping[str, Any]
     # The largest first output of each instance, over all steps.
     peaks: Mapping[str, Instances | list[Instances]]
+
+    def read(self, frames: Frames) -> dict[str, np.ndarray]:
+        found: dict[str, np.ndarray] = {}
+        for reader in self.readers:
+            if callable(reader):
+                found |= reader(frames)
+            else:
+                found |= {name: getter(frames) for name, getter in reader.items()}
+        return found
+
+    def getters(self, frames: Frames) -> dict[str, Getter]:
+        """For the fields that can be read alone. Any frames will do."""
+        found: dict[str, Getter] = {}
+        for reader in self.readers:
+            for name in reader(frames) if callable(reader) else ():
+                found.pop(name, None)
+            found |= {} if callable(reader) else reader
+        return found
 
     def peak_places(self, field: str) -> np.ndarray:
         """Where those are among the outputs of the system."""
@@ -32,7 +52,7 @@ class Report:
         """With further fields, such as those that a load keeps for the component."""
         return replace(
             self,
-            read=lambda frames: {**self.read(frames), **read(frames)},
+            readers=(*self.readers, read),
             info={**self.info, **info},
             constants={**self.constants, **constants},
         )

@@ -7,6 +7,8 @@ import numpy as np
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances
 
+_FEW = 300  # numbers
+
 
 class Frames(NamedTuple):
     """Raw frames. Node arrays are `(frames, nodes, 4)`; points are relative to `reference`."""
@@ -38,7 +40,7 @@ class Frames(NamedTuple):
 
     def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
         reference = self.reference[:, order, :3]
-        if not reference.any():
+        if relative.size > _FEW and not reference.any():
             # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
             return relative.view("V24").copy().view(float)
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
@@ -53,3 +55,24 @@ class Frames(NamedTuple):
         parts = system.time, system.q, system.v, system.force, system.reference, assembled.stored
         peaks = assembled.outputs, np.full(len(assembled.outputs), system.time)
         return cls(*(np.array(part)[None] for part in (*parts, energy, peaks)))
+
+
+class Frame:
+    """One frame, from its rows of a stepper's buffer. It reads as `Frames` do, and cuts out only
+    the parts that are asked for."""
+
+    __slots__ = "_count", "_nodes", "_time", "_values"
+
+    def __init__(self, time: float, nodes: np.ndarray, values: np.ndarray) -> None:
+        self._time, self._nodes, self._values = time, nodes, values
+        self._count = nodes.shape[1] // 3 - 1
+
+    time = property(lambda self: np.array([self._time]))
+    q = property(lambda self: self._nodes[:, : self._count])
+    v = property(lambda self: self._nodes[:, self._count : 2 * self._count])
+    force = property(lambda self: self._nodes[:, 2 * self._count : -3])
+    reference = property(lambda self: self._nodes[:, -3:])
+    outputs = property(lambda self: self._values[:, :-3])
+    energy = property(lambda self: self._values[:, -3:])
+    position, velocity, _absolute = Frames.position, Frames.velocity, Frames._absolute
+    output, history = Frames.output, Frames.history

@@ -114,12 +114,12 @@ class Records:
             self.events = events
 
     def __getitem__(self, key: Any) -> Record:
-        if key not in self:
+        if (name := self._name(key)) not in self.records:
             if hasattr(key, "_derived_from"):
                 return key._derived_from(self)
             known = ", ".join(map(repr, list(self.records)[:20])) or "none"
             raise UnknownName(f"There are no values for {key!r}. There are for: {known}.")
-        return self.records[self._name(key)]
+        return self.records[name]
 
     def __contains__(self, key: Any) -> bool:
         return self._name(key) in self.records

@@ -52,7 +52,7 @@ def hurry(limit=1000):
     offer = stream.Stream.offer
 
     def offer_slowly(self):
-        self._stepper._budget, self._commit_due, self._checkpoint_due = 40, 0, 0
+        self._stepper.budget, self._commit_due, self._checkpoint_due = 40, 0, 0
         offer(self)
         time.sleep(0.005 if self._recorder.count < limit else 60)
 

@@ -135,18 +135,25 @@ class Body(Component, Frame):
         return "It has no shape. Give it a mesh." if self.mesh is None else None
 
     def _report(self, context: BuildContext, origin: Site, **constants: Any) -> None:
-        def read(frames: Frames) -> dict[str, np.ndarray]:
-            orientation, spin = frames.q[:, origin.rotation], frames.v[:, origin.rotation, :3]
-            arm = rotation_matrix(orientation) @ origin.offset
-            centre = frames.position(origin.point)
-            return {
-                "position": centre + arm,
-                "velocity": rigid_motion(frames.velocity(origin.point), spin, arm),
-                "orientation": orientation,
-                "angular_velocity": spin,
-                "center_of_mass": centre,
-            }
+        point, turn, centred = origin.point, origin.rotation, not any(origin.offset)
 
+        def arm(frames: Frames) -> np.ndarray:
+            return rotation_matrix(frames.q[:, turn]) @ origin.offset
+
+        def position(frames: Frames) -> np.ndarray:
+            return frames.position(point) if centred else frames.position(point) + arm(frames)
+
+        def velocity(frames: Frames) -> np.ndarray:
+            own = frames.velocity(point)
+            return own if centred else rigid_motion(own, frames.v[:, turn, :3], arm(frames))
+
+        read = {
+            "position": position,
+            "velocity": velocity,
+            "orientation": lambda frames: frames.q[:, turn],
+            "angular_velocity": lambda frames: frames.v[:, turn, :3],
+            "center_of_mass": lambda frames: frames.position(point),
+        }
         context.declare(self, Collider(origin, mesh=self.mesh))
         if self.mesh is not None:
             constants["vertices"], constants["triangles"] = self.mesh.surface()

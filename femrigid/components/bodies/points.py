@@ -12,9 +12,9 @@ from femrigid.components.base import Attachment, Component
 from femrigid.components.bodies.kernels import DRIVEN_POINT, MASS
 from femrigid.components.capabilities import Collider, Mass, Volume
 from femrigid.components.context import BuildContext
+from femrigid.components.report import Getter
 from femrigid.components.signals.signals import Signal, is_input, vector_signal
 from femrigid.engine.builder import Site
-from femrigid.engine.frames import Frames
 from femrigid.results import fields
 
 _FIELDS = {
@@ -77,9 +77,7 @@ class PointMass(Component, Attachment):
         site = Site(node)
         volume = Volume(site, self.volume, self.radius, self.drag_area, self.added_mass_coefficient)
         context.declare(self, Mass(node, self.mass), volume, Collider(site, self.radius))
-        context.report(
-            self, "point", lambda frames: _read(frames, node), _FIELDS, radius=self.radius
-        )
+        context.report(self, "point", _motion(node), _FIELDS, radius=self.radius)
         return site
 
     def _cannot_touch(self) -> str | None:
@@ -111,7 +109,7 @@ class DrivenPoint(Component, Attachment):
         context.report(
             self,
             "point",
-            lambda frames: {**_read(frames, node), "force": frames.force[:, node, :3]},
+            {**_motion(node), "force": lambda frames: frames.force[:, node, :3]},
             _FIELDS,
             **first_inputs(context, self, "position"),
         )
@@ -163,5 +161,5 @@ def driven_node(context: BuildContext, driven: Any) -> int:
     return int(nodes[0])
 
 
-def _read(frames: Frames, node: int) -> dict[str, np.ndarray]:
-    return {"position": frames.position(node), "velocity": frames.velocity(node)}
+def _motion(node: int) -> dict[str, Getter]:
+    return {"position": lambda x: x.position(node), "velocity": lambda x: x.velocity(node)}

@@ -1,6 +1,7 @@
 """Lines: tethers of springs and chains of rigid links. Both are a row of point nodes."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from femrigid.components.lines.sections import (
     shared_out,
 )
 from femrigid.components.lines.segments import add_bending, add_springs, creep_strain
+from femrigid.components.report import Getter
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
@@ -193,26 +195,27 @@ class Line(Component):
         return parts
 
     def _report(self, context: BuildContext, parts: LineParts, division: Division) -> None:
-        nodes, span = parts.nodes, slice(parts.nodes[0], parts.nodes[-1] + 1)
-        creeps = isinstance(self, Tether) and any(cable.dynamic_ea for cable in division.cables)
-        sectioned = bool(self._sections)
+        span = slice(int(parts.nodes[0]), int(parts.nodes[-1]) + 1)
+        first, last, sectioned = span.start, span.stop - 1, bool(self._sections)
 
-        def read(frames: Frames) -> dict[str, np.ndarray]:
+        def tension(frames: Frames) -> np.ndarray:
             tensions = [frames.output(segments)[..., 0] for segments in parts.segments]
-            found = {
-                "nodes": frames.position(span),
-                "velocities": frames.velocity(span),
-                "tension": np.hstack(tensions) if sectioned else tensions[0],
-                "length": np.full(len(frames.time), parts.length),
-                "start_force": frames.force[:, nodes[0], :3],
-                "end_force": frames.force[:, nodes[-1], :3] * (self.end is not None),
-                **(parts.winch.read(frames) if parts.winch else {}),
-            }
-            if sectioned:
-                found["rest_lengths"] = np.tile(division.rests, (len(frames.time), 1))
-            if creeps:
-                found["creep_strain"] = creep_strain(parts, division, frames)
-            return found
+            return np.hstack(tensions) if sectioned else tensions[0]
+
+        read: dict[str, Getter] = {
+            "nodes": lambda frames: frames.position(span),
+            "velocities": lambda frames: frames.velocity(span),
+            "tension": tension,
+            "length": lambda frames: np.full(len(frames.time), parts.length),
+            "start_force": lambda frames: frames.force[:, first, :3],
+            "end_force": lambda frames: frames.force[:, last, :3],
+        }
+        if self.end is None:
+            read["end_force"] = lambda frames: np.zeros((len(frames.time), 3))
+        if sectioned:
+            read["rest_lengths"] = lambda frames: np.tile(division.rests, (len(frames.time), 1))
+        if isinstance(self, Tether) and any(cable.dynamic_ea for cable in division.cables):
+            read["creep_strain"] = partial(creep_strain, parts, division)
 
         diameters = division.each(lambda cable, _: cable.diameter) if sectioned else None
         constants = {"diameter": self.cable.diameter if diameters is None else diameters}
@@ -220,6 +223,8 @@ class Line(Component):
             constants["segment_length"] = parts.rest
         peaks = {"peak_tension": parts.segments}
         context.report(self, "line", read, LINE_FIELDS, peaks, **constants)
+        if parts.winch:
+            context.add_fields(self, parts.winch.read, {})
 
     def _build_plain(self, context: BuildContext) -> LineParts:
         builder = context.builder

@@ -4,6 +4,7 @@
 - symbols: an `Input` within a SymPy expression
 - splines: a table's pieces
 - kernels: the bytecode's interpreter
+- inputs: the kernel that takes in their values
 - compiler: from signals to that bytecode
 """
 

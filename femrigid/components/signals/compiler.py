@@ -1,14 +1,17 @@
 """Turn a model's signals into the program that the solver runs."""
 
+from collections import defaultdict
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid.components.signals.inputs import Feed, feed
 from femrigid.components.signals.kernels import SIGNALS, Op, Program, drive
 from femrigid.components.signals.signals import Column, Input, Signal, Table, inputs_of
 from femrigid.engine.builder import SystemBuilder
-from femrigid.engine.system import System
+from femrigid.engine.system import OK, System
 
 # The registers of an input, after those of its value and its two derivatives. The value is
 # GOAL + rate * (time - arrival).
@@ -30,6 +33,12 @@ class Use(NamedTuple):
 
     def set(self, register: int, value: float) -> None:
         self.program.registers[self.places[register]] = value
+
+
+class Feeds(NamedTuple):
+    values: np.ndarray
+    places: list[tuple[Input, Any]]  # where each input's value goes in those
+    programs: list[Feed]
 
 
 class SignalCompiler:
@@ -97,10 +106,6 @@ class SignalCompiler:
             builder.batches = {self.program: builder.batches[self.program], **builder.batches}
 
     @property
-    def has_inputs(self) -> bool:
-        return bool(self.uses)
-
-    @property
     def is_steered(self) -> bool:
         """Whether an input moves anything. Its speed is unknown until the run goes on."""
         return any(use.moves for use in self.uses)
@@ -118,18 +123,37 @@ class SignalCompiler:
 
     def read_inputs(self, start: float, end: float) -> bool:
         """Take the inputs' values for a run between these times. True if anything jumps."""
-        jumps = False
+        self.check_inputs()
+        self.unwrap()
+        for source, place in self.feeds.places:
+            self.feeds.values[place] = source.value
+        system = System(time=start, stop=end)
+        return max((feed(system, x) for x in self.feeds.programs), default=OK) > OK
+
+    def check_inputs(self) -> None:
+        """A vector may have been changed in place."""
         for use in self.uses:
-            value, goal = _reading(use.source, use.column), use.get(GOAL)
+            _reading(use.source, use.column)
+
+    def unwrap(self) -> None:
+        """Give each `wrapped` angle the whole turns that bring it nearest to its next value."""
+        for use in self.uses:
             if (use.source, use.column) in self.wrapped:
-                goal += 2 * np.pi * round((value - goal) / (2 * np.pi))
-            rate = (value - goal) / (end - start) if use.moves else 0.0
-            jumps |= rate != use.get(RATE) if use.moves else value != goal
-            use.set(GOAL, value)
-            use.set(RATE, rate)
-            use.set(MINUS_ARRIVAL, -end)
+                turns = round((_reading(use.source, use.column) - use.get(GOAL)) / (2 * np.pi))
+                use.set(GOAL, use.get(GOAL) + 2 * np.pi * turns)
         self.wrapped.clear()
-        return jumps
+
+    @cached_property
+    def feeds(self) -> "Feeds":
+        """Ask only once the model is built."""
+        firsts = {x: 3 * k for k, x in enumerate(dict.fromkeys(use.source for use in self.uses))}
+        values, rows = np.zeros(3 * len(firsts)), defaultdict(list)
+        for use in self.uses:
+            registers = (use.places[k] for k in (RATE, GOAL, MINUS_ARRIVAL))
+            rows[use.program].append((firsts[use.source] + use.column, use.moves, *registers))
+        places = [(x, slice(k, k + 3) if x._vector else k) for x, k in firsts.items()]
+        feeds = [Feed(values=values, registers=x.registers, uses=uses) for x, uses in rows.items()]
+        return Feeds(values, places, feeds)
 
     def _load(self) -> None:
         self.program.set(

@@ -1,5 +1,6 @@
 """Values that change with time: numbers, SymPy expressions in `t`, tables and inputs."""
 
+import math
 import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set
@@ -31,6 +32,9 @@ def _values(value: Any, what: str, count: int = -1) -> np.ndarray:
         return checks.array(value, what, (count,), remedy)
     except ModelError:
         return checks.array(value, what, (count, 3), remedy)
+
+
+_NUMBERS, _SEQUENCES = {float, int, np.float64}, {tuple, list, np.ndarray}
 
 
 @public
@@ -114,6 +118,19 @@ class Input(checks.Settings):
             checks.vector(value, what).copy() if self._vector else checks.number(value, what)
         )
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A controller sets plain numbers at every call, and the full checks would outlast a step.
+        if name == "value" and not self._vector:
+            if isinstance(value, float) and math.isfinite(value):
+                self.__dict__["_value"] = float(value)
+                return
+        elif name == "value" and type(value) in _SEQUENCES:
+            parts = value.tolist() if type(value) is np.ndarray and value.ndim else value
+            if type(parts) is not np.ndarray and len(parts) == 3 and _are_plain(*parts):
+                self.__dict__["_value"] = np.array(parts, float)
+                return
+        super().__setattr__(name, value)
+
     def __repr__(self) -> str:
         return f"Input({np.asarray(self._value).tolist()})"
 
@@ -128,6 +145,11 @@ class Input(checks.Settings):
         if self._vector:
             return sp.ImmutableMatrix([InputSymbol(self, k) for k in range(3)])
         return InputSymbol(self, 0)
+
+
+def _are_plain(x: Any, y: Any, z: Any) -> bool:
+    plain = type(x) in _NUMBERS and type(y) in _NUMBERS and type(z) in _NUMBERS
+    return plain and -1e300 < x < 1e300 and -1e300 < y < 1e300 and -1e300 < z < 1e300
 
 
 class Column(NamedTuple):

@@ -16,7 +16,8 @@ from femrigid.engine.integrators.step_control import StepControl
 from femrigid.engine.integrators.stepper import Stepper
 
 # These serve one call from Python, which sets them again.
-_PASSING = {"targets", "frame", "budget", "frame_nodes", "frame_values", "frame_peaks", "end"}
+_PASSING = {"targets", "due", "end", "budget"}
+_PASSING |= {"frame", "frame_nodes", "frame_values", "frame_peaks"}
 
 
 class Checkpoints:

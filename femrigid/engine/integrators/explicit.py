@@ -22,6 +22,7 @@ from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.step_control import (
     AGAIN,
     ARRIVED,
+    ONLY_RATES,
     STALLED,
     STEP,
     SWITCH,
@@ -37,7 +38,7 @@ from femrigid.engine.integrators.step_control import (
 )
 from femrigid.engine.linalg.block_lu import factor, solve
 from femrigid.engine.rigid import add_resultant, rigid_motion, turned
-from femrigid.engine.system import END, FAILED, WITHIN, System
+from femrigid.engine.system import END, FAILED, OK, WITHIN, Batch, System
 
 _MACRO_STEP = 32
 _LIMIT_PERIOD = 16
@@ -49,6 +50,8 @@ class MacroSteps(Struct):
     """What the method works with. Nothing here outlasts a macro step."""
 
     control: StepControl
+    system: System  # on the same state, without the inner nodes of fused batches
+    swaps: IntRows  # `swap_slots` for each unfused batch
     unfused: IntRows  # the rest of `System.loads`
     # The fused batches' kernels, in the same form. See `explicit_setup.Kernels`.
     gathers: IntRows
@@ -80,9 +83,32 @@ class MacroSteps(Struct):
     limit: float  # as in `explicit_setup.Fusion`
 
 
+class OtherSlots(Struct):
+    """Where a batch's blocks go in the matrix that is not in use."""
+
+    batch: Batch
+    slots: IntRows
+
+
 @Compiled
-def advance(system: System, macro: MacroSteps) -> int:
+def swap_slots(system: System, other: OtherSlots) -> int:
+    other.slots, other.batch.slots = other.batch.slots, other.slots
+    return OK
+
+
+@Compiled
+def advance(whole: System, macro: MacroSteps) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
+    macro.system.time = whole.time
+    run(whole, macro.swaps)
+    status = _advance(macro.system, macro)
+    run(whole, macro.swaps)
+    whole.time = macro.system.time
+    return status
+
+
+@part
+def _advance(system: System, macro: MacroSteps) -> int:
     control = macro.control
     while True:
         if control.held:
@@ -90,7 +116,8 @@ def advance(system: System, macro: MacroSteps) -> int:
             if status != AGAIN:
                 return status
         if control.uninitialized:
-            system.step, control.age, control.uninitialized = 0.0, 0, False
+            control.age *= control.uninitialized == ONLY_RATES
+            system.step, control.uninitialized = 0.0, False
             if not _initialize(system, macro):
                 return FAILED
             track(system, control)
@@ -153,7 +180,7 @@ def _store_passed(system: System, control: StepControl) -> int:
     system.linearize = False
     system.damping_weight = 0.5 * (control.held_end - control.held_start)
     while not control.uninitialized:
-        if control.frame == len(control.targets):
+        if control.frame == control.due:
             return ARRIVED
         if control.targets[control.frame] >= control.held_resume:
             break

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,10 +73,13 @@ class ExplicitSetup:
         elements = {b: e for b, (e, _) in assembled.builder.batches.items() if e.load}
         rest = [batch for batch in elements if batch not in fusion.replaced]
 
-        self._slots: dict[Batch, Any] = {batch: batch.slots for batch in rest}
+        slots = [batch.slots for batch in rest]
         build_pattern(system, [*rest, *fused_batches], assembled.kinds, assembled.free & ~inner)
         blocks = self._lend_blocks(rest, inner)
-        self._swap()
+        self._others = [explicit.OtherSlots(batch=batch, slots=batch.slots) for batch in rest]
+        for batch, own in zip(rest, slots, strict=True):
+            batch.slots = own
+        swaps = [(explicit.swap_slots.address, other.address) for other in self._others]
 
         def table(phase: str) -> np.ndarray:
             rows = [
@@ -88,8 +91,10 @@ class ExplicitSetup:
         order = system.matrix.order
         blocks[order] = 1 + np.arange(len(order))
         stiff = np.flatnonzero(blocks)
-        self._macro = macro = explicit.MacroSteps(
+        self.macro = macro = explicit.MacroSteps(
             control=control,
+            system=system,
+            swaps=np.reshape(swaps, (-1, 2)),
             unfused=whole.loads[unfused],
             gathers=table("gather"),
             drifts=table("drift"),
@@ -117,20 +122,6 @@ class ExplicitSetup:
         self._fused_batches = fused_batches  # only their addresses are in the tables
         _ = explicit.advance.address  # compile now, while the caller is announcing it
 
-    def advance(self) -> int:
-        whole, system = self._assembled.system, self._system
-        system.time = whole.time
-        self._swap()
-        try:
-            return explicit.advance(system, self._macro)
-        finally:
-            self._swap()
-            whole.time = system.time
-
-    def _swap(self) -> None:
-        for batch, slots in self._slots.items():
-            self._slots[batch], batch.slots = batch.slots, slots
-
     def _lend_blocks(self, batches: list[Batch], inner: np.ndarray) -> np.ndarray:
         """Give a diagonal block to each inner node that these batches act on. By node; else 0."""
         matrix, blocks = self._system.matrix, np.zeros(len(inner), np.int64)
@@ -146,7 +137,7 @@ class ExplicitSetup:
 
     def _join(self, fusion: Fusion, blocks: np.ndarray) -> None:
         """Tell each fused batch where the rest of the system meets it."""
-        free, dependents, macro = self._assembled.free, self._system.dependents, self._macro
+        free, dependents, macro = self._assembled.free, self._system.dependents, self.macro
         rows = {node: row for row, node in enumerate(dependents[:, 0].tolist())}
         ends: dict[int, int] = {}
         for fused, _, damped in fusion.batches:

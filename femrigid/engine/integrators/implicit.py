@@ -149,7 +149,7 @@ def _store_passed(system: System, stages: Stages) -> int:
     )
     weight, rows = step * stages.tableau[last, last], stages.held_nodes
     while not stages.uninitialized:
-        if stages.frame == len(stages.targets):
+        if stages.frame == stages.due:
             return ARRIVED
         time = stages.targets[stages.frame]
         if time >= stages.held_resume:

@@ -16,6 +16,8 @@ from femrigid.engine.system import AFTER, BEFORE, FAILED, OK, System
 ARRIVED, PAUSED, STALLED, SWITCH, EVENT = 1, 3, 4, 5, 8
 # What its loop does next.
 AGAIN, STEP = 6, 7
+# As `uninitialized`: only a speed has jumped, so all is as stiff as it was.
+ONLY_RATES = 2
 
 # A gap of this fraction of a step is crossed without one: constraints lose all digits there.
 _SLIVER = 1e-7
@@ -38,7 +40,7 @@ class StepControl(Struct):
     load_tolerance: float
     fixed_step: float  # 0 for error control
     proposal: float  # the next step
-    uninitialized: int  # the accelerations must be worked out again before the next step
+    uninitialized: int  # the accelerations must be worked out again first; perhaps `ONLY_RATES`
     budget: int  # steps left before a return to Python
     steps: int
     rejected: int
@@ -88,6 +90,7 @@ class StepControl(Struct):
     correction: Vecs  # Newton's last one, or the last error estimate: it shows who is at fault
 
     targets: Floats  # the times of the frames to come
+    due: int  # how many of them this call is to reach
     frame: int  # how many of them are stored
     frame_nodes: VecRows  # q, v and force of all nodes, then the reference
     frame_values: FloatRows  # `stored`, then kinetic energy, potential energy and work
@@ -173,7 +176,7 @@ def passes_frames(control: StepControl, step: float) -> bool:
 @routine
 def prepare(system: System, control: StepControl, reach: float, passing: bool) -> int:
     """Store a frame if one is due, or else find how far the next step may go: then STEP."""
-    if control.frame == len(control.targets):
+    if control.frame == control.due:
         return ARRIVED
     target, system.step = control.targets[control.frame], 0.0
     if system.time >= target:

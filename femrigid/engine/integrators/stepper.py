@@ -7,17 +7,18 @@ from contextlib import nullcontext
 import numpy as np
 
 from femrigid._numba.cache import announcing
-from femrigid._numba.structs import aligned
+from femrigid._numba.structs import Compiled, Struct, aligned
 from femrigid._numba.threads import LARGE, running
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import MULTIPLIER
 from femrigid.engine.frames import Frames
-from femrigid.engine.integrators import implicit, switching
+from femrigid.engine.integrators import explicit, implicit, switching
 from femrigid.engine.integrators.dense_output import HELD_ROWS
 from femrigid.engine.integrators.diagnosis import diagnose, endless_event
 from femrigid.engine.integrators.events import Locator
 from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
 from femrigid.engine.integrators.newton import Stages
+from femrigid.engine.integrators.single_frame import FIRST_STEP
 from femrigid.engine.integrators.step_control import ARRIVED, EVENT, PAUSED, SWITCH
 from femrigid.engine.system import REBUILD
 from femrigid.errors import ModelError, SolverError
@@ -84,7 +85,7 @@ class Stepper:
         self._set_groups()
         self._rebuilt()
         self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored) + 16 * outputs))
-        self._budget = max(1, 20_000 // count)
+        self.budget = max(1, 20_000 // count)
         self._only_reason = switching.choose(assembled, control, method, fuse)
         if control.explicit and step:
             self._check_explicit_step()
@@ -126,36 +127,39 @@ class Stepper:
             control.frame_interval, control.held_outputs = interval, np.zeros(len(control.outputs))
             control.held_nodes = aligned(HELD_ROWS, len(assembled.kinds), 4)
 
-    def run(self, times: np.ndarray, end: float = np.inf) -> Iterator[Frames]:
+    def run(self, times: np.ndarray, end: float = np.inf, status: int = PAUSED) -> Iterator[Frames]:
         """Step through these times, in s. Each slice yields its frames, which may be none.
 
         The frames share a buffer, and hold only until the next slice. No step passes `end`.
-        Raises `SolverError`.
+        `status` is what a call of `loop` has just returned. Raises `SolverError`.
         """
         control, system = self.control, self.assembled.system
         control.end = end
         if not control.proposal and (ahead := times[times > system.time]).size:
-            control.proposal = 1e-3 * (ahead[0] - system.time)
-        self._reserve(min(len(times), self._room))
+            control.proposal = FIRST_STEP * (ahead[0] - system.time)
+        self.reserve(len(times))
         while len(times):
             control.targets, control.frame = times[: len(control.frame_nodes)], 0
+            control.due = len(control.targets)
             try:
                 with running(system.worker) if len(system.q) >= LARGE else nullcontext():
-                    status = self._slice()
+                    status = self._slice(status)
             except SolverError:  # from a batch's handler
-                yield self._frames(times[: control.frame])
+                yield self.frames(times[: control.frame])
                 raise
-            yield self._frames(times[: control.frame])
+            yield self.frames(times[: control.frame])
             times = times[control.frame :]
             if status == EVENT:
                 raise SolverError(endless_event(self.assembled))
             if status not in (ARRIVED, PAUSED):
                 raise SolverError(diagnose(self.assembled, control))
 
-    def _slice(self) -> int:
+    def _slice(self, status: int) -> int:
         control, began = self.control, time.perf_counter()
-        control.budget = self._budget
-        while (status := self._advance()) in (REBUILD, SWITCH, EVENT):
+        control.budget = self.budget
+        if status in (ARRIVED, PAUSED):
+            status = self._advance()
+        while status in (REBUILD, SWITCH, EVENT):
             if status == SWITCH:
                 switching.switch(control)
             elif status == EVENT and self._is_endless():
@@ -167,23 +171,29 @@ class Stepper:
                 self._rebuilt()
             if time.perf_counter() - began > _SLICE:
                 return PAUSED
+            status = self._advance()
         if status == PAUSED:
             # Steps differ in cost, so the budget grows slowly.
             spent = time.perf_counter() - began
-            self._budget = max(1, int(self._budget * min(4.0, _SLICE / (spent + 1e-9))))
+            self.budget = max(1, int(self.budget * min(4.0, _SLICE / (spent + 1e-9))))
         return status
 
     def _advance(self) -> int:
+        advance, work = self.loop()
+        return advance(self.assembled.system, work)
+
+    def loop(self) -> tuple[Compiled, Struct]:
+        """The stepping loop of the present method, and what it takes after the system."""
         assembled, control = self.assembled, self.control
         if not control.explicit:
-            return implicit.advance(assembled.system, control)
+            return implicit.advance, control
         if self._explicit is None or self._explicit[0] != control.rebuilds:
             with announcing():
                 self._explicit = (
                     control.rebuilds,
                     ExplicitSetup(assembled, control, self._fuse(assembled)),
                 )
-        return self._explicit[1].advance()
+        return explicit.advance, self._explicit[1].macro
 
     def _is_endless(self) -> bool:
         """Count the events at this instant."""
@@ -225,22 +235,20 @@ class Stepper:
         control.sizes = np.append(control.sizes, self._sizes[new[:, 0]])
         control.extents = np.append(control.extents, np.zeros(len(new)))
 
-    def _reserve(self, frames: int) -> None:
-        control = self.control
+    def reserve(self, frames: int) -> None:
+        """Make the buffer hold this many frames, as far as it may."""
+        control, frames = self.control, min(frames, self._room)
         if len(control.frame_nodes) < frames:
             control.frame_nodes = aligned(frames, 3 * len(self.assembled.kinds) + 3, 4)
             control.frame_values = np.zeros((frames, len(control.stored) + 3))
             control.frame_peaks = np.zeros((frames, 2 * len(control.outputs)))
 
-    def _frames(self, times: np.ndarray) -> Frames:
-        nodes, values = (
-            self.control.frame_nodes[: len(times)],
-            self.control.frame_values[: len(times)],
-        )
-        n = len(self.assembled.kinds)
+    def frames(self, times: np.ndarray, first: int = 0) -> Frames:
+        """Those in the buffer from `first` on. All that it holds are at these times."""
+        control, rows, n = self.control, slice(first, len(times)), len(self.assembled.kinds)
+        nodes, values, times = control.frame_nodes[rows], control.frame_values[rows], times[rows]
         state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
-        peaks = self.control.frame_peaks[: len(times)]
-        peaks = peaks.reshape(len(times), 2, len(self.control.outputs))
+        peaks = control.frame_peaks[rows].reshape(len(times), 2, len(control.outputs))
         return Frames(times, *state, values[:, :-3], values[:, -3:], peaks)
 
     def _set_groups(self) -> None:

@@ -38,12 +38,12 @@ class MountedPoint(PointMass):
         names = context.model._names
         releases = [names[x] for x in context.model if isinstance(x, Release) and x.at is self]
 
-        def read(frames: Frames) -> dict[str, np.ndarray]:
+        def force(frames: Frames) -> np.ndarray:
             nodes = [context.parts(line).nodes[index] for line, index in ends]
             held = sum(context.reports[name].read(frames)["force"] for name in releases)
-            return {"force": frames.force[:, nodes, :3].sum(axis=1) + held}
+            return frames.force[:, nodes, :3].sum(axis=1) + held
 
-        context.add_fields(self, read, {"force": FORCE})
+        context.add_fields(self, {"force": force}, {"force": FORCE})
         return own
 
     def _described(self, context: BuildContext) -> np.ndarray:
