@@ -1,6 +1,5 @@
 """Motion in time."""
 
-import math
 import weakref
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -208,7 +207,7 @@ class Simulation(checks.Settings):
 
     def advance(self, dt: float) -> None:
         """Go on by `dt` seconds, with the present value of every `Input`."""
-        if not (type(dt) is float and 0.0 < dt < math.inf):
+        if type(dt) is not float:
             dt = checks.positive(dt, "advance: dt")
         self._watch.check()
         self._driver.advance(dt)
@@ -281,8 +280,9 @@ class Simulation(checks.Settings):
         if resume:
             origin = self.time
             last = stream.resume(end, model, self.state, self._begin_again)
-            driver = self._driver  # which may be a new one
-            driver.origin, driver.carry, driver.last = origin, stream.carry, last or driver.last
+            self._driver.calls.set(origin=origin, carry=stream.carry)  # it may be a new one
+            if last:
+                self._driver.stand_at(last)
             # A later checkpoint has the whole turns of the inputs.
             if self.time != self._began:
                 self._context.compiler.wrapped.clear()

@@ -1,6 +1,6 @@
 """The raw state of a system at some instants, from which components read their results."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -46,6 +46,21 @@ class Frames(NamedTuple):
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
 
     @classmethod
+    def of_rows(
+        cls, time: np.ndarray, rows: np.ndarray, assembled: AssembledSystem, peaks: np.ndarray
+    ) -> Self:
+        """Views of rows that have q, v, force, the reference, the outputs and the energy."""
+        n, outputs = len(assembled.kinds), len(assembled.stored)
+        nodes, values = rows[:, : 12 * (n + 1)], rows[:, 12 * (n + 1) :]
+        nodes = nodes.reshape(len(rows), 3 * (n + 1), 4)
+        state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
+        return cls(time, *state, values[:, :outputs], values[:, outputs : outputs + 3], peaks)
+
+    def last_row(self) -> np.ndarray:
+        """The last frame, as `of_rows` takes it."""
+        return np.concatenate([part[-1].ravel() for part in self[1:-1]])
+
+    @classmethod
     def now(cls, assembled: AssembledSystem) -> "Frames":
         """The system's present state, as one frame."""
         system = assembled.system
@@ -55,24 +70,3 @@ class Frames(NamedTuple):
         parts = system.time, system.q, system.v, system.force, system.reference, assembled.stored
         peaks = assembled.outputs, np.full(len(assembled.outputs), system.time)
         return cls(*(np.array(part)[None] for part in (*parts, energy, peaks)))
-
-
-class Frame:
-    """One frame, from its rows of a stepper's buffer. It reads as `Frames` do, and cuts out only
-    the parts that are asked for."""
-
-    __slots__ = "_count", "_nodes", "_time", "_values"
-
-    def __init__(self, time: float, nodes: np.ndarray, values: np.ndarray) -> None:
-        self._time, self._nodes, self._values = time, nodes, values
-        self._count = nodes.shape[1] // 3 - 1
-
-    time = property(lambda self: np.array([self._time]))
-    q = property(lambda self: self._nodes[:, : self._count])
-    v = property(lambda self: self._nodes[:, self._count : 2 * self._count])
-    force = property(lambda self: self._nodes[:, 2 * self._count : -3])
-    reference = property(lambda self: self._nodes[:, -3:])
-    outputs = property(lambda self: self._values[:, :-3])
-    energy = property(lambda self: self._values[:, -3:])
-    position, velocity, _absolute = Frames.position, Frames.velocity, Frames._absolute
-    output, history = Frames.output, Frames.history

@@ -3,7 +3,7 @@
 import math
 
 from femrigid._numba.structs import Compiled, Floats, IntRows, Struct
-from femrigid.engine.integrators.single_frame import RATE_JUMPS, VALUE_JUMPS
+from femrigid.engine.integrators.short_calls import RATE_JUMPS, VALUE_JUMPS
 from femrigid.engine.system import FAILED, OK, System
 
 

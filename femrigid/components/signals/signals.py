@@ -1,6 +1,5 @@
 """Values that change with time: numbers, SymPy expressions in `t`, tables and inputs."""
 
-import math
 import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set
@@ -34,7 +33,7 @@ def _values(value: Any, what: str, count: int = -1) -> np.ndarray:
         return checks.array(value, what, (count, 3), remedy)
 
 
-_NUMBERS, _SEQUENCES = {float, int, np.float64}, {tuple, list, np.ndarray}
+_SEQUENCES = {tuple, list, np.ndarray}
 
 
 @public
@@ -121,13 +120,18 @@ class Input(checks.Settings):
     def __setattr__(self, name: str, value: Any) -> None:
         # A controller sets plain numbers at every call, and the full checks would outlast a step.
         if name == "value" and not self._vector:
-            if isinstance(value, float) and math.isfinite(value):
+            if isinstance(value, float) and value - value == 0.0:
                 self.__dict__["_value"] = float(value)
                 return
         elif name == "value" and type(value) in _SEQUENCES:
-            parts = value.tolist() if type(value) is np.ndarray and value.ndim else value
-            if type(parts) is not np.ndarray and len(parts) == 3 and _are_plain(*parts):
-                self.__dict__["_value"] = np.array(parts, float)
+            try:
+                x, y, z = value.tolist() if type(value) is np.ndarray else value
+                total = x + y + z  # of any other type unless all are real, and one is a float
+                plain = isinstance(total, float) and total - total == 0.0
+            except (TypeError, ValueError, OverflowError):
+                plain = False
+            if plain:
+                self.__dict__["_value"] = np.array(value, float)
                 return
         super().__setattr__(name, value)
 
@@ -145,11 +149,6 @@ class Input(checks.Settings):
         if self._vector:
             return sp.ImmutableMatrix([InputSymbol(self, k) for k in range(3)])
         return InputSymbol(self, 0)
-
-
-def _are_plain(x: Any, y: Any, z: Any) -> bool:
-    plain = type(x) in _NUMBERS and type(y) in _NUMBERS and type(z) in _NUMBERS
-    return plain and -1e300 < x < 1e300 and -1e300 < y < 1e300 and -1e300 < z < 1e300
 
 
 class Column(NamedTuple):

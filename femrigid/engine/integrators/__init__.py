@@ -7,7 +7,7 @@
 - explicit, explicit_setup: the explicit method
 - switching: which of the two steps
 - stepper: the loop in Python
-- single_frame: one more frame in one compiled call
+- short_calls: a call of a controller as one compiled call
 - diagnosis: why a run stopped
 - checkpoint: a copy of all that has changed
 """

@@ -93,7 +93,8 @@ class StepControl(Struct):
     due: int  # how many of them this call is to reach
     frame: int  # how many of them are stored
     frame_nodes: VecRows  # q, v and force of all nodes, then the reference
-    frame_values: FloatRows  # `stored`, then kinetic energy, potential energy and work
+    # The same rows. After those come `stored`, kinetic energy, potential energy and work.
+    frame_values: FloatRows
     frame_peaks: FloatRows  # `interval_peaks`, then `peak_times`
 
     # See `dense_output`.
@@ -262,10 +263,11 @@ def store_frame(system: System, control: StepControl) -> None:
         nodes[2 * count + node] = system.force[node]
     for i in range(3):
         nodes[3 * count + i] = system.reference[i]
+    first = 12 * (count + 1)
     for i in range(outputs):
-        values[i] = control.stored[i]
-    values[outputs], values[outputs + 1] = system.kinetic, system.potential
-    values[outputs + 2] = system.work
+        values[first + i] = control.stored[i]
+    values[first + outputs], values[first + outputs + 1] = system.kinetic, system.potential
+    values[first + outputs + 2] = system.work
     close_interval(control, system.time)
     control.frame += 1
 

@@ -18,7 +18,7 @@ from femrigid.engine.integrators.diagnosis import diagnose, endless_event
 from femrigid.engine.integrators.events import Locator
 from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
 from femrigid.engine.integrators.newton import Stages
-from femrigid.engine.integrators.single_frame import FIRST_STEP
+from femrigid.engine.integrators.short_calls import FIRST_STEP
 from femrigid.engine.integrators.step_control import ARRIVED, EVENT, PAUSED, SWITCH
 from femrigid.engine.system import REBUILD
 from femrigid.errors import ModelError, SolverError
@@ -239,17 +239,16 @@ class Stepper:
         """Make the buffer hold this many frames, as far as it may."""
         control, frames = self.control, min(frames, self._room)
         if len(control.frame_nodes) < frames:
-            control.frame_nodes = aligned(frames, 3 * len(self.assembled.kinds) + 3, 4)
-            control.frame_values = np.zeros((frames, len(control.stored) + 3))
+            width = 3 * (len(self.assembled.kinds) + 1) + (len(control.stored) + 6) // 4
+            control.frame_nodes = aligned(frames, width, 4)
+            control.frame_values = control.frame_nodes.reshape(frames, -1)
             control.frame_peaks = np.zeros((frames, 2 * len(control.outputs)))
 
     def frames(self, times: np.ndarray, first: int = 0) -> Frames:
         """Those in the buffer from `first` on. All that it holds are at these times."""
-        control, rows, n = self.control, slice(first, len(times)), len(self.assembled.kinds)
-        nodes, values, times = control.frame_nodes[rows], control.frame_values[rows], times[rows]
-        state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
-        peaks = control.frame_peaks[rows].reshape(len(times), 2, len(control.outputs))
-        return Frames(times, *state, values[:, :-3], values[:, -3:], peaks)
+        control, rows = self.control, slice(first, len(times))
+        peaks = control.frame_peaks[rows].reshape(len(times) - first, 2, len(control.outputs))
+        return Frames.of_rows(times[rows], control.frame_values[rows], self.assembled, peaks)
 
     def _set_groups(self) -> None:
         assembled, control = self.assembled, self.control
