@@ -33,6 +33,9 @@ def _values(value: Any, what: str, count: int = -1) -> np.ndarray:
         return checks.array(value, what, (count, 3), remedy)
 
 
+_SEQUENCES = {tuple, list, np.ndarray}
+
+
 @public
 class Table(checks.Settings):
     """A signal through samples. It is constant beyond its ends.
@@ -113,6 +116,24 @@ class Input(checks.Settings):
         self._value = (
             checks.vector(value, what).copy() if self._vector else checks.number(value, what)
         )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # A controller sets plain numbers at every call, and the full checks would outlast a step.
+        if name == "value" and not self._vector:
+            if isinstance(value, float) and value - value == 0.0:
+                self.__dict__["_value"] = float(value)
+                return
+        elif name == "value" and type(value) in _SEQUENCES:
+            try:
+                x, y, z = value.tolist() if type(value) is np.ndarray else value
+                total = x + y + z  # of any other type unless all are real, and one is a float
+                plain = isinstance(total, float) and total - total == 0.0
+            except (TypeError, ValueError, OverflowError):
+                plain = False
+            if plain:
+                self.__dict__["_value"] = np.array(value, float)
+                return
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"Input({np.asarray(self._value).tolist()})"
