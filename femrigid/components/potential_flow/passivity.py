@@ -4,12 +4,16 @@ Each negative eigenvalue of B gives a linear condition vᵀ B v ≥ 0 on the coe
 refitted under those conditions until none is left. Frequencies and matrices are scaled to about 1.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import numpy as np
 
 from femrigid.components.potential_flow.vector_fitting import basis
 
 _MARGIN = 2e-5  # that a condition asks for, so that its neighbours hold too
 _ROUNDS = 60
+_WORK = 1e7  # for each entry of a matrix: the cubes of the rounds' counts of conditions, summed
 
 
 def made_passive(poles: np.ndarray, coefficients: np.ndarray, root: np.ndarray) -> np.ndarray:
@@ -17,32 +21,38 @@ def made_passive(poles: np.ndarray, coefficients: np.ndarray, root: np.ndarray) 
 
     The last pole must be -1.
     """
-    inverse, found = np.linalg.inv(root), coefficients
-    rows, vectors = np.zeros((0, len(root))), np.zeros((0, coefficients.shape[1]))
+    found = coefficients
+    # Data that are far from passive may be too much for the refit. The lift below serves even then.
+    with suppress(RuntimeError, np.linalg.LinAlgError):
+        for refit in _refits(poles, coefficients, np.linalg.inv(root)):
+            found = refit
+    # The last pole adds the same to each condition on B, as the constant does to that on A∞.
+    lowest = np.linalg.eigvalsh(np.tensordot(_conditions(poles, 40), found, 1))[:, 0]
+    lacking = _MARGIN / 20 - 1.2 * np.array([lowest[:-1].min(), lowest[-1]])
+    lifts = np.zeros(len(root))
+    lifts[[len(poles) - 1, -1]] = np.maximum(0, lacking)
+    return found + lifts[:, None, None] * np.eye(found.shape[1])
+
+
+def _refits(poles: np.ndarray, first: np.ndarray, inverse: np.ndarray) -> Iterator[np.ndarray]:
+    """Coefficients under ever more conditions, until none is violated or the work is spent."""
+    found, work = first, _WORK * first.shape[1] ** 2
+    rows, vectors = np.zeros((0, len(first))), np.zeros((0, first.shape[1]))
     for conditions in _conditions(poles, 1), _conditions(poles, 6):
         for _ in range(_ROUNDS):
             new_rows, new_vectors = _violated(conditions, found)
             if not len(new_rows):
                 break
             rows, vectors = np.vstack([rows, new_rows]), np.vstack([vectors, new_vectors])
-            squares = vectors[:, :, None] * vectors[:, None, :]
-            lacking = _MARGIN - np.einsum(
-                "kc,cij,kij->k", rows, coefficients, squares, optimize=True
-            )
-            gradients = rows @ inverse
-            multipliers = _multipliers(
-                (gradients @ gradients.T) * (vectors @ vectors.T) ** 2, lacking
-            )
-            found = coefficients + np.tensordot(inverse @ (gradients.T * multipliers), squares, 1)
+            if (work := work - len(rows) ** 3) < 0:
+                return
+            squares, gradients = vectors[:, :, None] * vectors[:, None, :], rows @ inverse
+            lacking = _MARGIN - (np.tensordot(rows, first, 1) * squares).sum(axis=(1, 2))
+            gram = (gradients @ gradients.T) * (vectors @ vectors.T) ** 2
+            multipliers = _multipliers(gram, lacking)
+            found = first + np.tensordot(inverse @ (gradients.T * multipliers), squares, 1)
             rows, vectors = rows[multipliers > 0], vectors[multipliers > 0]
-    # Lift what is left. The last pole adds the same to each condition on B, as the constant does
-    # to that on A∞.
-    lowest = np.linalg.eigvalsh(np.tensordot(_conditions(poles, 40), found, 1))[:, 0]
-    lifts = np.zeros(len(root))
-    lifts[[len(poles) - 1, -1]] = np.maximum(
-        0, _MARGIN / 20 - 1.2 * np.array([lowest[:-1].min(), lowest[-1]])
-    )
-    return found + lifts[:, None, None] * np.eye(found.shape[1])
+            yield found
 
 
 def _conditions(poles: np.ndarray, density: int) -> np.ndarray:

@@ -17,7 +17,7 @@ from femrigid.components.potential_flow.vector_fitting import (
 
 # Errors are fractions of mass plus added mass.
 _GOOD = 3e-4  # a root mean square, at which no more poles are tried
-_NEGLIGIBLE = 1e-6
+_NEGLIGIBLE, _SPIKE = 1e-6, 0.5
 _PAIRS = 1, 2, 3, 5, 7, 10, 14, 18, 23, 31
 _MOST_RESPONSES = 10  # principal components that the poles are found from
 _SAMPLES_PER_PAIR = 1.5  # with fewer, the fit strays between them
@@ -86,21 +86,31 @@ def fit_radiation(
 
     block: Any = np.ix_(varying, varying)
     scaled = (values / scale)[:, *block]
-    band = _band(omega, scaled)
+    known = None if limit is None else (symmetric(limit) / scale)[block]
+    sound = ~_spikes(scaled)
+    band = _band(omega[sound], scaled[sound])
     x = omega / band
-    weights, known = (
-        _weights(x, scaled),
-        None if limit is None else (symmetric(limit) / scale)[block],
-    )
-    poles, coefficients = _fit(x, scaled, weights, known)
+    poles, coefficients = _fit(x[sound], scaled[sound], known)
 
     mean[block] = coefficients[-1] * scale[block]
     residues = np.zeros((len(poles), *scale.shape), complex)
     residues[:, *block] = residues_of(poles, coefficients) * scale[block] * band
     misses = abs(np.tensordot(basis(poles, 1j * x), coefficients, 1) - scaled).max(axis=(1, 2))
-    # One sample alone may be a spike of the solver's, such as an irregular frequency.
-    misses = np.minimum(misses, np.maximum(np.roll(misses, 1), np.roll(misses, -1))) * (x <= 1)
+    # A small miss at one sample alone is the solver's, such as an irregular frequency.
+    beside = np.maximum(np.roll(misses, 1), np.roll(misses, -1))
+    misses = np.where(sound, np.minimum(misses, beside), misses) * (x <= 1)
     return StateSpace(mean, poles * band, residues, band, misses.max(), omega[misses.argmax()])
+
+
+def _spikes(values: np.ndarray) -> np.ndarray:
+    """The samples that lie far from both neighbours. They would bend the whole fit."""
+    before, own, after = values[:-2], values[1:-1], values[2:]
+    left, right, across = abs(np.array([own - before, own - after, after - before])).max(
+        axis=(2, 3)
+    )
+    found = np.zeros(len(values), bool)
+    found[1:-1] = np.minimum(left, right) > across + _SPIKE
+    return found
 
 
 def _band(omega: np.ndarray, values: np.ndarray) -> float:
@@ -121,10 +131,10 @@ def _weights(x: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _fit(
-    x: np.ndarray, values: np.ndarray, weights: np.ndarray, limit: np.ndarray | None
+    x: np.ndarray, values: np.ndarray, limit: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Poles, and passive coefficients `(c, m, m)`."""
-    flat = values.reshape(len(x), -1)
+    flat, weights = values.reshape(len(x), -1), _weights(x, values)
     centred = flat - weights**2 @ flat.real
     directions = np.linalg.svd(stacked(centred * weights[:, None]), full_matrices=False).Vh
     responses = centred @ directions[:_MOST_RESPONSES].T

@@ -104,7 +104,7 @@ def _flat_faces(corners: np.ndarray) -> Iterator[np.ndarray]:
     # Rounding first keeps the pairs few, where a face has thousands of triangles.
     distinct, plane = np.unique(np.round(planes / _FLAT * 4), axis=0, return_inverse=True)
     pairs = KDTree(distinct).query_pairs(4, output_type="ndarray")
-    for _, members in groups(components(len(distinct), *pairs.T)[plane]):
+    for _, members in groups(components(len(distinct), *pairs.T)[plane.ravel()]):
         yield corners[members]
 
 

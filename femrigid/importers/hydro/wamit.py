@@ -102,7 +102,9 @@ def _checked_rows(path: Path, ending: str) -> Rows:
     )
     _, first, same = np.unique(rows.values[:, :keys], True, True, axis=0)
     rows.require(
-        np.isclose(rows.values, rows.values[first[same]], 1e-3, 0, equal_nan=True).all(axis=1),
+        np.isclose(rows.values, rows.values[first[same.ravel()]], 1e-3, 0, equal_nan=True).all(
+            axis=1
+        ),
         "an earlier row has other values for the same period, heading and modes. Keep one.",
     )
     if ending == ".hst":

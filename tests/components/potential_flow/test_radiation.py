@@ -37,6 +37,20 @@ def test_noise_asymmetry_and_spikes_of_negative_damping_give_a_passive_fit(seed)
     assert abs((space.at(OMEGA) - exact) / SCALE)[OMEGA < 1.8].max() < 0.02
 
 
+def test_a_huge_spike_is_passed_over_and_reported():
+    values = made.radiation(OMEGA)
+    values[9] *= 1e4
+    space = fit_radiation(OMEGA, values, None, INERTIA)
+    assert abs((space.at(OMEGA) - made.radiation(OMEGA)) / SCALE)[OMEGA < 3].max() < 2e-3
+    assert space.error > 1 and space.worst == OMEGA[9]
+
+
+def test_noise_alone_still_gives_a_passive_fit():
+    noise = np.random.default_rng(0).normal(size=(12, 6, 6, 2)) @ (1, 1j)
+    space = fit_radiation(OMEGA[:12], 0.1 * SCALE * noise, None, INERTIA)
+    assert least_damping(space) > -1e-12 and space.error > 0.1
+
+
 @pytest.mark.parametrize("rows", [[9], [7, 12], [3, 7, 11, 15, 19]])
 def test_a_few_periods_give_a_passive_fit(rows):
     space = fit_radiation(OMEGA[rows], made.radiation(OMEGA[rows]), None, INERTIA)
