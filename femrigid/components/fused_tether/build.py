@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from femrigid._numba.structs import aligned
+from femrigid._numba.threads import LARGE
 from femrigid.components.bodies.kernels import MASS
 from femrigid.components.contact.depenetration import ignored_fraction
 from femrigid.components.floor.kernels import FLOOR
-from femrigid.components.fused_tether.data import FusedTether, Q, safe_step
+from femrigid.components.fused_tether.data import DEPTH, FusedTether, Q, safe_step
+from femrigid.components.fused_tether.flow import sample_flow
 from femrigid.components.fused_tether.springs import load_creep, read_creep, read_table
 from femrigid.components.fused_tether.steps import FUSED_TETHER
 from femrigid.components.lines.kernels import SEGMENT
@@ -49,6 +52,7 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     for tether in tethers:
         fusion.batches.append((tether, tether.density * tether.rest, tether.ba > 0))
         each = 7 + 14 * (tether.ba > 0) + 13 * (tether.diameter > 0) + 10 * bool(tether.before)
+        each += 40 * bool(tether.sampler)
         fusion.costs[tether] = 80 + each * tether.segments
     fusion.limit = _unfused_limit(assembled, fusion.replaced)
     # In a short line the fastest modes matter, and explicit steps would get them wrong.
@@ -140,16 +144,34 @@ def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTe
 
 
 def _add_water(batch: Any, tethers: list[FusedTether], owners: np.ndarray) -> list[Batch]:
-    """The batch, if all of it could be fused."""
+    """The batch and its probes, if all of it could be fused."""
     chosen = owners[batch.nodes[:, 0]]
-    if not batch.uniform or chosen.min() < 0:
+    if chosen.min() < 0 or not (batch.uniform or _add_probes(batch, tethers, chosen)):
         return []
     for k, row in zip(*np.unique(chosen, return_index=True), strict=True):
         tethers[k].set(**dict(zip(_SECTION, batch.parameters[row], strict=True)))
         tethers[k].set(surface=batch.surface, current=batch.current[None])
         # Spare lanes lie deep, so that they do not take the way through the surface.
         tethers[k].motion[:, Q + 2] = batch.surface - 2 * tethers[k].diameter
-    return [batch]
+    return [batch] if batch.uniform else [batch, batch.probes]
+
+
+def _add_probes(batch: Any, tethers: list[FusedTether], chosen: np.ndarray) -> bool:
+    """`chosen` is the fused tether of each segment. Tells whether they could take the probes."""
+    found = {}
+    for k in np.unique(chosen):
+        found[k] = rows = np.zeros(tethers[k].segments + 1, np.int64)
+        rows[batch.nodes[chosen == k] - tethers[k].first] = batch.signals[chosen == k, 1:]
+    # Two threads must not both renew the probe at which two fused tethers meet.
+    meet = sum(map(len, found.values())) > batch.probes.count
+    if meet and sum(tether.segments for tether in tethers) >= LARGE:
+        return False
+    for k, rows in found.items():
+        tether = tethers[k]
+        tether.set(sampler=sample_flow.address, probes=batch.probes, probe_rows=rows)
+        tether.flow = aligned(len(tether.motion), 8, 4)
+        tether.flow[:, DEPTH] = np.finfo(np.float32).max  # spare lanes lie deep
+    return True
 
 
 def _add_floor(

@@ -11,10 +11,11 @@ import numpy as np
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.lanes import Triple
 from femrigid._numba.simd import Vec, put, vec, vec4
-from femrigid._numba.structs import FloatRows, VecRows, Vecs, aligned
+from femrigid._numba.structs import FloatRows, Ints, VecRows, Vecs, aligned
 from femrigid._numba.threads import LARGE, Split
 from femrigid.components.lines.kernels import is_undamped
 from femrigid.components.lines.nonlinear import TableBatch
+from femrigid.components.water.flow import Probes
 from femrigid.engine.integrators.explicit_setup import FusedBatch
 from femrigid.engine.system import System
 
@@ -23,6 +24,7 @@ from femrigid.engine.system import System
 Q, V, A = 0, 3, 6  # `motion`
 LIVE, INNER, LENGTH = 0, 1, 2  # `masks`: a lane has a segment; it has two; its fraction of them
 ON_BEHIND, ON_OWN, WET_BEHIND, WET_OWN = 0, 3, 6, 7  # `water`: of each half of a segment
+FLOW, DEPTH, FLOW_RATE = 0, 3, 4  # `flow`: the water's velocity, and its acceleration
 FORCE, MASS = 0, 3  # `extras`: the mass is xx, yy, zz, xy, xz, yz
 BY_BEHIND, BY_AHEAD = (
     0,
@@ -80,6 +82,12 @@ class FusedTether(FusedBatch):
     axial_added: float
     surface: float
     current: VecRows
+    # Unless that is all of the flow: the kernel that samples it, each node's probe, and by group
+    # what it finds.
+    sampler: int
+    probes: Probes
+    probe_rows: Ints
+    flow: VecRows
     # Over a floor, the stiffness per length is not zero.
     floor: float
     floor_stiffness: float

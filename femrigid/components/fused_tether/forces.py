@@ -1,5 +1,4 @@
-"""The forces on a fused tether: tension, weight, a uniform current and a smooth floor, in one
-kernel.
+"""The forces on a fused tether: tension, weight, water and a smooth floor, in one kernel.
 
 They come from the same generated laws as their elements.
 """
@@ -25,8 +24,11 @@ from femrigid.components.fused_tether.data import (
     BY_AHEAD,
     BY_BEHIND,
     COUPLING,
+    DEPTH,
     ELASTIC,
     ENERGY_DRIFT,
+    FLOW,
+    FLOW_RATE,
     FORCE,
     INNER,
     LENGTH,
@@ -76,6 +78,8 @@ _TILE = 32  # groups
 def load(system: System, s: FusedTether) -> int:
     take(system, s, 0)
     take(system, s, s.segments)
+    if s.sampler:
+        call(s.sampler, system, s)
     if s.before:
         call(s.before, system, s)
     by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[6]
@@ -139,15 +143,20 @@ def _load_water(first: int, end: int, system: System, s: FusedTether) -> None:
     )
     for k in range(first + 1, end + 1):
         depths = s.surface - behind(s.motion, k, Q + 2), s.surface - s.motion[k, Q + 2]
+        flows, rates = (current, current), (still, still)
+        if s.sampler:
+            depths = behind(s.flow, k, DEPTH), s.flow[k, DEPTH]
+            flows = all_behind(s.flow, k, FLOW), get(s.flow, k, FLOW)
+            rates = all_behind(s.flow, k, FLOW_RATE), get(s.flow, k, FLOW_RATE)
         back = own = half * mask(s, k, LIVE)
         if lane_min(min(depths[0], depths[1])) <= s.diameter:
             wet = fractions(depths[0], depths[1], splat(s.rest), splat(s.diameter))
             back, own = back * wet[0], own * wet[1]
         s.water[k, WET_BEHIND], s.water[k, WET_OWN] = back, own
         along = get(s.directions, k, 0)
-        flow = minus(current, all_behind(s.motion, k, V)) + still + all_behind(s.motion, k, A)
+        flow = minus(flows[0], all_behind(s.motion, k, V)) + rates[0] + all_behind(s.motion, k, A)
         store(s.water, k, ON_BEHIND, times(back, metre_force(*(along + flow + constants))))
-        flow = minus(current, get(s.motion, k, V)) + still + get(s.motion, k, A)
+        flow = minus(flows[1], get(s.motion, k, V)) + rates[1] + get(s.motion, k, A)
         store(s.water, k, ON_OWN, times(own, metre_force(*(along + flow + constants))))
 
 

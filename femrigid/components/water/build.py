@@ -40,6 +40,7 @@ class Immersion:
         self.uniform = len(ambient.waves) + len(current.signals) == 0 and len(current.heights) == 1
         # Those of lines are a batch apart, which the explicit method can take over.
         self._line_probes = new_probes(ambient, context.builder.reference[0, 2])
+        self._line_probes.settled = ambient.sea.settled
         self._diffracting = bodies_with(context, "_diffracting")
         self.batches: dict[Element, Any] = {}
         # Rows of point, rotation, reach, shelter and offset.
@@ -102,11 +103,15 @@ class Immersion:
         sheltered = component in self._diffracting
         hull = FloatingMesh(self.context, component, item, self._water, self.probes, sheltered)
         count, site = len(hull.cells.states), item.site
-        probes = self._probe([site.point] * count, 0.0, site.rotation, sheltered=sheltered)
         resistance = self._resistance(item, 1.0)
         tilted = self.context.builder.gravity[0, :2].any()
-        accelerates = (self.probes.convects and not sheltered) or len(self.probes.stream.signals)
+        # Whether the water has an acceleration that the pressure leaves out.
+        uneven = self.probes.convects and (self.probes.sea.ramp or not self.probes.plain)
+        accelerates = (uneven and not sheltered) or len(self.probes.stream.signals)
         loaded = bool(resistance.any() or accelerates or tilted)
+        # Probes that reach nowhere sum no waves, but still pace the step.
+        reach = 0.0 if loaded else -math.inf
+        probes = self._probe([site.point] * count, reach, site.rotation, sheltered=sheltered)
         self._hulls.append((hull, probes[0], loaded))
         element = HULL_IN_CURRENT if self.uniform else HULL_IN_FLOW
         loads = [(element if loaded else HULL_ENERGY, [self.density, *resistance])]
@@ -184,6 +189,8 @@ def new_probes(ambient: Ambient, reference: float) -> Probes:
         plain=len(current.heights) == 1 and not (rises or len(current.signals)),
         drift=sea.length(math.inf, _DRIFT) if len(sea.waves) else 0.0,
         travel=sea.length(*_TRAVEL),
+        # Knots round off the ends of a ramp, which would leave a body without drag adrift.
+        settled=sea.ramp + 2 * sea.interval if sea.ramp else sea.settled,
         time=math.nan,
     )
 

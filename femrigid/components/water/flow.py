@@ -3,7 +3,7 @@
 A probe is sampled once for each time, with the gradients of the flow. Newton's later iterations
 move it so little that those carry the sample along.
 
-Where steps are far shorter than the waves, these are summed only at *knots*: at the multiples of
+Where steps are short beside the waves, these are summed only at *knots*: at the multiples of
 `Sea.interval`, where the probe is expected then. A cubic through four knots gives the waves near
 the probe, and their gradients carry them to it.
 """
@@ -36,7 +36,7 @@ PLACE, LEVEL, VELOCITY, ACCELERATION, REMAINDER, KNOT = 0, 1, 2, 6, 10, 11
 NOW, DECAY, SAMPLE = 14, 16, 18
 
 _LONGEST_STEP = 1.0  # rad of the fastest wave
-_SHORT_STEP = 1 / 16  # of the interval between knots, for the weight of the damping
+_SHORT_STEP = 1 / 4  # of the interval between knots, for the weight of the damping
 
 
 class Immersed(Batch):
@@ -62,6 +62,7 @@ class Probes(Immersed):
     drift: float  # m that a probe may move within a step before it is sampled again
     time: float  # of the samples
     knots: VecRows  # (probes, 4 KNOT). The last lane of a PLACE tells the knot's number
+    settled: float  # the time from which knots may serve
     travel: float  # m that a probe may move from one knot to the next
 
 
@@ -126,8 +127,10 @@ def renew_knots(system: System, probes: Probes, i: int, place: Vec, speed: Vec, 
 def knot_weights(system: System, probes: Probes) -> tuple[bool, int, Vec]:
     """Whether knots serve now; the first one's number; and the weights, in the order stored."""
     sea = probes.sea
-    short = system.step > 0.0 and system.damping_weight < _SHORT_STEP * sea.interval
-    if not (short and system.time >= sea.settled):
+    # A frame goes by the step before it. A tangent outside a step must be exact.
+    running = system.step > 0.0 or not system.linearize
+    short = running and 0.0 < system.damping_weight < _SHORT_STEP * sea.interval
+    if not (short and system.time >= probes.settled):
         return False, 0, zero()
     first, weights = instants(sea, system.time)
     stored = zero()
@@ -168,6 +171,11 @@ def _interpolate(probes: Probes, i: int, shift: Vec, weights: Vec) -> None:
     rows[ACCELERATION] = carried(rows, ACCELERATION, shift)
 
 
+@inline
+def _in_reach(probes: Probes, i: int, place: Vec) -> bool:
+    return place[2] - probes.parameters[i, 0] <= probes.surface + probes.sea.crest
+
+
 @routine
 def sample(
     system: System, probes: Probes, i: int, place: Vec, speed: Vec, knots: tuple[bool, int, Vec]
@@ -179,7 +187,7 @@ def sample(
     convects = probes.convects and not probes.plain and not sheltered
     if convects:
         other = current - sea.axes[0] @ vec(sea.current_x, sea.current_y, 0.0)
-    if len(sea.waves) and place[2] - probes.parameters[i, 0] <= probes.surface + sea.crest:
+    if len(sea.waves) and _in_reach(probes, i, place):
         if near:
             near, shift = from_knots(system, probes, i, place, speed, first, weights)
         if near:
@@ -216,6 +224,33 @@ def sample(
 def depth_at(level: Vec, shift: Vec, z: float) -> float:
     """Of a place at height `z`, which is `shift` from where the surface has this `level`."""
     return level[0] + level[1] * shift[0] + level[2] * shift[1] - z
+
+
+@inline
+def flow_now(
+    system: System, probes: Probes, i: int, place: Vec, speed: Vec, knots: tuple[bool, int, Vec]
+) -> tuple[Vec, Vec]:
+    """The two vectors from `NOW` on. The probe's sample need not be up to date afterwards."""
+    near, first, weights = knots
+    if near and probes.plain and len(probes.sea.waves) and _in_reach(probes, i, place):
+        near, shift = from_knots(system, probes, i, place, speed, first, weights)
+        if near:
+            rows = probes.knots[i]
+            velocity = _carried_blend(rows, VELOCITY, weights, shift) + probes.current[0]
+            depth = probes.surface + depth_at(blended(rows, LEVEL, weights), shift, place[2])
+            acceleration = _carried_blend(rows, ACCELERATION, weights, shift)
+            return put(velocity, 3, depth), acceleration + blended(rows, REMAINDER, weights)
+    sample(system, probes, i, place, speed, knots)
+    rows = probes.samples[i]
+    return put(rows[VELOCITY], 3, rows[LEVEL][0] - place[2]), rows[ACCELERATION]
+
+
+@inline
+def _carried_blend(knots: Vecs, row: int, weights: Vec, shift: Vec) -> Vec:
+    value = blended(knots, row, weights)
+    for k in range(3):
+        value += shift[k] * blended(knots, row + 1 + k, weights)
+    return value
 
 
 @Compiled

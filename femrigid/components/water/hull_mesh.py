@@ -9,15 +9,16 @@ from femrigid._numba.structs import aligned
 from femrigid.components.water.hull_pressure import HullBatch
 from femrigid.components.water.pressure_grid import Grid, fill
 from femrigid.components.water.surfaces import centroid_of, cones, lanes, shells_of, winding
-from femrigid.components.water.wave_kinematics import SPEED, K, Sea
+from femrigid.components.water.wave_kinematics import AMPLITUDE, SPEED, K, Sea
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh
 from femrigid.mesh.arrays import compacted
 from femrigid.mesh.cells import KINDS
 from femrigid.mesh.polygons import area_vectors, areas_of
 
-# In rad of the highest wave and of the shortest: the longest edge, and the grid's spacing.
-_EDGE, _SPACING = (0.15, 1.5), (0.25, 1.0)
+# In rad of the highest wave, of the shortest, and of a typical one: the longest edge, and the
+# grid's spacing.
+_EDGE, _SPACING = (0.15, 2.4, 0.55), (0.25, 1.6, 0.55)
 _LAYER = 0.3  # rad of the highest wave: see `pressure_grid.head`
 _MOST_SQUARES = 5000  # of that edge on a hull; finer ripples move it too little to matter
 _MOST_KNOTS = 2**15
@@ -48,17 +49,19 @@ def outer_surface(
 def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: float) -> Pressed:
     """The surface, with triangles that are small beside the waves."""
     radius, parents = np.linalg.norm(vertices, axis=1).max(), np.arange(len(triangles))
-    grid, longest = Grid(sea=sea, gravity=gravity), math.inf
+    grid = Grid(sea=sea, gravity=gravity)
     if len(sea.waves):
         area = areas_of(vertices[triangles]).sum()
-        longest = max(sea.length(*_EDGE), math.sqrt(area / _MOST_SQUARES))
+        longest = max(_length(sea, *_EDGE), math.sqrt(area / _MOST_SQUARES))
         vertices, triangles, parents = _refined(vertices, triangles, longest)
-        grid.spacing = min(sea.length(*_SPACING), sea.depth)
+        grid.spacing = min(_length(sea, *_SPACING), sea.depth)
         grid.columns = min(_MOST_KNOTS, 2 ** math.ceil(math.log2(2 * radius / grid.spacing + 3)))
         grid.lines = grid.columns if sea.short_crested else 1
         count = min(_MOST_KNOTS, 2 * grid.columns**2 * grid.lines)
         grid.knots = aligned(count, 15, 4)
         grid.knots[:, ::3], grid.key, grid.kernel = np.nan, aligned(1, 4), fill.address
+        grid.patches = aligned(count * (grid.lines == 1), 5, 4)
+        grid.patches[:, 4] = np.nan
         grid.layer = min(sea.length(_LAYER, math.inf), sea.depth / 2)
         # It makes the mean pressure on the bed the weight of the water above.
         at_bed = 2 * sea.waves[:, SPEED] * np.exp(-sea.waves[:, K] * sea.depth)
@@ -69,7 +72,8 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
         normals=aligned(len(triangles), 4),
         whole=aligned(1, 4),
         radius=radius,
-        clearance=2 * longest,
+        clearance=0.05 * grid.spacing,
+        sunk=aligned(len(vertices), 2, 4),
         grid=grid,
         pose=aligned(4, 4),
         load=aligned(2, 4),
@@ -80,12 +84,23 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
     return Pressed(batch, parents)
 
 
+def _length(sea: Sea, of_highest: float, of_shortest: float, of_typical: float) -> float:
+    """m. The typical wave has the sea's ratio of curvature to height, in root mean squares."""
+    typical = np.average(sea.waves[:, K] ** 4, weights=sea.waves[:, AMPLITUDE] ** 2) ** 0.25
+    return min(sea.length(of_highest, of_shortest), of_typical / typical)
+
+
 def expose(hull: Pressed, chosen: np.ndarray) -> None:
     """Let the water press on these of the undivided triangles, which must close, and no others."""
     batch, exposed = hull.batch, chosen[hull.parents]
     corners = batch.vertices[:, :3][batch.triangles]
     batch.normals[:, :3] = area_vectors(corners) * exposed[:, None]
     batch.whole[0] = *centroid_of(corners[exposed]), cones(corners[exposed]).sum()
+    # The mean of a corner's shape function is 1/3, and that of it times place is this.
+    moments, normals = (corners + corners.sum(axis=1)[:, None]) / 12, batch.normals[:, None, :3]
+    batch.sunk[:] = 0.0
+    np.subtract.at(batch.sunk[:, 0, :3], batch.triangles, normals / 3)
+    np.subtract.at(batch.sunk[:, 1, :3], batch.triangles, np.cross(moments, normals))
     batch.time = math.nan
 
 
@@ -118,5 +133,9 @@ def _refined(
     corners, parents = map(np.concatenate, zip(*done, strict=True))
     if len(done) == 1:
         return vertices, triangles, parents
-    vertices, numbers = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
-    return vertices, numbers.reshape(-1, 3), parents
+    # In order of height, wet and dry come in long runs, whose branches a processor foresees.
+    order = np.argsort(corners[..., 2].sum(axis=1), kind="stable")
+    flipped, numbers = np.unique(
+        corners[order, :, ::-1].reshape(-1, 3), axis=0, return_inverse=True
+    )
+    return flipped[:, ::-1], numbers.reshape(-1, 3), parents[order]

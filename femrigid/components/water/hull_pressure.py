@@ -4,6 +4,8 @@ The pressure is linear on each triangle, which is cut where it reaches zero. So 
 integrals are exact. Sums are in body axes, about the centre of mass.
 """
 
+import math
+
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Mat, Vec, cross, eye, norm, outer, put, skew, vec, vec4, zero
 from femrigid._numba.structs import Compiled, IntRows, Mats, VecRows, Vecs
@@ -23,13 +25,15 @@ class HullBatch(Immersed):
     normals: Vecs  # outward, and as long as each triangle's area; zero where no water presses
     whole: Vecs  # (1,): the centroid, then the volume
     radius: float  # of the farthest vertex
-    clearance: float  # m over the surface, beyond which no vertex has a wet neighbour
+    clearance: float  # m over the surface, beyond which a vertex is surely dry
+    sunk: VecRows  # the `weights` of a hull that is all under water
     density: float
     grid: Grid
 
     # The rest is from the last integration.
     time: float
     pose: Vecs  # (4,): the body's axes, then its point
+    derived: int  # whether the derivatives are; if not, they are older
     load: Vecs  # (2,): the force and the torque, in world axes
     derivatives: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
     heads: Vecs  # by vertex, from `pressure_grid.head`
@@ -60,36 +64,53 @@ def _add_tip(hull: HullBatch, triangle: int, apex: int, sign: float) -> None:
     _weigh(hull, c, normal, area * to_c / 3, of_c)
 
 
+@routine
+def _exact_head(hull: HullBatch, vertex: Vec, time: float) -> Vec:
+    return head(hull.grid, vertex, time, math.inf)
+
+
 @inline
-def _find_weights(hull: HullBatch) -> None:
+def _cut_triangles(hull: HullBatch, origin: Vec, to_sea: Mat, time: float) -> None:
+    """Correct the weights, in which each wet vertex counts all of its triangles as wet."""
     heads = hull.heads
     for i in range(len(hull.triangles)):
         corners = hull.triangles[i]
         a, b, c = corners[0], corners[1], corners[2]
         first, second, third = heads[a][0] > 0, heads[b][0] > 0, heads[c][0] > 0
         count = first + second + third
-        if count >= 2:
-            total = hull.vertices[a] + hull.vertices[b] + hull.vertices[c]
-            for k in range(3):
-                moment = (total + hull.vertices[corners[k]]) * (1 / 12)
-                _weigh(hull, corners[k], hull.normals[i], 1 / 3, moment)
-        if count == 1 or count == 2:
-            apex = 0 if second == third else 1 if first == third else 2
-            _add_tip(hull, i, apex, 3.0 - 2.0 * count)
+        if count == 0 or count == 3:
+            continue
+        for k in range(3):
+            if heads[corners[k]][3] == 0.0:
+                found = _exact_head(hull, origin + to_sea @ hull.vertices[corners[k]], time)
+                heads[corners[k]] = put(found, 0, min(0.0, found[0]))
+        # The apex is alone on its side. A dry one starts from the whole, and a wet one from none.
+        apex, sign = 0 if second == third else 1 if first == third else 2, 3.0 - 2.0 * count
+        total = hull.vertices[a] + hull.vertices[b] + hull.vertices[c]
+        moment = (total + hull.vertices[corners[apex]]) * (-sign / 12)
+        _weigh(hull, corners[apex], hull.normals[i], -sign / 3, moment)
+        _add_tip(hull, i, apex, sign)
 
 
 @inline
-def _find_load(hull: HullBatch, axes: Mat, to_sea: Mat, weight: float) -> None:
-    """The force, the torque and their derivatives. The waterline, at no pressure, adds to none."""
+def _find_load(hull: HullBatch, axes: Mat, weight: float) -> None:
     push = twist = zero()
+    for j in range(len(hull.vertices)):
+        push += hull.heads[j][0] * hull.weights[j, 0]
+        twist += hull.heads[j][0] * hull.weights[j, 1]
+    hull.load[0], hull.load[1] = weight * (axes @ push), weight * (axes @ twist)
+
+
+@inline
+def _find_derivatives(hull: HullBatch, axes: Mat, to_sea: Mat, weight: float) -> None:
+    """The waterline, at no pressure, adds to none."""
     push_by_shift = push_by_turn = twist_by_shift = twist_by_turn = eye(0.0)
     for j in range(len(hull.vertices)):
         pressure, force, torque = hull.heads[j], hull.weights[j, 0], hull.weights[j, 1]
-        if pressure[0] < -hull.clearance:
+        if pressure[3] == 0.0:
             continue
         by_shift = to_sea.T @ vec(pressure[1], pressure[2], pressure[3])
         by_turn = cross(hull.vertices[j], by_shift)
-        push, twist = push + pressure[0] * force, twist + pressure[0] * torque
         push_by_shift += outer(force, by_shift)
         push_by_turn += outer(force, by_turn)
         twist_by_shift += outer(torque, by_shift)
@@ -98,7 +119,6 @@ def _find_load(hull: HullBatch, axes: Mat, to_sea: Mat, weight: float) -> None:
         derivative = (push_by_shift, push_by_turn, twist_by_shift, twist_by_turn)[k]
         hull.derivatives[k] = weight * (axes @ derivative @ axes.T)
     for k in range(2):
-        hull.load[k] = weight * (axes @ (push, twist)[k])
         hull.derivatives[2 * k + 1] -= skew(hull.load[k])
 
 
@@ -108,7 +128,7 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
     from_world, z = hull.grid.sea.axes[0].T if crest > 0.0 else eye(1.0), place[2] - hull.surface
     to_sea, origin = from_world @ axes, from_world @ put(place, 2, z)
     centroid, volume = put(hull.whole[0], 3, 0.0), hull.whole[0][3]
-    for k in range(4):
+    for k in range(4 * hull.derived):
         hull.derivatives[k] = eye(0.0)
     hull.load[0] = hull.load[1] = zero()
 
@@ -126,9 +146,12 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
                 hull.heads[j] = head(hull.grid, vertex, system.time, hull.clearance)
             else:
                 hull.heads[j] = vec4(-vertex[2], 0.0, 0.0, -1.0)
-            hull.weights[j, 0] = hull.weights[j, 1] = zero()
-        _find_weights(hull)
-        _find_load(hull, axes, to_sea, weight)
+            wet = 1.0 * (hull.heads[j][0] > 0.0)
+            hull.weights[j, 0], hull.weights[j, 1] = wet * hull.sunk[j, 0], wet * hull.sunk[j, 1]
+        _cut_triangles(hull, origin, to_sea, system.time)
+        _find_load(hull, axes, weight)
+        if hull.derived:
+            _find_derivatives(hull, axes, to_sea, weight)
 
 
 @Compiled
@@ -140,7 +163,10 @@ def _press(system: System, hull: HullBatch) -> int:
         turn += 0.5 * cross(before[k], axes[k])
         moved += norm(axes[k] - before[k])
     moved += norm(shift) / hull.radius
-    if hull.time != system.time or not moved <= (_DRIFT if system.step > 0.0 else 0.0):
+    tangent = system.linearize != 0 and system.stiffness_weight != 0.0
+    stale = hull.time != system.time or (tangent and not hull.derived)
+    if stale or not moved <= (_DRIFT if system.step > 0.0 else 0.0):
+        hull.derived = tangent
         _integrate(system, hull, place, axes)
         before[0], before[1], before[2], before[3] = axes[0], axes[1], axes[2], place
         hull.time, shift, turn = system.time, zero(), zero()

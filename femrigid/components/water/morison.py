@@ -52,7 +52,7 @@ def in_lanes(parameters: np.ndarray) -> np.ndarray:
 
 
 @inline
-def _transposed(a: Vec, b: Vec, c: Vec, d: Vec) -> Lanes:
+def transposed(a: Vec, b: Vec, c: Vec, d: Vec) -> Lanes:
     return (
         vec4(a[0], b[0], c[0], d[0]),
         vec4(a[1], b[1], c[1], d[1]),
@@ -70,14 +70,14 @@ def _four(table: IntRows, group: int, column: int) -> tuple[int, int, int, int]:
 
 @inline
 def _gather(values: Vecs, rows: tuple[int, int, int, int]) -> Lanes:
-    return _transposed(values[rows[0]], values[rows[1]], values[rows[2]], values[rows[3]])[:3]
+    return transposed(values[rows[0]], values[rows[1]], values[rows[2]], values[rows[3]])[:3]
 
 
 @inline
 def _sampled(batch: WetLines, group: int, end: int, row: int) -> Lanes:
     a, b, c, d = _four(batch.signals, group, 1 + end)
     samples = batch.samples
-    return _transposed(samples[a, row], samples[b, row], samples[c, row], samples[d, row])
+    return transposed(samples[a, row], samples[b, row], samples[c, row], samples[d, row])
 
 
 @inline
@@ -117,9 +117,9 @@ def _motion(system: System, batch: WetLines, group: int, end: int) -> Lanes:
 @inline
 def _matrices(m: Lanes) -> tuple[Mat, Mat, Mat, Mat]:
     """Each segment's matrix, from nine entries in lanes, column by column."""
-    x = _transposed(m[0], m[1], m[2], zero())
-    y = _transposed(m[3], m[4], m[5], zero())
-    z = _transposed(m[6], m[7], m[8], zero())
+    x = transposed(m[0], m[1], m[2], zero())
+    y = transposed(m[3], m[4], m[5], zero())
+    z = transposed(m[6], m[7], m[8], zero())
     return (
         mat(x[0], y[0], z[0]),
         mat(x[1], y[1], z[1]),
@@ -166,7 +166,7 @@ def _add_wetting(
     """The stiffness that comes of passing through the surface."""
     derivatives, forces = (
         fraction_derivatives(*wetting),
-        _transposed(force[0], force[1], force[2], zero()),
+        transposed(force[0], force[1], force[2], zero()),
     )
     weight = 0.5 * system.stiffness_weight * wetting[2]
     for lane in range(min(4, batch.count - 4 * group)):
@@ -192,7 +192,7 @@ def _load(system: System, batch: WetLines) -> int:
         for end in range(2):
             half = direction + _motion(system, batch, group, end) + _section(batch, group) + gravity
             force, length = metre_force(*half), 0.5 * rest * wet[end]
-            forces = _transposed(length * force[0], length * force[1], length * force[2], zero())
+            forces = transposed(length * force[0], length * force[1], length * force[2], zero())
             nodes = _four(batch.nodes, group, end)
             for lane in range(4):
                 system.force[nodes[lane]] += forces[lane]

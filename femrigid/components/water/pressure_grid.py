@@ -6,6 +6,7 @@ a knot it is a cubic in time. Places are in the sea's axes, and pressures are he
 """
 
 import math
+from typing import Any
 
 from femrigid._numba.jit import inline, part, routine
 from femrigid._numba.simd import Vec, dot, put, vec, vec4, zero
@@ -20,6 +21,7 @@ from femrigid.components.water.wave_kinematics import (
 from femrigid.engine.system import OK
 
 _SURFACE = -1  # in place of a row
+_ROWS = 2**24  # more than there ever are
 
 
 class Grid(Struct):
@@ -34,6 +36,10 @@ class Grid(Struct):
     # head and its rate by row, then the rates of both by line; the rates of those by column.
     # On the surface, the elevation and the `head` that is left there stand for the first two.
     knots: VecRows
+    # In a long-crested sea, the spline between two columns and under a row, for as many slots: its
+    # factors of 1, x, x² and x³, and which patch it is when. Their lanes are the factors of the
+    # same powers of depth; on the surface, its two quantities.
+    patches: VecRows
     offset: float  # Bernoulli's constant, as a head under full-grown waves
     layer: float  # m under the surface, over which the head is brought to zero there
     # `fill` is called by its address, or each place that reads a knot would compile it again.
@@ -103,10 +109,14 @@ def fill(grid: Grid) -> int:
 
 
 @inline
-def _knot(grid: Grid, column: int, line: int, row: int, time: float) -> tuple[Vec, Vec]:
+def _slot(grid: Grid, column: int, line: int, row: int) -> int:
     slot = ((row + 1) * grid.lines + (line & (grid.lines - 1))) * grid.columns
-    slot = (slot + (column & (grid.columns - 1))) & (len(grid.knots) - 1)
-    key = vec4(column, line, row, time)
+    return (slot + (column & (grid.columns - 1))) & (len(grid.knots) - 1)
+
+
+@inline
+def _knot(grid: Grid, column: int, line: int, row: int, time: float) -> tuple[Vec, Vec]:
+    slot, key = _slot(grid, column, line, row), vec4(column, line, row, time)
     if _differ(grid.knots[slot, 0], key):
         grid.slot, grid.key[0] = slot, key
         call(grid.kernel, grid)
@@ -114,14 +124,47 @@ def _knot(grid: Grid, column: int, line: int, row: int, time: float) -> tuple[Ve
 
 
 @inline
-def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple[Vec, Vec, Vec]:
-    """The cubic that has these values and derivatives at 0 and at 1, and two derivatives of it."""
+def _cubic(first: Any, second: Any) -> Any:
+    """The factors of the cubic that has these values and derivatives at 0 and at 1."""
     rise = second[0] - first[0]
     cubic = first[1] + second[1] - 2.0 * rise
-    square = rise - first[1] - cubic
-    value = first[0] + x * (first[1] + x * (square + x * cubic))
-    bend = 2.0 * square + (6.0 * x) * cubic
-    return value, first[1] + x * (2.0 * square + (3.0 * x) * cubic), bend
+    return first[0], first[1], rise - first[1] - cubic, cubic
+
+
+@inline
+def _evaluate(x: float, factors: Any) -> tuple[Vec, Vec, Vec]:
+    """A cubic and two derivatives of it."""
+    linear, square, cubic = factors[1], factors[2], factors[3]
+    value = factors[0] + x * (linear + x * (square + x * cubic))
+    return value, linear + x * (2.0 * square + (3.0 * x) * cubic), 2.0 * square + (6.0 * x) * cubic
+
+
+@inline
+def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple[Vec, Vec, Vec]:
+    return _evaluate(x, _cubic(first, second))
+
+
+@routine
+def _make_patch(grid: Grid, column: int, row: int, time: float) -> None:
+    patch = grid.patches[_slot(grid, column, 0, row)]
+    for down in range(1 if row == _SURFACE else 2):
+        ends = (
+            _knot(grid, column, 0, row + down, time),
+            _knot(grid, column + 1, 0, row + down, time),
+        )
+        factors = _cubic(ends[0], ends[1])
+        for k in range(4):
+            patch[k] = vec4(*_cubic(patch[k], factors[k])) if down else factors[k]
+    patch[4] = vec(column * _ROWS + row, time, 0.0)
+
+
+@inline
+def _on_patch(grid: Grid, x: float, row: int, time: float) -> tuple[Vec, Vec, Vec]:
+    column = math.floor(x)
+    patch = grid.patches[_slot(grid, column, 0, row)]
+    if patch[4][0] != column * _ROWS + row or patch[4][1] != time:
+        _make_patch(grid, column, row, time)
+    return _evaluate(x - column, patch)
 
 
 @inline
@@ -148,11 +191,16 @@ def _across(grid: Grid, x: float, y: float, row: int, time: float) -> tuple[Vec,
 @inline
 def _on_row(grid: Grid, x: float, y: float, row: int, time: float) -> tuple[Vec, Vec]:
     """Each of the two quantities of a row, with its rates by column and by line."""
-    if grid.lines == 1:
-        value, rate, _ = _on_line(grid, x, 0, row, time)
-        return vec(value[0], rate[0], 0.0), vec(value[1], rate[1], 0.0)
     value, rate, _ = _across(grid, x, y, row, time)
     return vec(value[0], value[2], rate[0]), vec(value[1], value[3], rate[1])
+
+
+@inline
+def _on_surface(grid: Grid, x: float, y: float, time: float) -> tuple[Vec, Vec]:
+    if grid.lines > 1:
+        return _on_row(grid, x, y, _SURFACE, time)
+    value, rate, _ = _on_patch(grid, x, _SURFACE, time)
+    return vec(value[0], rate[0], 0.0), vec(value[1], rate[1], 0.0)
 
 
 @routine
@@ -161,9 +209,9 @@ def surface(grid: Grid, place: Vec, time: float) -> tuple[Vec, Vec]:
     per_metre, axes = 1.0 / grid.spacing, grid.sea.axes[0]
     own = per_metre * (axes.T @ place)
     x, y, line, xy, yy = own[0], own[1], 0, 0.0, 0.0
-    level = _on_row(grid, x, y, _SURFACE, time)[0]
+    level = _on_surface(grid, x, y, time)[0]
     if grid.lines == 1:
-        xx = _on_line(grid, x, 0, _SURFACE, time)[2][0]
+        xx = _on_patch(grid, x, _SURFACE, time)[2][0]
     else:
         line, (_, rate, bend) = math.floor(y), _across(grid, x, y, _SURFACE, time)
         near = _on_line(grid, x, line, _SURFACE, time)[2]
@@ -183,8 +231,14 @@ def _dynamic(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
     below = min(-z, grid.sea.depth) * per_metre
     rows = max(0.0, below)
     row = math.floor(rows)
-    ends = _on_row(grid, x, y, row, time), _on_row(grid, x, y, row + 1, time)
-    value, rate, _ = _hermite(rows - row, ends[0], ends[1])
+    down = rows - row
+    if grid.lines == 1:
+        factors, by_x, _ = _on_patch(grid, x, row, time)
+        (own, by_row, _), (along, twist, _) = _evaluate(down, factors), _evaluate(down, by_x)
+        value, rate = vec(own, along, 0.0), vec(by_row, twist, 0.0)
+    else:
+        ends = _on_row(grid, x, y, row, time), _on_row(grid, x, y, row + 1, time)
+        value, rate, _ = _hermite(down, ends[0], ends[1])
     # Going on in a straight line above the water puts the waterline right on a long edge.
     value += min(0.0, below) * rate
     return put(value, 3, -rate[0] * per_metre * (-z <= grid.sea.depth))
@@ -193,7 +247,7 @@ def _dynamic(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
 @inline
 def head(grid: Grid, place: Vec, time: float, clearance: float) -> Vec:
     """The whole head, and its derivatives by x, y and z. Beyond `clearance` over the surface, only
-    its sign is right.
+    its sign is right, and those are zero.
 
     It must vanish at the surface as it is now. Superposed waves are stretched to reach there from
     the bed (Wheeler). That would spoil the mean of Bernoulli's pressure at every depth, so what
@@ -201,7 +255,7 @@ def head(grid: Grid, place: Vec, time: float, clearance: float) -> Vec:
     """
     sea, per_metre, z = grid.sea, 1.0 / grid.spacing, place[2]
     x, y, whole = place[0] * per_metre, place[1] * per_metre, vec4(-z, 0.0, 0.0, -1.0)
-    level, miss = _on_row(grid, x, y, _SURFACE, time)
+    level, miss = _on_surface(grid, x, y, time)
     under = level[0] - z
     if under < -clearance:
         return vec(under, 0.0, 0.0)

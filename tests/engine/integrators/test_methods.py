@@ -57,9 +57,11 @@ def stiff_rope_with_a_spring():
         branches,
         lambda: splash(current=(0.3, 0.5, 0)),
         lambda: splash(waves=fr.RegularWave(0.4, 3)),
+        lambda: splash(waves=fr.Jonswap(0.5, 4, spreading=2, ramp=0.5), current=(0.2, 0, 0)),
+        lambda: splash(current=fr.Table([298, 300], [(0, 0, 0), (1, 1, 0)]), current_scale=fr.t),
         stiff_rope_with_a_spring,
     ],
-    ids=["branches", "current", "waves", "bending"],
+    ids=["branches", "current", "waves", "sea", "tide", "bending"],
 )
 def test_both_methods_find_the_same_motion(build):
     explicit, implicit = (
