@@ -7,6 +7,7 @@ from benchmarks import (
     floaters,
     lowering,
     matrices,
+    mesh_box,
     meshes,
     moorings,
     orbit_and_control,
@@ -16,7 +17,7 @@ from benchmarks import (
 )
 from benchmarks.measure import show
 
-topics = tethers, rods, flexible, moorings, floaters, lowering, pile, meshes, matrices
+topics = tethers, rods, flexible, moorings, floaters, mesh_box, lowering, pile, meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
