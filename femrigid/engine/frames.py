@@ -1,11 +1,13 @@
 """The raw state of a system at some instants, from which components read their results."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances
+
+_FEW = 300  # numbers
 
 
 class Frames(NamedTuple):
@@ -38,10 +40,25 @@ class Frames(NamedTuple):
 
     def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
         reference = self.reference[:, order, :3]
-        if not reference.any():
+        if relative.size > _FEW and not reference.any():
             # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
             return relative.view("V24").copy().view(float)
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
+
+    @classmethod
+    def of_rows(
+        cls, time: np.ndarray, rows: np.ndarray, assembled: AssembledSystem, peaks: np.ndarray
+    ) -> Self:
+        """Views of rows that have q, v, force, the reference, the outputs and the energy."""
+        n, outputs = len(assembled.kinds), len(assembled.stored)
+        nodes, values = rows[:, : 12 * (n + 1)], rows[:, 12 * (n + 1) :]
+        nodes = nodes.reshape(len(rows), 3 * (n + 1), 4)
+        state = nodes[:, :n], nodes[:, n : 2 * n], nodes[:, 2 * n : 3 * n], nodes[:, 3 * n :]
+        return cls(time, *state, values[:, :outputs], values[:, outputs : outputs + 3], peaks)
+
+    def last_row(self) -> np.ndarray:
+        """The last frame, as `of_rows` takes it."""
+        return np.concatenate([part[-1].ravel() for part in self[1:-1]])
 
     @classmethod
     def now(cls, assembled: AssembledSystem) -> "Frames":
