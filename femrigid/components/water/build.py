@@ -27,6 +27,7 @@ from femrigid.engine.system import UPRIGHT, Element
 
 # A sample serves over this phase of the shortest wave, in rad. It is then right to 5e-7.
 _DRIFT = 1e-3
+_MANY_CELLS = 16
 _TRAVEL = 0.15, 0.8  # rad of the highest wave and of the shortest: see `Probes.travel`
 
 
@@ -161,6 +162,9 @@ class Immersion:
         builder, probes, water = self.context.builder, self.probes, self.context.builder.owner
         places = {x: np.concatenate([np.zeros((0, 8)), *rows]) for x, rows in self._places.items()}
         shared = {x: allocate(x, rows[:, 4:]) for x, rows in places.items()}
+        # Knots leave a body without drag a small false drift, so only many cells are worth them.
+        if all(len(hull.cells.states) < _MANY_CELLS for hull, _, _ in self._hulls):
+            probes.settled = math.inf
         for hull, probe, loaded in self._hulls:
             offsets = probes.offsets[probe : probe + len(hull.cells.states)]
             hull.install(offsets, loaded, shared[probes])

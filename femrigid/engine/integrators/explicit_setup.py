@@ -11,6 +11,7 @@ from femrigid._numba.threads import LARGE
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT, STATES
 from femrigid.engine.integrators import explicit
+from femrigid.engine.integrators.explicit_step import MacroSteps
 from femrigid.engine.integrators.step_control import StepControl
 from femrigid.engine.sparsity import build_pattern
 from femrigid.engine.system import Batch, System
@@ -91,7 +92,7 @@ class ExplicitSetup:
         order = system.matrix.order
         blocks[order] = 1 + np.arange(len(order))
         stiff = np.flatnonzero(blocks)
-        self.macro = macro = explicit.MacroSteps(
+        self.macro = macro = MacroSteps(
             control=control,
             system=system,
             swaps=np.reshape(swaps, (-1, 2)),

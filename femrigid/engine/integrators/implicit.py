@@ -142,11 +142,8 @@ def _store_passed(system: System, stages: Stages) -> int:
     The cubic alone would strain stiff elements and open constraints. So each frame is solved as one
     more stage about it, with the step's own factors.
     """
-    start, step, last = (
-        stages.held_start,
-        stages.held_end - stages.held_start,
-        len(stages.rates) - 1,
-    )
+    start, last = stages.held_start, len(stages.rates) - 1
+    step = stages.held_end - start
     weight, rows = step * stages.tableau[last, last], stages.held_nodes
     while not stages.uninitialized:
         if stages.frame == stages.due:

@@ -45,7 +45,7 @@ def test_a_drag_area_with_no_fluid():
     model = fr.Model()
     chute = model.add(fr.PointMass(1, (0, 0, 0), drag_area=0.5, name="parachute"))
     (message,) = said(fr.simulate, model, 1)
-    assert "'parachute': its drag_area does nothing" in message and "Water(density=1.2" in message
+    assert "'parachute': its drag_area does nothing" in message and "Add a Water" in message
     model.add(fr.Water(density=1.2, surface=1e5))
     assert fr.simulate(model, 9)[chute].velocity[-1, 2] == pytest.approx(-((9.80665 / 0.3) ** 0.5))
 
