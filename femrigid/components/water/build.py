@@ -27,6 +27,7 @@ from femrigid.engine.system import UPRIGHT, Element
 
 # A sample serves over this phase of the shortest wave, in rad. It is then right to 5e-7.
 _DRIFT = 1e-3
+_MANY_CELLS = 16
 _TRAVEL = 0.15, 0.8  # rad of the highest wave and of the shortest: see `Probes.travel`
 
 
@@ -40,6 +41,7 @@ class Immersion:
         self.uniform = len(ambient.waves) + len(current.signals) == 0 and len(current.heights) == 1
         # Those of lines are a batch apart, which the explicit method can take over.
         self._line_probes = new_probes(ambient, context.builder.reference[0, 2])
+        self._line_probes.settled = ambient.sea.settled
         self._diffracting = bodies_with(context, "_diffracting")
         self.batches: dict[Element, Any] = {}
         # Rows of point, rotation, reach, shelter and offset.
@@ -102,11 +104,15 @@ class Immersion:
         sheltered = component in self._diffracting
         hull = FloatingMesh(self.context, component, item, self._water, self.probes, sheltered)
         count, site = len(hull.cells.states), item.site
-        probes = self._probe([site.point] * count, 0.0, site.rotation, sheltered=sheltered)
         resistance = self._resistance(item, 1.0)
         tilted = self.context.builder.gravity[0, :2].any()
-        accelerates = (self.probes.convects and not sheltered) or len(self.probes.stream.signals)
+        # Whether the water has an acceleration that the pressure leaves out.
+        uneven = self.probes.convects and (self.probes.sea.ramp or not self.probes.plain)
+        accelerates = (uneven and not sheltered) or len(self.probes.stream.signals)
         loaded = bool(resistance.any() or accelerates or tilted)
+        # Probes that reach nowhere sum no waves, but still pace the step.
+        reach = 0.0 if loaded else -math.inf
+        probes = self._probe([site.point] * count, reach, site.rotation, sheltered=sheltered)
         self._hulls.append((hull, probes[0], loaded))
         element = HULL_IN_CURRENT if self.uniform else HULL_IN_FLOW
         loads = [(element if loaded else HULL_ENERGY, [self.density, *resistance])]
@@ -156,6 +162,9 @@ class Immersion:
         builder, probes, water = self.context.builder, self.probes, self.context.builder.owner
         places = {x: np.concatenate([np.zeros((0, 8)), *rows]) for x, rows in self._places.items()}
         shared = {x: allocate(x, rows[:, 4:]) for x, rows in places.items()}
+        # Knots leave a body without drag a small false drift, so only many cells are worth them.
+        if all(len(hull.cells.states) < _MANY_CELLS for hull, _, _ in self._hulls):
+            probes.settled = math.inf
         for hull, probe, loaded in self._hulls:
             offsets = probes.offsets[probe : probe + len(hull.cells.states)]
             hull.install(offsets, loaded, shared[probes])
@@ -184,6 +193,8 @@ def new_probes(ambient: Ambient, reference: float) -> Probes:
         plain=len(current.heights) == 1 and not (rises or len(current.signals)),
         drift=sea.length(math.inf, _DRIFT) if len(sea.waves) else 0.0,
         travel=sea.length(*_TRAVEL),
+        # Knots round off the ends of a ramp, which would leave a body without drag adrift.
+        settled=sea.ramp + 2 * sea.interval if sea.ramp else sea.settled,
         time=math.nan,
     )
 
