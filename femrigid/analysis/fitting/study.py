@@ -125,7 +125,8 @@ class Point:
         self._study, self.parameters = study, parameters
         self._sizes = sizes or {name: abs(x) or 1.0 for name, x in parameters.items()}
         self.model = study.model(parameters)
-        self._found: Any = (study.run if study.duration else study.balance)(self.model)
+        solve: Any = study.run if study.duration else study.balance
+        self._found = solve(self.model)
         self.value = study.measured(self._found.result if study.duration else self._found.state)
         self._drives_free_motion: set[str] = set()
         self.warnings: list[str] = []  # those of its run, if they were held back
