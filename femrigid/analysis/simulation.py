@@ -117,6 +117,8 @@ def run_through(
             run._stream_to(path, resume, overwrite, int(count) + 1, origin + duration)
         else:
             run._recorder.reserve(count)
+    # The few frames of the default cost next to no steps, and are more exact at the ends of those.
+    run._stepper.space_frames(None if save_every is None else interval)
     if resume:
         run._hold_inputs(origin + duration)
     with run, progress_bar(progress, duration, run.time - origin, _LAYOUT) as show:
@@ -232,7 +234,9 @@ class Simulation(checks.Settings):
             self._stream.resumable, self._stream.carry = False, self._carry
         if self._context.compiler.read_inputs(self.time, end):
             self._stepper.restart()
-        self._run(times, stored)
+        self._stepper.space_frames(interval)
+        # What an input will be after this call is not known.
+        self._run(times, stored, end=end if self._context.compiler.has_inputs else math.inf)
 
     def _hold_inputs(self, end: float) -> None:
         """Give each `Input` its present value, for the rest of a run that `simulate` resumes."""
@@ -289,6 +293,7 @@ class Simulation(checks.Settings):
         stored: int,
         show: Callable[[float], object] | None = None,
         ending: Ending | None = None,
+        end: float = math.inf,
     ) -> None:
         """Step through these times, and keep the frames of the first `stored`."""
         if not (left := len(times)):
@@ -296,7 +301,7 @@ class Simulation(checks.Settings):
         if stream := self._stream:
             stream.resumable = False
         try:
-            for frames in (ending or self._stepper).run(times):
+            for frames in ending.run(times) if ending else self._stepper.run(times, end):
                 if len(frames.time):
                     self._last = Frames(*(part[-1:].copy() for part in frames))
                     if stored > 0:

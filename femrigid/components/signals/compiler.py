@@ -97,6 +97,10 @@ class SignalCompiler:
             builder.batches = {self.program: builder.batches[self.program], **builder.batches}
 
     @property
+    def has_inputs(self) -> bool:
+        return bool(self.uses)
+
+    @property
     def is_steered(self) -> bool:
         """Whether an input moves anything. Its speed is unknown until the run goes on."""
         return any(use.moves for use in self.uses)
