@@ -62,7 +62,7 @@ class Ending:
                 go_back()
                 yield from self._stepper.run(block[: len(frames)])
                 zero = self._find_zero(end)
-                yield from self._stepper.run(np.array([zero]))
+                yield from self._stepper.run(np.array([zero]), zero)
                 self.reached = True
                 return
             for x in held:
@@ -92,10 +92,10 @@ class Ending:
             return kept, None, failure
         return kept, None, None
 
-    def _quietly(self, times: np.ndarray) -> Iterator[Frames]:
+    def _quietly(self, times: np.ndarray, end: float = np.inf) -> Iterator[Frames]:
         """Even a filter that turns warnings into errors must wait until the steps are kept."""
         warnings.simplefilter("always", FemrigidWarning)
-        return self._stepper.run(times)
+        return self._stepper.run(times, end)
 
     def _find_zero(self, end: float) -> float:
         """The first time tried at which it has passed zero. The stepper stays where it is."""
@@ -105,7 +105,7 @@ class Ending:
 
         def margin(time: float) -> float:
             try:
-                *_, frames = self._quietly(np.array([time]))
+                *_, frames = self._quietly(np.array([time]), time)
                 value = self._sign * value_of(self._until, state_of(self._context, frames))
             except SolverError:
                 value = -1.0

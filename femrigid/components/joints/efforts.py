@@ -160,5 +160,12 @@ def _check(system: System, batch: Batch) -> int:
 # Nodes: the two that it acts on, and the rotation that carries the axis. Signals: the motor's
 # effort, the rest travel, and a hinge's row of `turns`. Outputs: the torque on the second body,
 # the energy, and the friction state.
-EFFORT = Element("joint effort", load=_load, measure=_measure, commit=commit, outputs=5)
-STOPPED_EFFORT = replace(EFFORT, check=_check)
+EFFORT = Element(
+    "joint effort",
+    load=_load,
+    measure=_measure,
+    commit=commit,
+    outputs=5,
+    needs_step_ends=lambda batch: batch.parameters[:, FRICTION].any(),
+)
+STOPPED_EFFORT = replace(EFFORT, check=_check, needs_step_ends=lambda batch: True)
