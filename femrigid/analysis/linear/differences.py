@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_SHRINK, _AGREEMENT = 16.0, 1e-7
+_SHRINK, _AGREEMENT, _FAIR = 16.0, 1e-7, 1e-3
 _ROUNDING = 8 * np.finfo(float).eps
 
 
@@ -38,6 +38,9 @@ def slope(
         step /= _SHRINK
         (finer, finer_gap), noise = differences(step), _ROUNDING * magnitude / step
         miss = abs(central - finer)
+        # Once a smooth entry's steps agree less than before, rounding has taken over.
+        is_good = np.maximum(best.error, best.corner) < _FAIR * abs(best.value)
+        open_ &= ~(is_good & (miss > best.error))
         better = open_ & (miss + noise < best.error)
         # Where it is smooth, the two sides come together as the step shrinks.
         corner = finer_gap * (finer_gap > gap / 4 + noise)

@@ -56,7 +56,7 @@ class MasslessBody(Body):
         origin = Site(point, builder.rotation(orientation, spin * (context.regime == "motion")))
         builder.add(PIVOT, [[point], [origin.rotation]], _PIVOT * mass * np.c_[[1, gyration**2]])
         context.declare(self, Mass(point, 0.0, origin.rotation), Volume(origin))
-        self._report(context, origin, mass=0.0, inertia=np.zeros((3, 3)))
+        self._report(context, origin, mass=0.0)
         return origin
 
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from femrigid.components.contact.friction import (
     state_derivative,
     trial_state,
 )
-from femrigid.components.contact.impacts import impact_error, press_error, tighten
+from femrigid.components.contact.impacts import press_error, tighten
 from femrigid.components.joints.turns import axis_of, whole_angle
 from femrigid.engine.system import OK, Batch, Element, System
 from femrigid.generated.joint_spring import spring_effort
@@ -32,6 +32,9 @@ STOP = CARRIERS + 2
 STATE, TRAVEL, TRIAL, GUESS, TOUCHED, IMPACT, COLUMNS = range(STOP + 4, STOP + 11)
 # The stop's damper has no upper bound, so it takes an impact within the spring's first stages.
 _MOST_DAMPING = 1e30
+# A step may end in a rebound of this fraction of the impact, or this slow: nothing may bring the
+# joint back. Beyond that its error is at most _SETBACK, which halves it.
+_REBOUND, _SLOW, _SETBACK = 1e-3, 1e-5, 6.0
 
 
 @routine
@@ -149,11 +152,15 @@ def _check(system: System, batch: Batch) -> int:
             row[IMPACT] = 0.0
             continue
         before = side * dot(axis, system.v_start[b] - system.v_start[a])
-        row[TOUCHED], row[IMPACT] = 0.0, max(row[IMPACT], before)
-        # A rebound is held to a thousandth of the impact, since nothing may bring the joint back.
-        rebound = impact_error(row[STOP + 1], 0.0, before, side * speed, 0.05 * row[IMPACT])
+        impact = max(row[IMPACT], before, -earlier / system.step)
+        # Once the impact is over, other loads may take the joint off its stop as fast as they like.
+        is_over = earlier > 0.0 and before <= _REBOUND * impact
+        row[TOUCHED], row[IMPACT] = 0.0, 0.0 if is_over else impact
+        rebound = (
+            0.0 if is_over else (min(before, 0.0) - side * speed) / (_REBOUND * impact + _SLOW)
+        )
         pressed = press_error(depth - max(0.0, earlier), row[STOP + 2])
-        system.error = max(system.error, rebound, pressed)
+        system.error = max(system.error, pressed, min(rebound, _SETBACK))
     return OK
 
 

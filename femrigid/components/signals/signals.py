@@ -118,6 +118,8 @@ class Input(checks.Settings):
         return f"Input({np.asarray(self._value).tolist()})"
 
     def __iter__(self) -> Iterator[Any]:
+        if not self._vector:
+            raise TypeError("an Input with one column cannot be iterated")
         return iter(self._sympy_())
 
     def _sympy_(self) -> Any:

@@ -333,3 +333,37 @@ def test_a_floating_body_carries_its_radiation_as_states():
     end, n = fr.simulate(model, 3, tolerance=1e-9).at(3), len(plant.A)
     x = expm(3 * np.pad(np.hstack([plant.A, plant.B]), ((0, 1), (0, 0))))[:n, n] * 100
     assert n > 12 and plant.deviation(end) == approx(x, abs=1e-3 * abs(x).max())
+
+
+def test_a_leaning_top_nutates_about_its_steady_precession():
+    lean, axis = 0.5, np.array([np.sin(0.5), 0, np.cos(0.5)])
+    rate = min(np.roots([0.02 * np.cos(lean), -0.02 * 100, 1]))
+    spin = rate * Z + (100 - rate * np.cos(lean)) * axis
+    pose = {"position": axis / 10, "orientation": exponential_map(lean * Y)}
+    motion = {"velocity": np.cross(spin, axis / 10), "angular_velocity": spin}
+    top = fr.RigidBody(1, (0.01, 0.01, 0.02), **pose, **motion)
+    poles = fr.linearize(model_of(fr.BallJoint(fr.WORLD, top, ORIGIN)), spin=rate * Z).poles
+    nutation = np.sqrt(rate**2 - 100 * np.cos(lean) + (50 / rate) ** 2)
+    assert abs(poles) == approx([0, 0, 0, 0, nutation, nutation], abs=1e-3)
+
+
+def test_a_driven_point_in_orbit_moves_within_the_turning_axes():
+    mu, radius, lift = 3.986004418e14, 7e6, fr.Input(0)
+    n, low = np.sqrt(mu / radius**3), radius - 100
+    top = fr.DrivenPoint((radius * sp.cos(n * fr.t) + lift, radius * sp.sin(n * fr.t), 0))
+    bob, tide = fr.PointMass(1, low * X, n * low * Y), mu / low**2 - n**2 * low
+    model = model_of(
+        fr.Spring(top, bob, 1e-3, length=100 - 1e3 * tide), gravity=fr.CentralGravity(mu)
+    )
+    plant = fr.linearize(model, [lift], [(bob, "position", 0)], spin=n * Z)
+    slow = -((2e-6 * np.pi) ** 2) * plant.response(1e-6).item()
+    assert slow == approx(1e-3 / (1e-3 - 3 * n**2), rel=1e-5)
+
+
+def test_a_flexible_arm_has_its_modes_as_poles():
+    box = fr.Mesh.box((2, 0.1, 0.1))
+    mesh = fr.Mesh(box.points, box.tets, node_sets={"root": np.flatnonzero(box.points[:, 0] < 0)})
+    arm = fr.FlexibleBody(mesh, 2700, 7e9, 0.3, modes=4)
+    model = model_of(fr.Hinge(fr.WORLD, arm.interface("root"), -X, Z, stiffness=2000))
+    poles = fr.linearize(model, state=fr.equilibrium(model)).poles
+    assert abs(poles[:6:2]) == approx(2 * np.pi * fr.modes(model, 3).frequencies, rel=1e-5)

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import femrigid as fr
+from femrigid.components.contact.friction import _STICK
 from tests.extension import model_of
 
 G, NONE, ORIGIN = 9.80665, (0, 0, 0), (0, 0, 0)
@@ -101,6 +102,14 @@ def test_a_stop_needs_no_tuning(kind, inertia, size, speed, effort):
     assert result.stats.steps < 1500
 
 
+def test_a_joint_leaves_its_stop_without_a_crawl():
+    model = one_axis(
+        fr.Hinge, 1, effort=1e-3 + sp.Piecewise((-50, fr.t > 1), (0, True)), limits=(-99, 0)
+    )
+    result = fr.simulate(model, 1.1, save_every=0.55)
+    assert result["joint"].travel[-1] == approx(-0.25, abs=1e-4) and result.stats.steps < 150
+
+
 def test_a_stop_between_free_bodies_keeps_their_momentum():
     a, b = fr.RigidBody(1, (1, 1, 1)), fr.RigidBody(1, (3, 3, 3), angular_velocity=8 * Z)
     result = fr.simulate(model_of(fr.Hinge(a, b, ORIGIN, Z, limits=(-1, 9)), gravity=NONE), 2)
@@ -153,7 +162,8 @@ def test_a_run_in_two_halves_keeps_its_friction_and_its_stop():
     whole = fr.simulate(model, 8, save_every=1)
     for time in 1, 3:
         half = fr.simulate(model, 8 - time, save_every=1, start=whole.at(time))
-        assert_allclose(half["joint"].travel, whole["joint"].travel[time:], atol=1e-5)
+        # Where it sticks depends on the steps, by up to the slip that friction takes up.
+        assert_allclose(half["joint"].travel, whole["joint"].travel[time:], atol=_STICK)
         assert half["joint"].effort[0] == approx(whole["joint"].effort[time], abs=1e-6)
 
 

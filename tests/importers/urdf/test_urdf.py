@@ -111,7 +111,7 @@ def test_frames_limits_and_dynamics_are_the_files(write):
     ]
 
 
-def test_massless_links_carry_loads_and_weigh_nothing(write):
+def test_massless_links_carry_loads_and_weigh_nothing(write, tmp_path):
     model = fr.load_urdf(
         write(
             *map(link, ("base", "cross", "tool")),
@@ -129,6 +129,7 @@ def test_massless_links_carry_loads_and_weigh_nothing(write):
     swing = fr.simulate(model, 2)
     assert np.ptp(swing.energy.total - G * swing["tool"].position[:, 0]) < 1e-3
     assert swing.stats.steps < 2000
+    swing.to_html(tmp_path / "swing.html")
     half = fr.simulate(model, 1, start=swing.at(1))
     assert_allclose(half["tool"].position[-1], swing["tool"].position[-1], atol=1e-5)
 
