@@ -27,9 +27,10 @@ class _Logged(Simulation):
         self._log, self._replays = log, replays
         super().__init__(*model, **settings)
         log.control = control = self._stepper.control
+        # Explicit steps must stay under the limit of a model that is a little stiffer.
+        control.refinement = min(control.refinement, 0.99)
         if replays:
-            # The explicit method's limit has moved a little, and must not cut a step short.
-            log.tableaus, control.refinement = control.tableaus.copy(), 1.02 * control.refinement
+            log.tableaus = control.tableaus.copy()
             follow(self._context.assembled.system, log)
         made.append(self._context)
 

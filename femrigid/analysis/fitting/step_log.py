@@ -67,7 +67,7 @@ def _set_up(system: System, log: StepLog) -> None:
         for j in range(len(control.rates)):
             control.tableaus[size + i, j] = log.tableaus[i + size * int(row[METHOD] == ROUGH), j]
     switches = (row[METHOD] == EXPLICIT) != (control.explicit != 0)
-    control.other_cost, control.excess_cost, control.safety = 0.0, 2.0, 1.0
+    control.other_cost, control.excess_cost = 0.0, 2.0
     control.switch_threshold = 1.0 if switches else 0.0
 
 
