@@ -18,6 +18,7 @@ from femrigid.components.context import BuildContext
 from femrigid.components.joints.joints import Joint
 from femrigid.components.lines.release import Release
 from femrigid.components.loads.loads import Force
+from femrigid.components.wind.wind import WindDrag
 from femrigid.engine.frames import Frames
 from femrigid.results.fields import FieldInfo
 
@@ -92,8 +93,8 @@ class _Survey:
                 plain.append(node)
             place = np.subtract(site.offset, origin.offset).tolist()
             loads[repr(source)] = {**source, "place": place}
-            # A `Force` only reads the rotation.
-            if "torque" in source or isinstance(owner, Force):
+            # These only read the rotation.
+            if "torque" in source or isinstance(owner, Force | WindDrag):
                 known.add(owner)
             if owner in self._users[body]:
                 self._users[body].remove(owner)
@@ -148,7 +149,7 @@ class _Survey:
 
 def _acts_on_whole(load: Any, body: RigidBody) -> bool:
     """Such a load may have a node on the body, but that is not where it acts."""
-    return any(value is body for value in vars(load).values())
+    return hasattr(load, "_wetted") or any(value is body for value in vars(load).values())
 
 
 def _read(nodes: list[int], frames: Frames) -> dict[str, np.ndarray]:

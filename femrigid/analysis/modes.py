@@ -19,10 +19,12 @@ _SHAPE_FIELDS = {
     "velocity": "position",
     "angular_velocity": "turn",
     "angular_velocities": "turns",
+    "amplitude_rates": "amplitudes",
 }
 
 
 _SHAPE_INFO = {name: FieldInfo(axes="xyz") for name in _SHAPE_FIELDS.values()}
+_SHAPE_INFO["amplitudes"] = FieldInfo()
 
 
 def modes(model: Model, count: int = 10, *, friction: bool = True) -> Modes:

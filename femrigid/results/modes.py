@@ -15,7 +15,7 @@ from femrigid.spatial import exponential_map, rotation_matrix
 class Modes(Records):
     """`modes[component]` gives displacements with modes first: a line's `nodes`, a point's or a
     body's `position`, and a body's `turn` or a rod's `turns`, rotation vectors. All are in world
-    axes.
+    axes. A flexible body also has its `amplitudes`.
 
     Attributes
     ----------
@@ -96,11 +96,22 @@ class Modes(Records):
                 continue
             position = rest.position + gain * shape.position[mode]
             if rest.kind == "body" and (box := _outline(rest)) is not None:
+                if "amplitudes" in shape.fields:
+                    box = _bent(rest, box, rest.amplitudes + gain * shape.amplitudes[mode])
                 turn = rotation_matrix(exponential_map(gain * shape.turn[mode]))
                 curves.append(position + box @ (turn @ rotation_matrix(rest.orientation)).T)
             else:
                 curves.append(position[None])
         return curves
+
+
+def _bent(body: Record, path: np.ndarray, amplitudes: np.ndarray) -> np.ndarray:
+    """A path through the nodes of a flexible body that are nearest to another, deformed."""
+    from scipy.spatial import KDTree
+
+    samples = np.linspace(path[:-1], path[1:], 60, axis=1).reshape(-1, 3)
+    nodes = body.vertex_nodes[KDTree(body.vertices).query(samples)[1]]
+    return body.points[nodes] + np.tensordot(amplitudes, body.shapes[:, nodes], 1)
 
 
 def _outline(body: Record) -> np.ndarray | None:

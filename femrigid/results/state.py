@@ -115,8 +115,8 @@ class Records:
 
     def __getitem__(self, key: Any) -> Record:
         if key not in self:
-            if hasattr(key, "_derived_from"):
-                return key._derived_from(self)
+            if hasattr(key, "_derived_from") and (derived := key._derived_from(self)):
+                return derived
             known = ", ".join(map(repr, list(self.records)[:20])) or "none"
             raise UnknownName(f"There are no values for {key!r}. There are for: {known}.")
         return self.records[self._name(key)]

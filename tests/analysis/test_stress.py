@@ -86,6 +86,15 @@ def test_a_spin_pulls_on_the_middle(kind):
     assert found.probe((0, 0, 0))[-1, 0] == approx(DENSITY * 30**2 / 2, rel=0.01)
 
 
+@either
+def test_wind_drag_is_a_load_at_its_point(kind):
+    body = kind()
+    drag = fr.WindDrag(body.point("+x"), 2)
+    pivot = fr.BallJoint(fr.WORLD, end(body, "-x"), (-1, 0, 0))
+    model = model_of(pivot, drag, fr.Wind((10, 0, 0), density=1), **WEIGHTLESS)
+    assert stress(fr.equilibrium(model), body).probe((0, 0, 0))[0] == approx(100 / AREA, rel=1e-3)
+
+
 def test_a_falling_body_has_no_stress():
     body = rigid()
     assert stress(fr.simulate(model_of(body), 1), body).peak.max() == 0
@@ -183,7 +192,7 @@ def test_frames_that_miss_a_snap_earn_a_warning():
             lambda body: [fr.Water(surface=-1), fr.Member(body, (0, 0, -2), (1, 0, -2), 0.1)],
             "Member",
         ),
-        ({}, lambda body: fr.HydroMatrices(body, damping=np.eye(6)), "HydroMatrices"),
+        ({}, lambda body: fr.HydroMatrices(body.point(), damping=np.eye(6)), "HydroMatrices"),
         ({"drag_area": 1}, lambda _: fr.Water(), "Water 'water1' .drag and added mass"),
         ({"volume": 0.01}, lambda _: fr.Water(), "Water 'water1' .the buoyancy"),
         ({}, lambda _: fr.Water(waves=fr.RegularWave(0.1, 3)), "Water 'water1' .*waves"),

@@ -232,6 +232,26 @@ def test_a_mesh_too_large_is_refused_before_it_is_factored(monkeypatch):
         CALLS["static"](COARSE)
 
 
+def test_too_many_fields_are_refused_before_it_is_factored(monkeypatch):
+    monkeypatch.setattr(solid, "MAX_FIELD_BYTES", 2**14)
+    for call in "modes", "stress":
+        with pytest.raises(fr.MeshError, match=r"10 displacement fields .* the limit is 1.53e-05"):
+            CALLS[call](COARSE)
+
+
+def test_a_solid_too_slender_for_the_arithmetic_is_not_solved_in_silence():
+    def sag(length):
+        mesh = fr.Mesh.box((length, 1, 1), divisions=(100, 1, 1))
+        found = fr.fem.static(mesh, 12, 0, fixed="-x", torques={"+x": (0, 1, 0)})
+        return -found.displacement[:, 2].min() / (length**2 / 2)
+
+    assert sag(500) == approx(1, rel=1e-3)
+    with pytest.warns(fr.FemrigidWarning, match=r"rounding may spoil its results by \d+%"):
+        assert sag(3000) != approx(1, rel=1e-4)
+    with pytest.raises(fr.MeshError, match=r"rounding may spoil .* use a Rod"):
+        sag(1e5)
+
+
 @pytest.mark.parametrize("count", [0, -1, 2.5, 201])
 def test_a_bad_count_of_modes_is_refused(count):
     with pytest.raises(fr.ModelError, match=f"fem.modes: count is {count}"):

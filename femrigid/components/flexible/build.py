@@ -192,14 +192,13 @@ def _coupling(basis: Basis, taken: np.ndarray) -> Coupling:
 
 
 def watch_turn(context: BuildContext, label: str, frame: int, rotation: int) -> None:
-    """Warn once, if an interface turns too far from its body's frame."""
-    warned = False
+    """Warn once for each body, if an interface turns too far from its frame."""
+    warned: set[int] = context.shared(watch_turn, set)
 
     def look(q: np.ndarray) -> bool:
-        nonlocal warned
         cosine = abs(np.vecdot(q[..., frame, :], q[..., rotation, :])).min(initial=1.0)
-        if not warned and (turn := 2 * np.arccos(cosine)) > _LARGEST_TURN:
-            warned = True
+        if frame not in warned and (turn := 2 * np.arccos(cosine)) > _LARGEST_TURN:
+            warned.add(frame)
             checks.warn(
                 f"{label} turns {turn:.2g} rad from its body's mean axes, and beyond "
                 f"{_LARGEST_TURN} rad the results lose accuracy. Split the body into several that "

@@ -224,9 +224,11 @@ class Interface(Body):
         watch_turn(context, label, frame.rotation, centre.rotation)
         return origin
 
-    def _derived_from(self, records: Records) -> Record:
+    def _derived_from(self, records: Records) -> Record | None:
         """Its results in a run that it was not in, from the amplitudes."""
         body, (patch, place) = records[self._body], self._patch()
+        if body.kind != "body":
+            return None
         motion = "position", "velocity", "orientation", "angular_velocity"
         frame = tuple(getattr(body, name) for name in motion)
         responses = self._body._responses(patch, body)

@@ -32,7 +32,7 @@ class Loaded:
     """A point on a body that takes loads, and their sum about the body's origin."""
 
     def __init__(self, context: BuildContext, body: Any, offset: np.ndarray) -> None:
-        self.site, self.offset = context.site(body.point(offset)), offset
+        self.site, self.offset = body._site(context, offset), offset
         self.nodes = context.builder.dependent(self.site), self.site.rotation
         self.torques: list[tuple[Instances, Any]] = []  # each with the rows that act here
 

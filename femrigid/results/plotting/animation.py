@@ -65,7 +65,7 @@ class _Animation:
         subject = views.subject(states[0], self._framing)
         if isinstance(quantity, StressColours):
             subject = quantity.peak.name
-            figure.text(0.98, 0.02, quantity.peak.words, ha="right", va="center")
+            figure.text(0.01, 0.025, quantity.peak.words, va="center")
         axes = figure.add_axes((0.075, 0.1, 0.525, 0.8))
         self._overview = views.Overview(axes, states[0], self._framing)
         self._clock = axes.set_title(" ")

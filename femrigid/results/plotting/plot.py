@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
@@ -12,6 +13,7 @@ from femrigid.results import geometry, series, style
 from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
+from femrigid.results.plotting.solids import SolidPicture
 from femrigid.results.quantities import TENSION, Quantity
 from femrigid.results.state import Record, State
 from femrigid.results.stress_colours import StressColours
@@ -85,11 +87,21 @@ def _draw(
     charts.line_chart(tension, result, quantity or TENSION)
     if subject:
         tension.set_xlabel("")
+    if isinstance(quantity, StressColours):
+        _show_peak(figure.add_axes((left, 0.7, width, 0.215)), quantity)
+    elif subject:
         for k, state in enumerate(close):
-            axes = figure.add_axes((left + k * 0.122, 0.7, 0.366 / len(close) - 0.006, 0.215))
+            axes = figure.add_axes((left + k * 0.122, 0.7, 0.116, 0.215))
             close_up = views.CloseUp(axes, state, subject, SHARPNESS)
             close_up.follow(state, paint)
             close_up.label(f"{state.time:.5g} s", 0.95, "right")
             axes.set_title(axes.get_title("left") if k == 0 else "", parse_math=False)
-        if isinstance(quantity, StressColours):
-            axes.set_title(quantity.peak.words, loc="right", fontsize=9, fontweight="normal")
+
+
+def _show_peak(axes: Axes, colours: StressColours) -> None:
+    peak = colours.peak
+    picture = SolidPicture(colours.stresses[peak.name], peak)
+    axes.set_title(peak.words, fontsize=9, fontweight="normal")
+    caption = f"{style.shown(peak.name)}, displacement × {picture.scale:g}"
+    axes.text(0.02, 0.96, caption, transform=axes.transAxes, va="top", zorder=4, parse_math=False)
+    picture.whole(axes, SHARPNESS)

@@ -72,6 +72,10 @@ class Raster:
         light = 0.5 + 0.52 * _lighting(corners)[0]
         self._colour[rows, columns] = _packed(light[faces] * _SCALE(found.clip(0, 1))[:, :3])
 
+    def keep_in_front(self) -> None:
+        """Let nothing that is drawn later hide what is there now."""
+        self._depth[self._colour != 0] = np.inf
+
     def nearest(self) -> float:
         """m: how far the nearest thing drawn is in front of the centre."""
         return float(self._depth.max()) / self._scale

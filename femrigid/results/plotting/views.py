@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from femrigid.results import geometry, style
-from femrigid.results.geometry import CORNERS, Framing, of_kind
+from femrigid.results.geometry import CORNERS, Framing, Surface, of_kind
 from femrigid.results.plotting.raster import Camera, Raster
 from femrigid.results.state import Record, State
 from femrigid.results.stress_colours import StressColours
@@ -70,6 +70,8 @@ class View:
             )
             self.artists += self._mark
         self._mark[1].xy = point = tuple(self.camera.project(place))
+        # Away from the middle, where the words hide least.
+        self._mark[1].xyann = 0, 12 if point[1] >= np.mean(self.limits[2:]) - 1e-9 else -19
         self._mark[0].set_data(*np.reshape(point, (2, 1)))
 
     def add_ruler(self) -> None:
@@ -96,6 +98,8 @@ class View:
         # The last goes first, to win where a body has not moved.
         for state, origin in zip(states[::-1], origins[::-1], strict=True):
             self._draw(raster, state, origin, paint, ghost=state is not states[-1])
+            if isinstance(paint, StressColours) and state is states[-1]:
+                raster.keep_in_front()
         self.put(raster)
         if isinstance(paint, StressColours):
             self.mark(paint.peak_place(states[-1]) - origins[-1], f"peak {paint.peak.amount}")
@@ -122,10 +126,12 @@ class View:
             fixed = {"point": style.POINT, "obstacle": style.OBSTACLE}.get(record.kind)
             colour = np.array(to_rgb(fixed or next(colours)))
             if isinstance(paint, StressColours) and record.kind == "body":
-                colour = np.array(to_rgb(style.UNSTRESSED))
+                colour = np.array(to_rgb(style.MUTED if ghost else style.OBSTACLE))
             colour += 0.45 * ghost * (1 - colour)
             if shape := geometry.surface(record):
                 if isinstance(paint, StressColours) and name in paint.stresses and not ghost:
+                    members = shape.triangles[len(record.triangles) :]
+                    raster.solid(Surface(shape.vertices - origin, members), colour)
                     shape, values = paint.surface(state, name), paint.values(name, state.time)
                     raster.shaded(
                         shape._replace(vertices=shape.vertices - origin), values / paint.top
@@ -241,10 +247,11 @@ class CloseUp(View):
 
 def add_triad(axes: Axes, camera: Camera) -> None:
     """Show the directions of x, y and z in a corner."""
+    corner = 1 - 45 / axes.bbox.width, 40 / axes.bbox.height
     for name, direction in zip("xyz", camera.project(np.eye(3)), strict=True):
         arrow = {"arrowstyle": "<-", "color": style.MUTED, "shrinkA": 1, "shrinkB": 0}
         look: Any = {"ha": "center", "va": "center", "arrowprops": arrow, "zorder": 4}
-        axes.annotate(name, (0.91, 0.1), 32 * direction, "axes fraction", "offset points", **look)
+        axes.annotate(name, corner, 24 * direction, "axes fraction", "offset points", **look)
 
 
 def subject(first: State, framing: Framing) -> str | None:

@@ -104,7 +104,7 @@ def test_a_torque_turns_an_interface_however_the_body_lies():
 
 
 def test_both_ends_can_be_welded():
-    middle = (body := beam(bar((20, 1, 1)))).interface((0, 0, 0))
+    middle = (body := beam(bar((40, 1, 1)))).interface((0, 0, 0))
     welds = [fr.Weld(fr.WORLD, body.interface(end)) for end in ("-x", "+x")]
     model = model_of(*welds, fr.Force(middle.point(), (0, 0, -1e3)), **WEIGHTLESS)
     rest = fr.equilibrium(model)
