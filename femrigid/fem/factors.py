@@ -42,8 +42,8 @@ def factor(lower: "csc_array", label: str) -> Callable[[np.ndarray], np.ndarray]
 
     if not (error := _rounding(lower, solve)) <= _NOTABLE:
         message = (
-            f"{label}: rounding may spoil its results by {min(1, error):.0%}. It is too slender, or "
-            "its moduli are too far apart. For a wire or a strip, use a Rod."
+            f"{label}: rounding may spoil its results by {min(1, error):.0%}. It is too slender, "
+            "or its moduli are too far apart. For a wire or a strip, use a Rod."
         )
         if not error <= _RUINOUS:
             raise MeshError(message)

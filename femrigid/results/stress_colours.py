@@ -36,7 +36,7 @@ class Peak(NamedTuple):
 
     @property
     def amount(self) -> str:
-        factor, unit = series.prefixed(self.value, "Pa")
+        factor, unit = series.prefixed(float(f"{self.value:.4g}"), "Pa")
         return f"{self.value / factor:.4g} {unit}"
 
     @property

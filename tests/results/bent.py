@@ -13,9 +13,8 @@ SAG, MOST = LOAD * 2**3 / (3 * MODULUS * MOMENT), LOAD * 2 * 0.03 / MOMENT
 
 @cache
 def bent_run(orientation=(1, 0, 0, 0)):
-    body = fr.FlexibleBody(
-        bar((10, 1, 1)), DENSITY, MODULUS, 0, orientation=orientation, name="bar"
-    )
+    options = {"damping_ratio": 1, "orientation": orientation, "name": "bar"}
+    body = fr.FlexibleBody(bar((20, 1, 2)), DENSITY, MODULUS, 0, **options)
     force = fr.Force(body.point("+x"), (0, 0, -LOAD))
     model = model_of(fr.Weld(fr.WORLD, body.interface("-x")), force, **WEIGHTLESS)
     rest, force.value = fr.equilibrium(model), (0, 0, 0)

@@ -29,14 +29,17 @@ def test_a_static_stress_is_written_with_its_fields_and_its_peak(tmp_path):
         assert_allclose(solid.point_data[name], getattr(found, name))
     # ParaView reads six numbers as xx, yy, zz, xy, yz, xz.
     assert_allclose(solid.point_data["tensor"], found.tensor[:, [0, 1, 2, 5, 3, 4]])
-    assert peak.points[0, 0] == -1
+    assert_allclose(peak.points, [found.peak_point])
     assert peak.point_data["von_mises"] == approx([found.peak.max()])
 
 
 def test_vtk_reads_the_cells_with_their_true_volume(tmp_path):
-    vtk = pytest.importorskip("vtk")
+    pytest.importorskip("vtkmodules.vtkIOXML", reason="needs VTK")
+    from vtkmodules.vtkFiltersParallel import vtkIntegrateAttributes
+    from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+
     collection = fr.fem.static(bar((4, 1, 1)), MODULUS, 0.3, fixed="-x").to_paraview(tmp_path)
-    reader, integrals = vtk.vtkXMLUnstructuredGridReader(), vtk.vtkIntegrateAttributes()
+    reader, integrals = vtkXMLUnstructuredGridReader(), vtkIntegrateAttributes()
     reader.SetFileName(str(pieces(collection, "solid")[0]))
     integrals.SetInputConnection(reader.GetOutputPort())
     integrals.Update()

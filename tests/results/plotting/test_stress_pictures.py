@@ -22,7 +22,7 @@ def texts(figure):
 
 
 def colour_at(axes, fraction):
-    """The mean hue of what is drawn at this fraction of its width, with its brightness taken out."""
+    """The mean hue of what is drawn at this fraction of its width, whatever its brightness."""
     pixels = axes.images[0].get_array()
     columns = np.flatnonzero((pixels[..., 3] == 255).any(axis=0))
     column = pixels[:, columns[round(fraction * (len(columns) - 1))]]
@@ -35,11 +35,11 @@ def hue(colour):
 
 
 def test_a_pushed_bar_runs_through_the_colour_scale_from_end_to_end():
-    found = fr.fem.static(bar(), MODULUS, 0, forces={"+x": (-6000, 0, 0)}, density=DENSITY)
+    found = fr.fem.static(bar(), MODULUS, 0, forces={"+x": (-12000, 0, 0)}, density=DENSITY)
     figure = found.plot()
     words = texts(figure)
     assert "von Mises stress, MPa" in words
-    assert any(text.startswith("Peak 1 MPa at (1, ") for text in words)
+    assert any(text.startswith("Peak 2 MPa at (1, ") for text in words)
     ends = sorted([colour_at(figure.axes[0], x) for x in (0.01, 0.99)], key=lambda rgb: rgb[0])
     assert ends[0] == approx(hue(style.TENSION[0]), abs=0.03)
     assert ends[1] == approx(hue(style.TENSION[-1]), abs=0.03)
@@ -80,10 +80,10 @@ def test_a_run_with_a_flexible_body_shows_its_stress_and_its_peak(tmp_path):
 
 def test_a_rigid_body_is_coloured_by_the_stress_that_is_given():
     body = fr.RigidBody.from_mesh(bar((4, 1, 1)), DENSITY)
-    model = model_of(fr.Force(body.point("-x"), (6000, 0, 0)), **WEIGHTLESS)
+    model = model_of(fr.Force(body.point("-x"), (12000, 0, 0)), **WEIGHTLESS)
     result = fr.simulate(model, 0.1)
     found = fr.stress(result, body, MODULUS, 0)
-    assert any(text.startswith("Peak 1 MPa at (-1, ") for text in texts(result.plot(color=found)))
+    assert any(text.startswith("Peak 2 MPa at (-1, ") for text in texts(result.plot(color=found)))
     with pytest.raises(fr.ModelError, match=r"no FlexibleBody\. Give color=stress\("):
         result.plot(color="stress")
     with pytest.raises(fr.ModelError, match="It is not from this run"):
@@ -104,5 +104,5 @@ def test_a_mode_of_a_flexible_body_is_drawn_bent():
     pyplot.close(figure)
     *_, bent = (line for line in figure.axes[0].lines if len(line.get_data_3d()[0]) > 1)
     x, _, z = bent.get_data_3d()
-    middle, tip = (np.mean([z[near].min(), z[near].max()]) for near in (abs(x) < 0.02, x > 0.98))
+    middle, tip = (np.mean([z[near].min(), z[near].max()]) for near in (abs(x) < 0.04, x > 0.95))
     assert middle / tip == approx(0.3395, abs=0.005)  # of a cantilever's first mode
