@@ -95,9 +95,12 @@ class Modes(Records):
                 curves.append(rest.nodes + gain * shape.nodes[mode])
                 continue
             position = rest.position + gain * shape.position[mode]
-            if rest.kind == "body" and (box := _outline(rest)) is not None:
-                if "amplitudes" in shape.fields:
-                    box = _bent(rest, box, rest.amplitudes + gain * shape.amplitudes[mode])
+            box = _outline(rest) if rest.kind == "body" else None
+            if box is not None and "amplitudes" in shape.fields:
+                # To first order, so that turn and deformation still cancel where it is held.
+                arms = _bent(rest, box, rest.amplitudes + gain * shape.amplitudes[mode])
+                curves.append(position + arms[1] + np.cross(gain * shape.turn[mode], arms[0]))
+            elif box is not None:
                 turn = rotation_matrix(exponential_map(gain * shape.turn[mode]))
                 curves.append(position + box @ (turn @ rotation_matrix(rest.orientation)).T)
             else:
@@ -106,12 +109,16 @@ class Modes(Records):
 
 
 def _bent(body: Record, path: np.ndarray, amplitudes: np.ndarray) -> np.ndarray:
-    """A path through the nodes of a flexible body that are nearest to another, deformed."""
+    """A path through the nodes of a flexible body that are nearest to another.
+
+    It is (2, points, 3), from the body's origin in world axes: undeformed, and deformed.
+    """
     from scipy.spatial import KDTree
 
     samples = np.linspace(path[:-1], path[1:], 60, axis=1).reshape(-1, 3)
     nodes = body.vertex_nodes[KDTree(body.vertices).query(samples)[1]]
-    return body.points[nodes] + np.tensordot(amplitudes, body.shapes[:, nodes], 1)
+    places, moved = body.points[nodes], np.tensordot(amplitudes, body.shapes[:, nodes], 1)
+    return np.array([places, places + moved]) @ rotation_matrix(body.orientation).T
 
 
 def _outline(body: Record) -> np.ndarray | None:

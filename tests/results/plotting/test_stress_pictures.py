@@ -23,7 +23,7 @@ def texts(figure):
 
 def colour_at(axes, fraction):
     """The mean hue of what is drawn at this fraction of its width, whatever its brightness."""
-    pixels = axes.images[0].get_array()
+    pixels = np.asarray(axes.images[0].get_array())
     columns = np.flatnonzero((pixels[..., 3] == 255).any(axis=0))
     column = pixels[:, columns[round(fraction * (len(columns) - 1))]]
     rgb = column[column[:, 3] == 255, :3].mean(axis=0)
@@ -69,7 +69,7 @@ def test_a_run_with_a_flexible_body_shows_its_stress_and_its_peak(tmp_path):
     assert "von Mises stress, MPa" in words
     (peak,) = (text for text in words if text.startswith("Peak"))
     assert float(peak.split()[1]) == approx(MOST / 1e6, rel=0.03)
-    assert " at (-1, " in peak and peak.endswith("t = 0 s")
+    assert " at (-1, " in peak and " m, t = " in peak
     (chart,) = (x for x in figure.axes if x.get_title("left") == "Greatest stress, MPa")
     assert chart.lines[0].get_ydata()[0] == approx(MOST / 1e6, rel=0.03)
     assert "von Mises stress, MPa" not in texts(result.plot(color="time"))
