@@ -4,19 +4,22 @@ from benchmarks import (
     budgets,
     charts,
     flexible,
+    floaters,
     lowering,
     matrices,
     meshes,
     moorings,
+    orbit_and_control,
     pile,
     rods,
     tethers,
 )
 from benchmarks.measure import show
 
-topics = tethers, rods, flexible, moorings, lowering, pile, meshes, matrices
+topics = tethers, rods, flexible, moorings, floaters, lowering, pile, meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
 print()
+orbit_and_control.show_all()
 charts.draw()

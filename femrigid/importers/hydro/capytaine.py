@@ -53,7 +53,10 @@ class Dataset:
         if has_forces:
             kept = self._solved("excitation_force", omega, forces := self._forces(axis))
             headings = np.ravel(self._variable("wave_direction").values)
-            found["excitation"] = Rao(2 * np.pi / omega[kept], headings, forces[kept])
+            try:
+                found["excitation"] = Rao(2 * np.pi / omega[kept], headings, forces[kept])
+            except ModelError as error:
+                raise self._error(f"its excitation_force is no table. {error}") from None
         return found | self._hydrostatics()
 
     def _hydrostatics(self) -> dict[str, Any]:
@@ -68,6 +71,8 @@ class Dataset:
             found["volume"] = found.pop("disp_mass") / self._number("rho")
         if "hydrostatic_stiffness" in self._variables:
             found["stiffness"] = self._array("hydrostatic_stiffness", LOAD, MOTION)
+            found["listed"] = np.zeros(found["stiffness"].shape, bool)
+            found["listed"][np.ix_(self._modes[LOAD], self._modes[MOTION])] = True
         if "inertia_matrix" in self._variables:
             found["inertia"] = self._array("inertia_matrix", LOAD, MOTION)
         return found
