@@ -9,6 +9,7 @@ from typing import Any
 import femrigid as fr
 from femrigid.analysis.assembly import Assembly
 from femrigid.fem.properties import MassProperties
+from femrigid.fem.vibration import MeshModes
 from femrigid.results.fields import FieldInfo
 from femrigid.results.history import Stats
 from femrigid.results.modes import Modes
@@ -19,7 +20,7 @@ PAGE = Path(__file__).with_name("reference.md")
 _VALUES = {"WORLD": "The fixed world, as a body for joints.", "t": "The time in s, a SymPy symbol."}
 # Users get these from an analysis, and never build them.
 _RETURNED = fr.Result, fr.State, Energy, Event, FieldInfo, Stats, Modes, Assembly, MassProperties
-_RETURNED += fr.LinearModel, fr.Sensitivity, fr.Fit
+_RETURNED += fr.LinearModel, fr.Sensitivity, fr.Fit, fr.Stress, MeshModes
 
 
 def text() -> str:

@@ -32,6 +32,8 @@ _ACCOUNTED = {
 _PLAIN_WORDS = {
     "water on hull": "drag and added mass",
     "water entry of hull": "drag and added mass",
+    "air on hull": "drag",
+    "air on body": "drag",
     "water on body": "the buoyancy and drag of its given volume",
 }
 
@@ -55,7 +57,10 @@ class _Survey:
         self._context, self._names = context, model._names
         self._parts = {context.label(part): part for part in model}
         self._water = next((part for part in model if getattr(part, "_is_water", False)), None)
-        self._everywhere = [self._parts[x] for x in context._loads if x in self._parts]
+        self._air = next((part for part in model if getattr(part, "_is_air", False)), None)
+        # The fluids act only where they add an element.
+        loads = (self._parts[x] for x in context._loads if x in self._parts)
+        self._everywhere = [part for part in loads if part not in (self._water, self._air)]
         self._lines = defaultdict(list)
         for line, segments in context.having(Segments):
             self._lines[line].append(segments)
@@ -135,15 +140,16 @@ class _Survey:
 
     def _left_out(self, body: RigidBody, known: set[Any]) -> dict[Any, dict[str, None]]:
         """Each further load, with any words for its parts."""
-        parts = [*self._users[body], *self._everywhere]
-        found = defaultdict(dict, {x: dict[str, None]() for x in parts if x is not self._water})
+        found: dict[Any, dict[str, None]] = defaultdict(dict)
+        found |= {part: {} for part in (*self._users[body], *self._everywhere)}
         for owner, element in self._elements[body]:
             part = self._parts.get(owner, body)
-            if part not in known and element != _PRESSURE:
-                # Water adds its elements in the body's name.
-                words = found[self._water or body if part is body else part]
-                if part is body:
-                    words[_PLAIN_WORDS.get(element, element)] = None
+            if part is body and element != _PRESSURE:
+                # The fluids add their elements in the body's name.
+                fluid = self._air if element.startswith("air") else self._water
+                found[fluid or body][_PLAIN_WORDS.get(element, element)] = None
+            elif part is not body and part not in known:
+                found.setdefault(part, {})
         return found
 
 

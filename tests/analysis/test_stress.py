@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import femrigid as fr
+from femrigid.analysis import setup
 from femrigid.results import stress_history
 from tests.extension import model_of
 from tests.fem.parts import AREA, DENSITY, MASS, MODULUS, MOMENT, WEIGHTLESS, bar, in_halves
@@ -216,6 +217,12 @@ def test_a_bounce_between_frames_and_a_hill_earn_a_warning():
             stress(result, body)
 
 
+def test_air_earns_none_on_a_body_without_a_drag_area():
+    kite = fr.PointMass(1, (0, 0, 9), drag_area=1)
+    state = fr.Simulation(model_of(body := rigid(), kite, fr.Atmosphere(wind=(5, 0, 0)))).state
+    assert stress(state, body).peak.max() == 0
+
+
 @either
 def test_what_never_touches_it_earns_none(kind):
     body = kind(position=(0, 0, 5), drag_area=1)
@@ -229,6 +236,21 @@ def test_an_inertia_that_is_not_the_mesh_s_earns_a_warning():
     body = rigid(center_of_mass=(0.2, 0, 0))
     with pytest.warns(fr.FemrigidWarning, match="another inertia or centre of mass"):
         stress(fr.Simulation(model_of(body)).state, body)
+
+
+def test_a_run_stored_with_no_note_of_its_loads_goes_on_but_has_no_stress(tmp_path, monkeypatch):
+    """As version 0.1 stored them."""
+    model = model_of(fr.Force((body := rigid()).point("-x"), (MASS, 0, 0)), **WEIGHTLESS)
+    options = {"save_every": 0.1, "output": tmp_path / "run.h5"}
+    with monkeypatch.context() as patch:
+        patch.setattr(setup, "note_loads", lambda context: None)
+        fr.simulate(model, 1, **options)
+    result = fr.simulate(model, 2, resume=True, **options)
+    assert result[body].position[-1, 0] == approx(2)
+    with pytest.raises(fr.ModelError, match="an earlier version stored the run"):
+        stress(result, body)
+    again = stress(fr.simulate(model, 0.1, start=result.at(1)), body)
+    assert again.peak.max() == approx(MASS / AREA)
 
 
 def test_bad_arguments_are_refused():

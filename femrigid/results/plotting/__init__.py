@@ -3,5 +3,6 @@
 - raster: a renderer with a depth buffer
 - views: the model through a camera
 - charts: tension and energy over time
-- plot, animation
+- solids: a stressed solid in its own axes
+- plot, stress, animation
 """
