@@ -11,7 +11,8 @@ def tie_values(
     """(ties, 2, ..., 3): responses of a `Basis` and their rates, for amplitudes (..., m)."""
     change = np.tensordot(q, quadratic, (-1, -1))
     values = np.vecdot(linear + change / 2, q[..., None, None, :])
-    return np.moveaxis([values, np.vecdot(linear + change, v[..., None, None, :])], -2, 0)
+    rates = np.vecdot(linear + change, v[..., None, None, :])
+    return np.moveaxis(np.array([values, rates]), -2, 0)
 
 
 def interface_motion(

@@ -170,7 +170,7 @@ def _mesh(record: Record, time: float, box: np.ndarray) -> meshio.Mesh | None:
             points, triangles = geometry.floor_surface(record, box)
         else:
             points, triangles = geometry.sheet(box, _WATER_GRID)
-            points[:, 2] = geometry.elevation(record, *points.T[:2], time)
+            points[:, 2] = geometry.elevation(record, points[:, 0], points[:, 1], time)
         return meshio.Mesh(points, [("triangle", triangles)], {"elevation": points[:, 2].copy()})
     if shape := geometry.surface(record):
         at_nodes = {}
