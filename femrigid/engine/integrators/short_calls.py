@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from femrigid._numba.jit import inline
 from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled, Floats, IntRows, Struct, call
@@ -48,7 +46,7 @@ def advance(system: System, calls: Calls) -> int:
     # A compensated sum, so that many small calls still land on round times.
     end, first, count = now + (span + calls.carry), calls.earlier + control.frame, 1.0
     if calls.interval:
-        count = np.floor((end - calls.origin) / calls.interval + NEAR) + 1.0 - first
+        count = ((end - calls.origin) / calls.interval + NEAR) // 1.0 + 1.0 - first
     if not (0.0 < span < calls.longest and end > now and count < FEW_FRAMES):
         return DECLINED
     if control.frame + count >= calls.room:
