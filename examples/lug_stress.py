@@ -1,10 +1,8 @@
 """A payload falls on a slack rope. How hard does the snap load strain its lifting eye?"""
 
-from pathlib import Path
-
 import femrigid as fr
 
-mesh = fr.load_mesh(Path(__file__).parents[1] / "meshes" / "payload.msh")
+mesh = fr.load_mesh(fr.sample_path("payload.msh"))
 rope = fr.Cable(ea=1e6, mass_per_length=0.05, axial_damping=600, diameter=0.008)
 
 model = fr.Model()

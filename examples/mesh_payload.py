@@ -1,12 +1,10 @@
 """A payload gets its mass and inertia from a mesh file, and is dropped on 20 m of slack rope."""
 
-from pathlib import Path
-
 import numpy as np
 
 import femrigid as fr
 
-mesh = fr.load_mesh(Path(__file__).parents[1] / "meshes" / "payload.msh")
+mesh = fr.load_mesh(fr.sample_path("payload.msh"))
 rope = fr.Cable(ea=1e5, mass_per_length=0.05, axial_damping=400, diameter=0.008)
 
 model = fr.Model()

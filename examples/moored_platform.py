@@ -1,7 +1,5 @@
 """A semi-submersible, from its mesh file to its motions in a storm. It needs the extra `hydro`."""
 
-from pathlib import Path
-
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -10,7 +8,7 @@ import femrigid as fr
 
 DEPTH, HEADING, SETTLED = 150, np.radians(20), 200  # m, rad, s
 
-mesh = fr.load_mesh(Path(__file__).parents[1] / "meshes" / "platform.msh")
+mesh = fr.load_mesh(fr.sample_path("platform.msh"))
 omega = np.arange(0.2, 1.55, 0.1)
 data = fr.solve_hydro(
     mesh, 2 * np.pi / omega, headings=[HEADING], depth=DEPTH, output="output/platform.nc"
@@ -69,6 +67,6 @@ for chart, (label, values) in zip(charts, curves.items(), strict=True):
     chart.plot(result.time, values, linewidth=0.8)
     chart.set_ylabel(label)
 charts[-1].set_xlabel("time, s")
-figure.savefig("output/platform_motions.png")
-result.plot("output/platform.png")
-print("\nWrote platform.nc, platform.png and platform_motions.png into output.")
+figure.savefig("output/moored_platform_motions.png")
+result.plot("output/moored_platform.png")
+print("\nWrote platform.nc, moored_platform.png and moored_platform_motions.png into output.")

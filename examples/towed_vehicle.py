@@ -1,7 +1,5 @@
 """A ship gets under way and turns, towing a vehicle on 80 m of wire through a sheared current."""
 
-from pathlib import Path
-
 import numpy as np
 
 import femrigid as fr
@@ -17,7 +15,7 @@ model = fr.Model()
 model.add(fr.Water(current=fr.Table([-60, 0], [(0, 0, 0), (0, 0.4, 0)])))
 
 vehicle = fr.RigidBody.from_mesh(
-    Path(__file__).parents[1] / "meshes" / "vehicle.msh",
+    fr.sample_path("vehicle.msh"),
     density=2000,
     center_of_mass=(0.15, 0, -0.12),  # ballast keeps it level
     position=(0, 0, -78),

@@ -70,6 +70,7 @@ from .importers.moordyn import load_moordyn as load_moordyn
 from .importers.urdf.build import load_urdf as load_urdf
 from .mesh import Mesh as Mesh
 from .mesh import load_mesh as load_mesh
+from .mesh.samples import sample_path as sample_path
 from .results.result import Result as Result
 from .results.state import State as State
 from .results.stored import load_result as load_result

@@ -11,7 +11,7 @@ from femrigid.cli import main
 def test_the_default_demo_swings_the_payload_and_writes_its_pictures(tmp_path, capsys):
     assert main(["demo", "--output", str(tmp_path / "new")]) == 0
     text = capsys.readouterr().out
-    mass = fr.mass_properties(fr.load_mesh(demos.mesh_path("payload.msh")), 2700).mass
+    mass = fr.mass_properties(fr.load_mesh(fr.sample_path("payload.msh")), 2700).mass
     assert f"{mass:.3f} kg" in text and "inertia" in text
     # At the bottom of a swing from 55°, a pendulum pulls with 3 - 2 cos 55° times its weight.
     peak = float(re.search(r"peak tension +(\d+) N", text)[1])

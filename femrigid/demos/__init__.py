@@ -26,13 +26,6 @@ def run(name: str, output: Path, overwrite: bool = False) -> None:
     import_module(f"{__name__}.{name}").run(output)
 
 
-def mesh_path(name: str) -> Path:
-    """A sample mesh: in the installed package, or else in the checkout."""
-    here = Path(__file__).parent
-    installed = here / "meshes" / name
-    return installed if installed.is_file() else here.parents[1] / "meshes" / name
-
-
 def write_pictures(result: Result, output: Path, name: str) -> None:
     """Write a demo's plot and animation, and say where."""
     result.plot(output / f"{name}.png")

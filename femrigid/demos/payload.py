@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 import femrigid as fr
-from femrigid.demos import mesh_path, write_pictures
+from femrigid.demos import write_pictures
 
 
 def run(output: Path) -> None:
-    mesh = fr.load_mesh(mesh_path("payload.msh"))
+    mesh = fr.load_mesh(fr.sample_path("payload.msh"))
     rope = fr.Cable(ea=1e5, mass_per_length=0.05, axial_damping=1e3, diameter=0.008)
 
     # It starts 55 degrees out, in line with the rope, and spins about that line.

@@ -6,7 +6,7 @@ import numpy as np
 import sympy as sp
 
 import femrigid as fr
-from femrigid.demos import mesh_path, write_pictures
+from femrigid.demos import write_pictures
 
 _SEABED, _PILE, _ORBIT = -5.0, np.array([4.0, 0.0]), 1.6  # m
 _DRIVE, _HAUL, _END = 20.0, 29.0, 52.0  # s: the cable stops, the winch hauls, the run ends
@@ -80,7 +80,7 @@ def build(pilot: _Pilot) -> fr.Model:
     ship = fr.DrivenBody((0, 0, heave), mesh=_hull(), name="ship")
 
     # It is trimmed to hover, with its buoyancy above its weight.
-    mesh = fr.load_mesh(mesh_path("vehicle.msh"))
+    mesh = fr.load_mesh(fr.sample_path("vehicle.msh"))
     solid = fr.mass_properties(mesh, 1025)
     vehicle = fr.RigidBody(
         solid.mass,

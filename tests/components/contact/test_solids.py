@@ -4,7 +4,6 @@ from pytest import approx
 
 import femrigid as fr
 from femrigid.components.contact.solids import Polyhedron
-from femrigid.demos import mesh_path
 from tests.components.contact.test_contact import blocks
 
 
@@ -31,7 +30,7 @@ def test_flat_convex_faces_become_one_piece_each():
 
 
 def test_faces_of_a_concave_mesh_cover_its_surface():
-    vertices, triangles = fr.load_mesh(mesh_path("vehicle.msh")).surface()
+    vertices, triangles = fr.load_mesh(fr.sample_path("vehicle.msh")).surface()
     faces = Polyhedron(vertices, triangles).faces(0.0)
     polygons = np.split(faces.corners, np.cumsum(faces.counts)[:-1])
     areas = [np.cross(p, np.roll(p, -1, axis=0)).sum(axis=0) / 2 for p in polygons]
