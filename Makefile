@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test slow manual lint bench generate
+.PHONY: demo test slow manual docs gallery lint bench generate
 
 demo: .venv/has-base
 	$(BIN)/femrigid demo --output output --overwrite
@@ -15,6 +15,13 @@ slow: .venv/has-dev .venv/has-hydro
 
 manual: .venv/has-dev .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m manual tests/test_manual.py
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build --strict
+	@echo "Open site/index.html"
+
+gallery: .venv/has-hydro
+	$(BIN)/python docs/make_gallery.py $(EXAMPLES)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

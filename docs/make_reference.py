@@ -13,18 +13,27 @@ from femrigid.fem.vibration import MeshModes
 from femrigid.results.fields import FieldInfo
 from femrigid.results.history import Stats
 from femrigid.results.modes import Modes
-from femrigid.results.state import Energy, Event
+from femrigid.results.state import Energy, Event, Record
 
 PAGE = Path(__file__).with_name("reference.md")
 
-_VALUES = {"WORLD": "The fixed world, as a body for joints.", "t": "The time in s, a SymPy symbol."}
+_VALUES = {
+    "WORLD": "The fixed world, as a body for joints. `WORLD.point(...)` is a fixed attachment.",
+    "t": "The time in s, a SymPy symbol. An expression in it, as `2 * sp.sin(fr.t)`, is a signal.",
+}
+_PREFACE = (
+    "Every public name, from its docstring; `make generate` writes this page. Units are SI, and "
+    "angles are in radians. A number in brackets, such as (3,), is a shape. `name=` is a "
+    "component's name in results. See also the [conventions](conventions.md), and what an "
+    "[attachment](models.md#attachments) and a [signal](models.md#signals) may be."
+)
 # Users get these from an analysis, and never build them.
 _RETURNED = fr.Result, fr.State, Energy, Event, FieldInfo, Stats, Modes, Assembly, MassProperties
-_RETURNED += fr.LinearModel, fr.Sensitivity, fr.Fit, fr.Stress, MeshModes
+_RETURNED += Record, fr.LinearModel, fr.Sensitivity, fr.Fit, fr.Stress, MeshModes
 
 
 def text() -> str:
-    parts = ["# Reference", "`make generate` writes this page from the docstrings."]
+    parts = ["# Reference", _PREFACE]
     for module in fr, fr.fem, fr.spatial, fr.symbolic:
         parts.append(f"## {module.__name__}")
         for name in sorted(module.__all__, key=str.lower):
@@ -32,7 +41,8 @@ def text() -> str:
             if module is fr and name in _VALUES:
                 parts += [f"### {name}", _VALUES[name]]
             elif not inspect.ismodule(item) and item not in _RETURNED:
-                parts += _entry(name, item, called=True)
+                prefix = "" if module is fr else f"{module.__name__.partition('.')[2]}."
+                parts += _entry(prefix + name, item, called=True)
     parts.append("## What analyses return")
     for kind in _RETURNED:
         parts += _entry(kind.__name__, kind, called=False)
@@ -49,10 +59,11 @@ def _entry(name: str, item: Any, called: bool) -> Iterator[str]:
             if key[0] == "_" or key == "label" or inspect.getattr_static(item, key) is not member:
                 continue
             if inspect.isfunction(member) or isinstance(member, classmethod):
-                yield f"#### `{name}.{key}{_signature(getattr(item, key))}`"
+                yield f"#### {name}.{key}"
+                yield f"`{key}{_signature(getattr(item, key))}`"
                 yield _prose(getattr(item, key))
             elif hasattr(member, "fget") or hasattr(member, "func"):
-                yield f"#### `{name}.{key}`"
+                yield f"#### {name}.{key}"
                 yield _prose(member)
 
 
