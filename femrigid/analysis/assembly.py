@@ -48,7 +48,10 @@ class Assembly:
 
 
 def assemble(model: Model, state: State | None = None) -> Assembly:
-    """The system that the solver works on, at the model's start or in a state."""
+    """The `Assembly` that the solver works on: its sparse matrices and its force.
+
+    They are those at the start of `model`, or in `state`, such as an equilibrium.
+    """
     context = prepare(model, state)
     assembled, system = context.assembled, context.assembled.system
     for _ in stepper_for(context, "implicit").run(np.array([system.time])):

@@ -192,21 +192,28 @@ class Simulation(checks.Settings):
 
     @property
     def time(self) -> float:
-        """s."""
+        """The time that the run has reached, in s."""
         return self._context.assembled.system.time
 
     @property
     def state(self) -> State:
-        """The model now."""
+        """The `State` at `time`. A field is worked out when it is read.
+
+        A state that you keep stays as it was when the run goes on.
+        """
         return self._driver.state()
 
     @property
     def result(self) -> Result:
-        """The frames so far."""
+        """A `Result` of the frames so far. The run can go on afterwards."""
         return self._driver.result()
 
     def advance(self, dt: float) -> None:
-        """Go on by `dt` seconds, with the present value of every `Input`."""
+        """Go on by `dt` seconds, with the present value of every `Input`.
+
+        A warning that comes from frames may be late by a sixteenth of the calls so far. At the
+        latest it comes with `result` or `close`.
+        """
         if type(dt) is not float:
             dt = checks.positive(dt, "advance: dt")
         self._watch.check()

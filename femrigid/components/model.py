@@ -79,12 +79,12 @@ class Model(checks.Settings):
 
     @property
     def water(self) -> Any:
-        """The model's `Water`, or None."""
+        """The `Water` that was added to the model, or None. Its attributes may be set."""
         return next((part for part in self if getattr(part, "_is_water", False)), None)
 
     @property
     def wind(self) -> Any:
-        """The model's `Wind`, or None."""
+        """The `Wind` that was added to the model, or None. Its attributes may be set."""
         return next((part for part in self if getattr(part, "_is_wind", False)), None)
 
     def __getitem__(self, name: str) -> Any:

@@ -13,7 +13,15 @@ from femrigid.results.state import Energy, Event, Record, Records, State
 
 @dataclass(frozen=True)
 class Stats:
-    """What the solver did. `reason` says why it used this `method`."""
+    """What the solver did in a run: `result.stats`.
+
+    Attributes
+    ----------
+    method : "implicit" or "explicit", whichever covered most of the run.
+    reason : why it was used.
+    steps, rejected_steps : how many were accepted, and how many were tried again shorter.
+    iterations, factorizations : the counts of Newton's iterations, and of factored tangents.
+    """
 
     method: str
     reason: str

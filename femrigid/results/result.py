@@ -43,8 +43,9 @@ class Result(History):
     ) -> Path:
         """Write an animation, as .gif or, with ffmpeg installed, as .mp4.
 
-        `speed` is simulated seconds for each second of animation. By default the animation is in
-        real time, but lasts from 3 to 10 s. `color` is as in `plot`, with "tension" for "time".
+        `fps` is pictures, and `speed` simulated seconds, for each second of animation. By default
+        it is in real time, but lasts from 3 to 10 s. `color` is as in `plot`, with "tension" for
+        "time".
         """
         from femrigid.results.plotting.animation import animate
 

@@ -25,6 +25,7 @@ class Energy(NamedTuple):
 
     @property
     def total(self) -> Any:
+        """`kinetic` plus `potential`, in J. The former includes added mass."""
         return self.kinetic + self.potential
 
 
@@ -37,7 +38,7 @@ class Event(NamedTuple):
 
 
 class Record:
-    """One component's values, as attributes.
+    """One component's values, as attributes: what `result[component]` and `state[component]` give.
 
     `fields` change with time, and have frames first in a result. `constants` hold for the run.
     `kind` is "point", "body", "line", "strut", "joint" and so on.

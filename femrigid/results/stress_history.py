@@ -68,7 +68,7 @@ class StressHistory:
 
     @cached_property
     def von_mises(self) -> np.ndarray:
-        """(n,), Pa."""
+        """(n,), Pa: the von Mises stress at each node."""
         return self._gather("von_mises", self._von_mises)
 
     def probe(self, point: ArrayLike) -> np.ndarray:
@@ -89,7 +89,7 @@ class StressHistory:
 
     @property
     def peak_time(self) -> float | None:
-        """s: when it is so. None for `fem.static`."""
+        """The time in s when `peak` is greatest. None for `fem.static`."""
         return float(self.time[self._peak_frame]) if self._has_frames else self.time
 
     @property

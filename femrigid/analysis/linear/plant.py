@@ -95,22 +95,22 @@ class LinearModel:
 
     @property
     def A(self) -> np.ndarray:
-        """(states, states)."""
+        """The state matrix (states, states), of ẋ = A x + B u."""
         return self._dense[0]
 
     @property
     def B(self) -> np.ndarray:
-        """(states, inputs)."""
+        """The input matrix (states, inputs), of ẋ = A x + B u."""
         return self._dense[1]
 
     @property
     def C(self) -> np.ndarray:
-        """(outputs, states)."""
+        """The output matrix (outputs, states), of y = C x + D u."""
         return self._dense[2]
 
     @property
     def D(self) -> np.ndarray:
-        """(outputs, inputs)."""
+        """The feedthrough matrix (outputs, inputs), of y = C x + D u."""
         return self._dense[3]
 
     @cached_property
@@ -140,7 +140,7 @@ class LinearModel:
         return self._deviation(state)
 
     def to_scipy(self) -> Any:
-        """A `scipy.signal.StateSpace`."""
+        """A, B, C and D as a continuous-time `scipy.signal.StateSpace`."""
         from scipy.signal import StateSpace
 
         return StateSpace(*(matrix.copy() for matrix in self._dense))

@@ -136,7 +136,7 @@ class FlexibleBody(RigidBody):
         return self._interfaces[key]
 
     def point(self, where: ArrayLike | str = (0, 0, 0)) -> BodyPoint:
-        """The attachment `interface(where).point()`."""
+        """An attachment for lines, springs and forces, at the origin of `interface(where)`."""
         return self.interface(where).point()
 
     @cached_property

@@ -74,7 +74,11 @@ class Joint(Component):
 
 @public
 class BallJoint(Joint):
-    """Two bodies, or a body and `WORLD`, share the point `position`: (3,), m, world, at t = 0."""
+    """`a` and `b`, two bodies or a body and `WORLD`, share a point and turn freely about it.
+
+    `position` is that point: (3,), m, world axes, at t = 0. As for every joint, its results are the
+    `force` on `b` in N, the `torque` on `b` about that point in N·m, and `position`, in world axes.
+    """
 
     def __init__(self, a: Frame, b: Frame, position: ArrayLike, *, name: str | None = None) -> None:
         super().__init__(a, b, position, name)
@@ -272,7 +276,7 @@ class Weld(Joint):
 
 @public
 class DistanceJoint(Strut):
-    """Two attachments at a fixed distance. It pushes and pulls, and has no mass.
+    """The attachments `start` and `end` keep their distance. It pushes and pulls, and has no mass.
 
     `length` in m is by default their distance at t = 0. Its results are those of a `Spring`.
     """

@@ -102,7 +102,10 @@ class Cable(checks.Settings):
     def from_material(
         cls, diameter: float, youngs_modulus: float, density: float, **options: Any
     ) -> Self:
-        """A solid round section, from m, Pa and kg/m³. `ei` stays 0 unless it is in `options`."""
+        """A solid round section, of `diameter` in m, `youngs_modulus` in Pa and `density` in kg/m³.
+
+        `options` are the keyword arguments of `Cable`. `ei` stays 0 unless it is among them.
+        """
         label = _label(options.get("name"))
         area = math.pi / 4 * checks.positive(diameter, f"{label}: diameter") ** 2
         ea = area * checks.positive(youngs_modulus, f"{label}: youngs_modulus")

@@ -108,6 +108,7 @@ class Input(checks.Settings):
 
     @property
     def value(self) -> Any:
+        """The present value: a number, or (3,). Set it between calls; it must be finite."""
         return self._value
 
     @value.setter
