@@ -14,7 +14,7 @@ from benchmarks.wet_models import peak_and_rms_error
 G, PERIOD = 9.80665, 0.002
 QUADROTOR = """
 <mujoco>
-  <option timestep="0.002" gravity="0 0 -9.80665" integrator="{integrator}">
+  <option timestep="{step}" gravity="0 0 -9.80665" integrator="{integrator}">
     <flag contact="disable"/>
   </option>
   <worldbody>
@@ -82,31 +82,32 @@ def _ours(calls: int, **options: float) -> tuple[float, np.ndarray]:
     return time.process_time() - start, position
 
 
-def _mujoco(calls: int, integrator: str) -> tuple[float, np.ndarray]:
+def _mujoco(calls: int, integrator: str, steps: int) -> tuple[float, np.ndarray]:
     import mujoco
 
-    text = QUADROTOR.format(integrator=integrator, x=math.sin(SWING), z=-math.cos(SWING))
+    x, z = math.sin(SWING), -math.cos(SWING)
+    text = QUADROTOR.format(integrator=integrator, step=PERIOD / steps, x=x, z=z)
     model = mujoco.MjModel.from_xml_string(text)
     data = mujoco.MjData(model)
     position = data.qpos[:3].copy()
     start = time.process_time()
     for _ in range(calls):
         data.ctrl[0] = _thrust(position[2])
-        mujoco.mj_step(model, data)
+        mujoco.mj_step(model, data, steps)
         position = data.qpos[:3].copy()
     return time.process_time() - start, position
 
 
 def quadrotor(calls: int = 1000) -> Row:
     """It climbs under a control of its height, while its load swings. The reference is MuJoCo's
-    fourth-order method."""
-    exact = _mujoco(calls, "RK4")[1]
-    runs = [(_ours(calls), _mujoco(calls, "Euler")) for _ in range(15)]
+    fourth-order method. With one Euler step for each call, MuJoCo is 1.7 mm off."""
+    exact = _mujoco(calls, "RK4", 4)[1]
+    runs = [(_ours(calls), _mujoco(calls, "Euler", 2)) for _ in range(15)]
     ours, peer = (min(side, key=lambda x: x[0]) for side in zip(*runs, strict=True))
     errors = (float(np.linalg.norm(x[1] - exact)) for x in (ours, peer))
     remark = f"{1e6 * ours[0] / calls:.1f} and {1e6 * peer[0] / calls:.1f} µs a call"
     work = "quadrotor with a load, from Python every 2 ms"
-    return Row(work, "MuJoCo's mj_step", ours[0], peer[0], *errors, 1e-3, 0.4, remark)
+    return Row(work, "MuJoCo, 1 ms", ours[0], peer[0], *errors, 1e-3, 0.4, remark)
 
 
 def rows() -> list[Row]:

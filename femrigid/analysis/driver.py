@@ -67,10 +67,10 @@ class Driver:
             self._attend(status, dt)
 
     def state(self) -> State:
-        row, time = self._last
-        if row < 0:
-            return Present(self._layout, self._present.copy(), time)
-        return Present(self._layout, self._rows[int(row)].copy(), time)
+        state, row = Present.__new__(Present), int(self._last[0])
+        state._layout, state._made, state.time = self._layout, {}, self._last[1]
+        state._row = (self._present if row < 0 else self._rows[row]).copy()
+        return state
 
     def stand_at(self, frames: Frames) -> None:
         """Take the last of these as the present frame."""

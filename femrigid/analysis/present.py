@@ -90,10 +90,9 @@ class Present(State):
     """It owns its row, so it stays as it is when the run goes on."""
 
     residual = None
-
-    def __init__(self, layout: Layout, row: np.ndarray, time: float) -> None:
-        self._layout, self._row, self.time = layout, row, time
-        self._made: dict[type, Record] = {}
+    _layout: Layout
+    _row: np.ndarray
+    _made: dict[type, Record]
 
     def __getitem__(self, key: Any) -> Record:
         try:
