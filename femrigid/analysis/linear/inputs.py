@@ -101,9 +101,9 @@ def _direction(probe: Probe, uses: list[Use], register: int, name: str) -> np.nd
             ]
         return np.concatenate([*(x[:, :3].ravel() for x in parts), np.zeros(len(probe.at_own))])
 
-    scale, values = max(1.0, abs(base)), (probe.q, probe.v, probe.a, probe.signals)
     # A driven point is its signal less the reference, and has the rounding of both.
-    values = *(abs(x) + abs(y) for x, y in zip(values, system.reference, strict=False)), values[3]
+    motion = zip((probe.q, probe.v, probe.a), system.reference, strict=True)
+    scale, values = max(1.0, abs(base)), [*(abs(x) + abs(y) for x, y in motion), probe.signals]
     magnitude = np.concatenate([*(abs(x[:, :3]).ravel() for x in values), 0 * probe.at_own])
     with np.errstate(all="ignore"):
         found = slope(driven, LONG * scale, 1e-12 * scale, magnitude)
