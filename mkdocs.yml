@@ -18,7 +18,7 @@ validation:
 # The reading order. The README's table has the same.
 nav:
   - Start:
-      - femrigid: index.md
+      - Overview: index.md
       - tutorial.md
       - gallery.md
   - Basics:
@@ -31,7 +31,7 @@ nav:
       - command-line.md
   - Lines:
       - lines.md
-      - ropes.md
+      - Sections, rope and failure: ropes.md
       - bending.md
       - rods.md
       - winch.md
@@ -54,7 +54,7 @@ nav:
   - Laws and methods:
       - own-elements.md
       - symbolic.md
-      - theory.md
+      - Theory: theory.md
       - methods.md
   - Accuracy and speed:
       - validation.md
@@ -89,7 +89,6 @@ markdown_extensions:
   - tables
   - toc:
       permalink: true
-      toc_depth: 3
   - pymdownx.arithmatex:
       generic: true
   - pymdownx.highlight

@@ -54,7 +54,7 @@ def visit(chromium):
     pages, faults = [], []
 
     def note_request(request):
-        if not request.url.startswith(("file:", "data:")):
+        if not request.url.startswith(("file:", "data:", "blob:")):
             faults.append(request.url)
 
     def visit(path, size=DESKTOP, ready="body"):

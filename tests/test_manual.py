@@ -8,22 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from docs.make_gallery import code_of
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = sorted(ROOT.glob("examples/*.py"))
 
 
-def code_of(path):
-    text = path.read_text("utf-8")
-    if path.suffix == ".py":
-        return text
-    return "\n".join(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
-
-
 @pytest.mark.manual
 @pytest.mark.parametrize(
     "path",
-    [path for path in (*PAGES, *EXAMPLES) if code_of(path)],
+    [*filter(code_of, PAGES), *EXAMPLES],
     ids=lambda path: path.name,
 )
 def test_it_runs(path, tmp_path):
