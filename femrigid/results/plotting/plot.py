@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
@@ -12,8 +13,9 @@ from femrigid.results import geometry, series, style
 from femrigid.results.files import replacing
 from femrigid.results.history import History
 from femrigid.results.plotting import charts, views
+from femrigid.results.plotting.solids import SolidPicture
 from femrigid.results.quantities import TENSION, Quantity
-from femrigid.results.state import Record, State
+from femrigid.results.state import State
 from femrigid.results.stress_colours import StressColours
 
 _SHAPES, _SAMPLES_A_SHAPE = 12, 12
@@ -53,13 +55,13 @@ def _draw(
     subject = views.subject(states[0], framing)
     times = charts.colour_scale(style.TIME, states[0].time, states[-1].time)
 
-    def by_time(state: State, _: Record) -> np.ndarray:
+    def by_time(state: State, _: str) -> np.ndarray:
         return times.to_rgba(np.array([state.time]))[0, :3]
 
     axes = figure.add_axes((0.06, 0.085, 0.5, 0.83), title="Shapes")
     view = views.Overview(axes, states[0], framing, SHARPNESS)
-    paint = charts.paint_by(quantity, axes, states) if quantity else by_time
     shown, origins = states[::_SAMPLES_A_SHAPE], framing.origins[::_SAMPLES_A_SHAPE]
+    paint = charts.paint_by(quantity, axes, result, shown) if quantity else by_time
     close = [states[k * (len(states) - 1) // 2] for k in range(3)]
     if isinstance(quantity, StressColours):
         peak, times_of = quantity.peak, [state.time for state in states]
@@ -85,11 +87,21 @@ def _draw(
     charts.line_chart(tension, result, quantity or TENSION)
     if subject:
         tension.set_xlabel("")
+    if isinstance(quantity, StressColours):
+        _show_peak(figure.add_axes((left, 0.7, width, 0.215)), quantity)
+    elif subject:
         for k, state in enumerate(close):
-            axes = figure.add_axes((left + k * 0.122, 0.7, 0.366 / len(close) - 0.006, 0.215))
+            axes = figure.add_axes((left + k * 0.122, 0.7, 0.116, 0.215))
             close_up = views.CloseUp(axes, state, subject, SHARPNESS)
             close_up.follow(state, paint)
             close_up.label(f"{state.time:.5g} s", 0.95, "right")
             axes.set_title(axes.get_title("left") if k == 0 else "", parse_math=False)
-        if isinstance(quantity, StressColours):
-            axes.set_title(quantity.peak.words, loc="right", fontsize=9, fontweight="normal")
+
+
+def _show_peak(axes: Axes, colours: StressColours) -> None:
+    peak = colours.peak
+    picture = SolidPicture(colours.stresses[peak.name], peak)
+    axes.set_title(peak.words, fontsize=9, fontweight="normal")
+    caption = f"{style.shown(peak.name)}, displacement × {picture.scale:g}"
+    axes.text(0.02, 0.96, caption, transform=axes.transAxes, va="top", zorder=4, parse_math=False)
+    picture.whole(axes, SHARPNESS)
