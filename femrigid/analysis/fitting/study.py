@@ -12,7 +12,6 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.analysis.fitting.at_rest import Balance
 from femrigid.analysis.fitting.replay import logged_run
-from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
 from femrigid.errors import FemrigidWarning, ModelError, SolverError
 from femrigid.results.state import State
@@ -105,7 +104,7 @@ class Study:
 
 
 class Difference(NamedTuple):
-    """The changes of the measure, for a step down and a step up in one parameter."""
+    """The measure after a step down and a step up in one parameter."""
 
     down: np.ndarray
     up: np.ndarray
@@ -134,9 +133,11 @@ class Point:
     @cached_property
     def _centre(self) -> np.ndarray:
         """The value, with the errors that those beside it have."""
-        return self._beside(self.model, None, "") if self._study.duration else self.value
+        return self._solved(self.model, "", replays=True) if self._study.duration else self.value
 
-    def difference(self, name: str, fraction: float = STEP, bounds: Any = _FREE) -> Difference:
+    def difference(
+        self, name: str, fraction: float = STEP, bounds: Any = _FREE, replays: bool = True
+    ) -> Difference:
         """Where one side is out of bounds, or fails, it is one-sided."""
         value, step, found = self.parameters[name], fraction * self._sizes[name], {}
         failure: Exception = ModelError("its bounds leave no room.")
@@ -145,8 +146,9 @@ class Point:
             for change in (x for x in (-step, step) if bounds[0] <= value + x <= bounds[1]):
                 try:
                     model = self._study.model({**self.parameters, name: value + change})
-                    found[change] = self._beside(
-                        model, None if rate is None else change * rate, name
+                    near = None if rate is None else self._found.state_near(model, change * rate)
+                    found[change] = (
+                        self._measured(near, name) if near else self._solved(model, name, replays)
                     )
                 except _Discontinuity as error:
                     raise ModelError(str(error)) from None
@@ -158,25 +160,33 @@ class Point:
                 f"{self._study.caller}: {name} cannot be changed from {value:g} by a little, so "
                 f"it has no derivative: {failure}"
             )
-        down, up = (found.get(change, centre) - self.value for change in (-step, step))
-        return Difference(down, up, step * len(found))
+        return Difference(found.get(-step, centre), found.get(step, centre), step * len(found))
 
     def checked(self, name: str, first: Difference, bounds: Any = _FREE) -> np.ndarray:
-        """The derivative, with a warning if its two sides disagree however short the step."""
-        caller, found = self._study.caller, first
+        """The derivative, with a warning if its two sides disagree however they are found."""
+        caller = self._study.caller
         if name in self._drives_free_motion:
             checks.warn(
                 f"{caller}: a change in {name} sets a free motion going, so no equilibrium is "
                 "near. Its derivatives leave that motion out."
             )
-        if first.span < 1.5 * STEP * self._sizes[name] or not self._disagreement(first):
+        if first.span < 1.5 * STEP * self._sizes[name]:
+            return first.derivative
+        with quietly():
+            centre = self._centre
+        if not (bend := self._disagreement(first, centre)):
             return first.derivative
         # A strong curvature falls with the square of the step; a corner, a jump and noise do not.
-        found = self.difference(name, STEP / 8, bounds)
-        if self._disagreement(found) < self._disagreement(first) / 24:
+        if self._disagreement(found := self.difference(name, STEP / 8, bounds), centre) < bend / 24:
             return found.derivative
-        slopes = (np.ravel(x - self._centre + self.value) / (first.span / 2) for x in first[:2])
-        below, above = (side * x for side, x in zip((-1, 1), slopes, strict=True))
+        # Where the parameter moves an event, the short steps that follow it must move too.
+        if self._study.duration:
+            found = self.difference(name, STEP, bounds, replays=False)
+            if not self._disagreement(found, self.value):
+                return found.derivative
+        below, above = (
+            2 / first.span * np.reshape([centre - first.down, first.up - centre], (2, -1))
+        )
         worst = abs(above - below).argmax()
         checks.warn(
             f"{caller}: the measure is not smooth in {name}: its derivative is {below[worst]:.4g} "
@@ -185,10 +195,9 @@ class Point:
         )
         return first.derivative
 
-    def _disagreement(self, found: Difference) -> float:
+    def _disagreement(self, found: Difference, centre: np.ndarray) -> float:
         """The second difference, if it is not small beside the first."""
-        with quietly():
-            bend = abs(found.up + found.down - 2 * (self._centre - self.value)).max(initial=0)
+        bend = abs((found.up - centre) + (found.down - centre)).max(initial=0)
         allowed = 0.05 * abs(found.up - found.down).max(initial=0) + 100 * self.noise
         return float(bend) if bend > allowed else 0.0
 
@@ -212,28 +221,24 @@ class Point:
                 return found[0]
         return None
 
-    def _beside(self, model: Model, change: np.ndarray | None, name: str) -> np.ndarray:
+    def _solved(self, model: Model, name: str, replays: bool) -> np.ndarray:
         study = self._study
-        outcome = None if change is None else self._found.state_near(model, change)
-        if outcome is None:
-            other: Any = (
-                study.run(model, self._found.steps) if study.duration else study.balance(model)
-            )
-            outcome = other.result if study.duration else other.state
-            if (counts := (_unknowns(self._found.context), _unknowns(other.context)))[0] != counts[
-                1
-            ]:
-                raise _Discontinuity(
-                    f"{study.caller}: a small change in {name} takes the model from {counts[0]} "
-                    f"nodes to {counts[1]}, so it has no derivative. Fix the count of segments."
-                )
-        if (value := study.measured(outcome)).shape != self.value.shape:
+        if study.duration:
+            outcome, _, context = study.run(model, self._found.steps if replays else None)
+        else:
+            outcome, context = (balance := study.balance(model)).state, balance.context
+        before, after = (len(x.assembled.kinds) for x in (self._found.context, context))
+        if before != after:
             raise _Discontinuity(
-                f"{study.caller}: a small change in {name} takes the measure from the shape "
+                f"{study.caller}: a small change in {name} takes the model from {before} nodes to "
+                f"{after}, so it has no derivative. Fix the count of segments."
+            )
+        return self._measured(outcome, name)
+
+    def _measured(self, outcome: Any, name: str) -> np.ndarray:
+        if (value := self._study.measured(outcome)).shape != self.value.shape:
+            raise _Discontinuity(
+                f"{self._study.caller}: a small change in {name} takes the measure from the shape "
                 f"{self.value.shape} to {value.shape}. Return one shape for all."
             )
         return value
-
-
-def _unknowns(context: BuildContext) -> int:
-    return len(context.assembled.kinds)

@@ -1,5 +1,6 @@
 """Gravity toward a centre, and the reference point that falls with a model in orbit."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Self
 
@@ -23,7 +24,6 @@ from femrigid.components.gravity.kernels import (
     TOGETHER,
 )
 from femrigid.components.gravity.reference import LOWEST, PERTURBED_FALL, Lowest, Orbit
-from femrigid.components.report import Reader
 from femrigid.engine.builder import POINT, SystemBuilder
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import GROUND
@@ -294,6 +294,6 @@ def _move_reference(builder: SystemBuilder, motion: np.ndarray) -> None:
             node_range.v -= shift[1]
 
 
-def _relative(read: Reader, field: str, frames: Frames) -> dict[str, np.ndarray]:
+def _relative(read: Callable[[Frames], Any], field: str, frames: Frames) -> dict[str, np.ndarray]:
     unmoved = frames._replace(reference=np.zeros_like(frames.reference))
     return {f"relative_{field}": read(unmoved)[field]}
