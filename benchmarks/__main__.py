@@ -3,6 +3,7 @@
 from benchmarks import (
     budgets,
     charts,
+    control_loop,
     flexible,
     floaters,
     lowering,
@@ -17,7 +18,8 @@ from benchmarks import (
 )
 from benchmarks.measure import show
 
-topics = tethers, rods, flexible, moorings, floaters, mesh_box, lowering, pile, meshes, matrices
+topics = [tethers, rods, flexible, moorings, control_loop, floaters, mesh_box, lowering, pile]
+topics += meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()

@@ -2,6 +2,7 @@
 
 - size, setup, restart: from a model and a state to a system, and back
 - simulation, driver, present, until, recorder, progress, changes: motion in time
+- first_run: compiling on a second core
 - stream, resume, fingerprint: a run in a file, and how it goes on
 - equilibrium, continuation, modes, vibration, assembly: rest, vibration and the matrices
 - stress, body_loads, pressure, static_stress: the stress in a body of a run, or in a mesh by itself

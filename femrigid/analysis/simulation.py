@@ -13,6 +13,7 @@ from femrigid._numba.cache import announcing
 from femrigid._pickles import public
 from femrigid.analysis.changes import ChangeWatch
 from femrigid.analysis.driver import Driver
+from femrigid.analysis.first_run import foreseeing
 from femrigid.analysis.progress import progress_bar
 from femrigid.analysis.recorder import Recorder
 from femrigid.analysis.restart import stepped_to
@@ -173,7 +174,7 @@ class Simulation(checks.Settings):
         self._derived = isinstance(start, State) and bool(
             start.residual is not None or start._neighbours
         )
-        with _as_begun(path if resume else None, model):
+        with _as_begun(path if resume else None, model), foreseeing(model, method):
             self._begin(model, start)
             if path:
                 self._stream_to(path, resume and path.exists(), overwrite, _BLOCK, None)
