@@ -2,6 +2,7 @@
 
 import pickle
 
+import meshio
 import numpy as np
 import pytest
 import sympy as sp
@@ -372,3 +373,12 @@ def test_a_clamped_rod_that_meets_itself_needs_a_contact(run):
     run(model)
     for apart in coiled(1.5, 0.5), coiled(1, 0):
         run(model_of(apart, gravity=(0, 0, 0)))
+
+
+def test_paraview_gets_its_torque_and_its_curvature(tmp_path):
+    cable, ends = fr.Cable(1e6, 1, ei=2, gj=1.5), map(fr.Clamp, [(0, 0, 0), (2, 0, 0)])
+    model = model_of(fr.Rod(cable, *ends, twist=1), gravity=(0, 0, 0))
+    fr.simulate(model, 0.01, save_every=0.01).to_paraview(tmp_path)
+    data = meshio.read(min(tmp_path.rglob("*.vtu"))).point_data
+    assert data["torque"] == pytest.approx(np.full(21, 1.5 / 2))
+    assert abs(data["curvature"]).max() < 1e-9 and data["bending_moment"].shape == (21, 2)
