@@ -13,7 +13,7 @@ test: .venv/has-dev
 slow: .venv/has-dev .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m slow
 
-manual: .venv/has-dev .venv/has-hydro
+manual: .venv/has-dev .venv/has-tables .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m manual tests/test_manual.py
 
 lint: .venv/has-dev

@@ -4,7 +4,6 @@ A quaternion is `(w, x, y, z)`, and turns body axes into world axes. Every funct
 whose last axis is the quaternion or vector, and broadcasts over the others.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -69,12 +68,12 @@ def slerp(start: ArrayLike, end: ArrayLike, fraction: ArrayLike) -> np.ndarray:
     return quaternion_product(exponential_map(turn * np.asarray(fraction)[..., None]), start)
 
 
-def euler_angles(orientation: np.ndarray) -> tuple[float, float, float]:
+def euler_angles(orientation: np.ndarray) -> tuple[Any, Any, Any]:
     """Roll, pitch and yaw, for R = Rz Ry Rx. Any yaw will do at a pitch of 90°: roll makes up."""
-    x, y, z = rotation_matrix(orientation).T
-    yaw = math.atan2(x[1], x[0])
-    sideways = np.array([-math.sin(yaw), math.cos(yaw), 0])
-    return math.atan2(-sideways @ z, sideways @ y), math.atan2(-x[2], math.hypot(*x[:2])), yaw
+    x, y, z = _plain(column_parts, 4, orientation)
+    yaw = np.arctan2(x[1], x[0])
+    y_across, z_across = (np.cos(yaw) * axis[1] - np.sin(yaw) * axis[0] for axis in (y, z))
+    return np.arctan2(-z_across, y_across), np.arctan2(-x[2], np.hypot(x[0], x[1])), yaw
 
 
 def rigid_motion(motion: np.ndarray, turn: np.ndarray, arm: np.ndarray) -> np.ndarray:

@@ -8,9 +8,10 @@ from femrigid.analysis.setup import state_of
 from femrigid.analysis.vibration import lowest_modes
 from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
+from femrigid.engine.builder import Site
 from femrigid.engine.frames import Frames
 from femrigid.results.fields import FieldInfo
-from femrigid.results.modes import Modes
+from femrigid.results.modes import MOTIONS, Modes
 from femrigid.results.state import Record
 
 # A mode's displacements are read off as velocities, which are linear in it.
@@ -44,7 +45,33 @@ def modes(model: Model, count: int = 10, *, friction: bool = True) -> Modes:
     if shapes.shape[1]:
         squares, shapes = lowest_modes(context, count)
     frequencies = np.sqrt(squares) / (2 * np.pi)
-    return Modes(frequencies, shapes, state, _by_component(context, shapes), state._names)
+    labels = _labels(context, shapes, np.sqrt(squares))
+    return Modes(frequencies, shapes, state, _by_component(context, shapes), state._names, labels)
+
+
+def _labels(context: BuildContext, shapes: np.ndarray, omegas: np.ndarray) -> list[str]:
+    """For each mode, the component with most of its kinetic energy, and how that moves."""
+    assembled, labels, mass = context.assembled, [], None
+    dofs, parts = np.flatnonzero(assembled.dofs), list(context.model)
+    numbers = {context.label(part): k for k, part in enumerate(parts)}
+    owners = np.array([numbers.get(owner, 0) for owner in assembled.by_node("owner")[dofs // 3]])
+    for shape, omega in zip(shapes, omegas, strict=True):
+        for _, tune in context.at_frequency:
+            tune(omega)
+        if mass is None or context.at_frequency:
+            assembled.assemble(mass=1.0)
+            mass = assembled.matrix()[dofs][:, dofs]
+        energies = np.zeros(assembled.dofs.shape)
+        energies[assembled.dofs] = shape * (mass @ shape)
+        shares = np.bincount(owners, energies[assembled.dofs])
+        label = context.model._names[part := parts[shares.argmax()]]
+        if isinstance(site := context.parts(part), Site):
+            rigid = energies[[node for node in site[:2] if node >= 0]].ravel()
+            # Else a flexible body deforms.
+            if rigid.sum() > shares.max() / 2:
+                label += f" {MOTIONS[rigid.argmax()]}"
+        labels.append(label)
+    return labels
 
 
 def _by_component(context: BuildContext, shapes: np.ndarray) -> dict[str, Record]:

@@ -1,11 +1,12 @@
 """What there is to see in a state: the shapes that pictures, the viewer and exports share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from femrigid.results.floors import floor_height
 from femrigid.results.state import Record, Records, State
 from femrigid.spatial import rotation_matrix
 
@@ -121,24 +122,6 @@ def elevation(water: Record, x: Any, y: Any, time: Any) -> np.ndarray:
     waves = np.reshape(water.constants.get("waves", ()), (-1, 5))
     time = np.reshape(time, np.shape(time) + (1,) * np.ndim(x))
     return water.surface + wave_elevation(waves, water.constants.get("ramp", 0.0), x, y, time)
-
-
-def grid_height(grid: Sequence[np.ndarray] | None, x: Any, y: Any) -> Any:
-    """Interpolate the x, y and heights of a grid, which is constant beyond its edges; or 0."""
-    x, y = np.broadcast_arrays(x, y)
-    if grid is None:
-        return np.zeros(x.shape)[()]
-    from scipy.ndimage import map_coordinates
-
-    places = [np.interp(at.ravel(), k, range(len(k))) for at, k in ((x, grid[0]), (y, grid[1]))]
-    return map_coordinates(grid[2], places, order=1, mode="nearest").reshape(x.shape)[()]
-
-
-def floor_height(floor: Record, x: Any, y: Any) -> Any:
-    """The floor's z in m, at x and y in m, which broadcast."""
-    if "heights" in floor.constants:
-        return grid_height((floor.x, floor.y, floor.heights), x, y)
-    return floor.height + grid_height(None, x, y)
 
 
 def floor_surface(floor: Record, box: np.ndarray) -> Surface:

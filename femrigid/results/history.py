@@ -40,6 +40,11 @@ class History(Records):
         super().__init__(records, names, events)
         self.time, self.energy, self.stats = time, energy, stats
 
+    @property
+    def _time(self) -> Any:
+        """`time`, of which a stored run reads only what is asked for."""
+        return self.time
+
     def at(self, t: float) -> State:
         """The state at time `t` in s.
 

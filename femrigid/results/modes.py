@@ -1,15 +1,18 @@
 """Natural frequencies and their shapes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.errors import ModelError
+from femrigid.results import style
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.state import Record, Records, State
 from femrigid.spatial import exponential_map, rotation_matrix
+
+MOTIONS = "surge", "sway", "heave", "roll", "pitch", "yaw"
 
 
 class Modes(Records):
@@ -20,6 +23,8 @@ class Modes(Records):
     Attributes
     ----------
     frequencies : (modes,), Hz, ascending.
+    labels : for each mode, the name of the component with most of its kinetic energy. A body or a
+        point adds its chief motion in world axes, as in "buoy heave". `print(modes)` lists them.
     shapes : (modes, n), in the coordinates of `assemble`, scaled to a modal mass of 1.
     equilibrium : the `State` that they are about.
     """
@@ -31,9 +36,29 @@ class Modes(Records):
         equilibrium: State,
         records: Mapping[str, Record],
         names: Mapping[Any, str],
+        labels: Sequence[str],
     ) -> None:
         super().__init__(records, names)
         self.frequencies, self.shapes, self.equilibrium = frequencies, shapes, equilibrium
+        self.labels = list(labels)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Modes that 0.1 pickled have no labels.
+        super().__setstate__({"labels": [""] * len(state["frequencies"]), **state})
+
+    @property
+    def periods(self) -> np.ndarray:
+        """(modes,), s."""
+        return 1 / self.frequencies
+
+    def __str__(self) -> str:
+        columns = {
+            "mode": np.arange(len(self.frequencies)) + 1,
+            "period, s": self.periods,
+            "frequency, Hz": self.frequencies,
+            "": [style.printable(label) for label in self.labels],
+        }
+        return style.table(columns, digits=5)
 
     def __repr__(self) -> str:
         return f"<Modes at {np.array2string(self.frequencies, precision=4, threshold=12)} Hz>"
@@ -71,7 +96,8 @@ class Modes(Records):
                 axes.set(**{f"{axis}lim": limits, f"{axis}label": f"{axis} (m)"})
             axes.locator_params(nbins=4)
             axes.set_box_aspect((1, 1, 1), zoom=0.85)
-            axes.set_title(f"Mode {k + 1}: {self.frequencies[k]:.4g} Hz")
+            title = f"Mode {k + 1}: {self.frequencies[k]:.4g} Hz\n{style.shown(self.labels[k])}"
+            axes.set_title(title.strip(), parse_math=False)
         if path is not None:
             with replacing(path) as draft:
                 figure.savefig(draft, dpi=110, format=path.suffix[1:].lower())

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from femrigid._pickles import moved, public
-from femrigid.results import series
+from femrigid.results import series, window
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.history import History
+from femrigid.results.state import Energy
+from femrigid.results.statistics import Statistics, statistics
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,6 +26,28 @@ class Result(History):
     `events` lists each `Event`, such as a winch's stop, in the order that they happened.
     `complete` is false after a failure, and for a file whose run was stopped or still goes on.
     """
+
+    def window(self, start: float | None = None, end: float | None = None) -> "Result":
+        """The frames from `start` to `end` in s, both included. Those of a file stay there.
+
+        Its `peak_tension` covers every step between its first and last frames, and no other. Its
+        `events` are all up to its end, as a restart needs them; `stats` are the whole run's.
+        """
+        frames = series.chosen(self, start, end, 1, "window")
+        last = self._time[frames[-1]]
+        past = [event for event in self.events if event.time <= last + 1e-9 * abs(last)]
+        part = self._holding(frames, window.records_in(self, frames), self._names, past)
+        part.complete = self.complete
+        return part
+
+    def statistics(
+        self, component: Any, field: str = "tension", *, magnitude: bool = False
+    ) -> Statistics:
+        """The minimum, mean, maximum and standard deviation of a component's field.
+
+        `magnitude` first takes the size of each vector. An angle is followed past ±π.
+        """
+        return statistics(self, component, field, magnitude)
 
     def plot(self, path: PathLike | None = None, *, color: Any = None) -> "Figure":
         """Draw the shapes over time, the tension and the energy, and return the figure.
@@ -79,6 +103,23 @@ class Result(History):
         write_csv(self, path := as_path(path, "to_csv: path"), frames, components, fields)
         return path
 
+    def to_pandas(
+        self, *, components: Iterable[Any] | None = None, fields: Iterable[str] | None = None
+    ) -> Any:
+        """A `DataFrame` with the columns of `to_csv`, by `time`. It needs the extra `tables`."""
+        from femrigid.results.export.labelled import data_frame
+
+        return data_frame(self, components, fields)
+
+    def to_xarray(self, component: Any) -> Any:
+        """A `Dataset` of one component's fields, each with `units`. It needs the extra `tables`.
+
+        Its dimensions are `time`, `node`, `segment`, `xyz` and `wxyz`.
+        """
+        from femrigid.results.export.labelled import dataset
+
+        return dataset(self, component)
+
     def to_paraview(
         self,
         folder: PathLike,
@@ -131,6 +172,11 @@ class Result(History):
         from femrigid.results.stress_colours import colouring
 
         return colouring(self, color, what, default, frames)
+
+    def _holding(self, frames: range, *parts: Any) -> "Result":
+        """A result of these frames, given their records, names and events."""
+        time, *energy = (window.part_of(x, frames) for x in (self.time, *self.energy))
+        return Result(time, parts[0], Energy(*energy), self.stats, *parts[1:])
 
     def __repr__(self) -> str:
         return self._summary(len(self.time))

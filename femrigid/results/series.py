@@ -1,6 +1,8 @@
 """Histories to plot, read in blocks so that a stored run of any length will do."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +10,10 @@ import numpy as np
 from femrigid import _checks as checks
 from femrigid.errors import ModelError
 from femrigid.results.history import History
-from femrigid.results.state import State
+from femrigid.results.state import Record, State
 
 _BLOCK = 2**19  # numbers read at a time
+_OVERHEAD = 32
 _BINS = 2000  # more than a plot has pixels across
 
 
@@ -29,6 +32,38 @@ def blocks(frames: int, width: int) -> Iterator[slice]:
 def width(field: Any) -> int:
     """How many numbers a field has in each frame."""
     return int(np.prod(field.shape[1:]))
+
+
+def pieces(field: Any) -> Iterator[tuple[slice, np.ndarray]]:
+    """The frames of each block of a field, and their values."""
+    # The checksums of a stored frame take the room of some numbers more.
+    return ((some, field[some]) for some in blocks(len(field), _OVERHEAD + width(field)))
+
+
+def greatest_of(field: Any) -> np.ndarray:
+    """Over the frames."""
+    return reduce(np.maximum, (part.max(axis=0) for _, part in pieces(field)))
+
+
+def field_of(record: Record, field: Any, what: str) -> Any:
+    """A field that a user names, stored or derived."""
+    if not (isinstance(field, str) and field in (*record.fields, *record._derived())):
+        known = ", ".join([*record._exported(), *record._derived()])
+        remedy = f"Choose from: {known}." if known else f"A {record.kind} has none that changes."
+        raise checks.refuse(what, field, remedy)
+    return record._series(field)
+
+
+def require_finite(result: History, frames: slice, values: np.ndarray, what: str) -> None:
+    if not (finite := np.isfinite(values)).all():
+        time = result._time[frames.start + np.nonzero(~finite)[0][0]]
+        raise ModelError(f"{what} is not finite at t = {time:g} s. Take a window without that.")
+
+
+def endings(axes: str, shape: tuple[int, ...]) -> Iterator[str]:
+    """What tells apart the numbers in one frame of a field, such as "[3].x"."""
+    shape, ends = (shape[:-1], [f".{x}" for x in axes]) if axes else (shape, [""])
+    return ("".join(f"[{i}]" for i in index) + end for index in np.ndindex(shape) for end in ends)
 
 
 def _frames_at_once(result: History) -> int:
@@ -52,12 +87,14 @@ def states(result: History, frames: range) -> Iterator[State]:
 
 def chosen(result: Any, start: Any, end: Any, every: Any, caller: str) -> range:
     """Every so many of the frames between two times, of a run or of its stress."""
-    time, step = _times(result), checks.count(every, f"{caller}: every")
+    time, step = require_frames(result), checks.count(every, f"{caller}: every")
     first = time[0] if start is None else checks.number(start, f"{caller}: start")
     last = time[-1] if end is None else checks.number(end, f"{caller}: end")
     margin = 1e-9 * max(abs(time[0]), abs(time[-1]))
     frames = range(
-        time.searchsorted(first - margin), time.searchsorted(last + margin, "right"), step
+        0 if start is None else bisect_left(time, first - margin),
+        len(time) if end is None else bisect_right(time, last + margin),
+        step,
     )
     if not frames:
         raise ModelError(
@@ -94,7 +131,7 @@ def decimals(times: np.ndarray, spare: int) -> int:
 
 def snapshots(result: History, count: int) -> list[State]:
     """States at even times from the first frame to the last."""
-    if len(time := _times(result)) <= _frames_at_once(result):
+    if len(time := require_frames(result)) <= _frames_at_once(result):
         result = result._excerpt(slice(None))
     return [result.at(t) for t in np.linspace(time[0], time[-1], count if len(time) > 1 else 1)]
 
@@ -107,7 +144,8 @@ def prefixed(largest: float, unit: str) -> tuple[float, str]:
     return 1000.0**power, ("µ", "m", "", "k", "M", "G", "T")[power + 2] + unit
 
 
-def _times(result: History) -> np.ndarray:
-    if not len(result.time):
+def require_frames(result: Any) -> Any:
+    """Returns their times, which may be in a file."""
+    if not len(time := result._time if isinstance(result, History) else result.time):
         raise ModelError("The result has no frames, so there is nothing to show.")
-    return result.time
+    return time

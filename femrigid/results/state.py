@@ -9,6 +9,7 @@ import numpy as np
 from femrigid._checks import unknown_setting
 from femrigid._pickles import public
 from femrigid.errors import UnknownName
+from femrigid.results import derived
 from femrigid.results.fields import UNDECLARED, FieldInfo
 
 
@@ -47,6 +48,7 @@ class Record:
     fields: Mapping[str, Any]
     constants: Mapping[str, Any]
     _declared: Mapping[str, FieldInfo] = MappingProxyType({})
+    _floor: "Record | None" = None  # what a line may lie on
 
     def __init__(
         self,
@@ -67,10 +69,26 @@ class Record:
 
     def info(self, name: str) -> FieldInfo:
         """The unit, the axes and the interpolation of a field or a constant."""
+        if name in self._derived():
+            return derived.BY_KIND[self.kind][name].info
         return self._declared.get(name) or UNDECLARED.get(name, FieldInfo())
 
     def _with(self, fields: Mapping[str, Any]) -> "Record":
-        return Record(self.kind, fields, self.constants, self._declared)
+        record = Record(self.kind, fields, self.constants, self._declared)
+        if self._floor:
+            record._floor = self._floor
+        return record
+
+    def _derived(self) -> list[str]:
+        """The fields that are worked out when they are asked for."""
+        known = derived.BY_KIND.get(self.kind, {}).items()
+        return [name for name, x in known if x.source in self.fields and name not in self.fields]
+
+    def _series(self, name: str) -> Any:
+        """A field, of which a slice of frames reads or works out only those."""
+        if name in self.fields:
+            return self.fields[name]
+        return derived.BY_KIND[self.kind][name].of(self.fields, self._floor)
 
     def _exported(self) -> dict[str, Any]:
         return {name: x for name, x in self.fields.items() if not self.info(name).internal}
@@ -85,8 +103,8 @@ class Record:
             return values != 0 if name == "released" else values
         if name in self.constants:
             return self.constants[name]
-        if name == "curvature" and self.kind == "line":
-            return _curvature(np.asarray(self.fields["nodes"]))
+        if name in self._derived():
+            return np.asarray(self._series(name))[()]
         if name == "release_time" and "released_at" in self.fields:
             released, times = (np.ravel(self.fields[key]) for key in ("released", "released_at"))
             return float(times[-1]) if released.any() else np.nan
@@ -94,8 +112,7 @@ class Record:
 
     def __dir__(self) -> list[str]:
         names = [name for name in (*self.fields, *self.constants) if not self.info(name).internal]
-        derived = {"curvature": self.kind == "line", "release_time": "released_at" in self.fields}
-        return [*names, *(name for name, has in derived.items() if has and name not in names)]
+        return names + self._derived() + ["release_time"] * ("released_at" in self.fields)
 
     def __repr__(self) -> str:
         return f"<{self.kind}: {', '.join(dir(self))}>"
@@ -110,6 +127,7 @@ class Records:
         self, records: Mapping[str, Record], names: Mapping[Any, str], events: Iterable[Event] = ()
     ) -> None:
         self.records, self._names = records, names
+        self._show_floor()
         if events := tuple(events):
             self.events = events
 
@@ -130,6 +148,16 @@ class Records:
     def __getstate__(self) -> dict[str, Any]:
         # Components lose their identity on the way to another process; their names find them.
         return {**vars(self), "_names": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._show_floor()
+
+    def _show_floor(self) -> None:
+        """Let each line know what it may lie on."""
+        for floor in (x for x in self.records.values() if x.kind == "floor"):
+            for line in (x for x in self.records.values() if x.kind == "line"):
+                line._floor = floor
 
     def _name(self, key: Any) -> Any:
         if isinstance(key, str) or not hasattr(key, "_named"):
@@ -162,15 +190,3 @@ class State(Records):
 
     def __repr__(self) -> str:
         return f"<State of {len(self.records)} components at t = {self.time:g} s>"
-
-
-def _curvature(nodes: np.ndarray) -> np.ndarray:
-    """1/m: the turn between two segments over their mean length; zero at the ends."""
-    steps = np.diff(nodes, axis=-2)
-    lengths = np.linalg.norm(steps, axis=-1)
-    before, after = steps[..., :-1, :], steps[..., 1:, :]
-    turn = np.arctan2(np.linalg.norm(np.cross(before, after), axis=-1), np.sum(before * after, -1))
-    curvature = np.zeros(nodes.shape[:-1])
-    whole = lengths[..., :-1] * lengths[..., 1:] > 0
-    np.divide(2 * turn, lengths[..., :-1] + lengths[..., 1:], curvature[..., 1:-1], where=whole)
-    return curvature

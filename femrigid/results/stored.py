@@ -33,6 +33,8 @@ def load_result(path: PathLike) -> Result:
 class StoredResult(Result):
     """A result whose frames stay in their file: those that were there when it was loaded."""
 
+    _time: Any = None
+
     def __init__(self, path: Path, names: Mapping[Any, str]) -> None:
         self.source = Source(path)
         records, events = self.source.read(lambda file: (self._survey(file), _events(file)))
@@ -54,11 +56,18 @@ class StoredResult(Result):
     def __repr__(self) -> str:
         return self._summary(len(self._time))
 
+    def _holding(self, frames: range, *parts: Any) -> Result:
+        window = object.__new__(StoredResult)
+        window.source, window.stats = self.source, self.stats
+        window._time, *window._energy = (x.part(frames) for x in (self._time, *self._energy))
+        Records.__init__(window, *parts)
+        return window
+
     def _excerpt(self, frames: slice) -> History:
         some = range(len(self._time))[frames]
 
         def read(file: Any) -> History:
-            table = checksums.Table(file, some)
+            table = checksums.Table(file, self._time.in_file(some))
             records = {
                 name: r._with({k: x.take(file, some, table) for k, x in r.fields.items()})
                 for name, r in self.records.items()

@@ -1,6 +1,7 @@
 """The colours of all pictures, and how text gets into them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +23,25 @@ TIME = "#a5d5cf", "#4aa5b8", "#2a68a8", "#1d2461"
 _LONGEST_NAME = 40
 
 
+def table(columns: Mapping[str, Any], digits: int = 7) -> str:
+    """Columns of numbers or of text, under their headings."""
+    lined_up = []
+    for heading, values in columns.items():
+        cells = np.ravel(values).tolist()
+        is_text = all(isinstance(cell, str) for cell in cells)
+        cells = [heading, *(cells if is_text else (f"{cell + 0:.{digits}g}" for cell in cells))]
+        if width := max(map(len, cells)):
+            lined_up.append([(str.ljust if is_text else str.rjust)(x, width) for x in cells])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*lined_up, strict=True))
+
+
+def printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in name)
+
+
 def shown(name: str) -> str:
     """A component's name, fit for a legend."""
-    text = "".join(letter if letter.isprintable() else " " for letter in name)
+    text = printable(name)
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
 
 

@@ -33,7 +33,7 @@ from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
 from femrigid.errors import ModelError
 from femrigid.results.fields import HISTORY, LENGTH, FieldInfo
-from femrigid.results.geometry import grid_height
+from femrigid.results.floors import grid_height
 
 # By default, a line's own weight presses it in by this fraction of its size.
 _SINK = 1e-3

@@ -14,7 +14,7 @@ from femrigid.components.context import BuildContext
 from femrigid.components.floor.build import FloorBuild
 from femrigid.components.model import Model
 from femrigid.errors import ModelError
-from femrigid.results.geometry import grid_height
+from femrigid.results.floors import grid_height
 
 
 @public

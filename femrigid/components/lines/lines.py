@@ -52,6 +52,7 @@ class Line(Component):
     Its results, with frames first, are `nodes` and `velocities` (segments + 1, 3), `tension`
     (segments,), `curvature` at the nodes, `length`, and `start_force` and `end_force` (3,): the
     whole force of the line on that attachment. `peak_tension` (segments,) covers every step.
+    `laid_length` is the unstretched m on the floor, and `touchdown` (3,) where it last leaves that.
     On a `Winch` the arrays cover its capacity: the first `stowed` segments sit at the winch, and
     `rest_lengths` (segments,) has the unstretched length of each. A viscoelastic line has
     `creep_strain` (segments,), the slow part of its strain.
@@ -219,6 +220,8 @@ class Line(Component):
 
         diameters = division.each(lambda cable, _: cable.diameter) if sectioned else None
         constants = {"diameter": self.cable.diameter if diameters is None else diameters}
+        if sectioned:
+            constants["section_segments"] = np.array(division.counts)
         if parts.winch:
             constants["segment_length"] = parts.rest
         peaks = {"peak_tension": parts.segments}

@@ -5,4 +5,5 @@
 - charts: tension and energy over time
 - solids: a stressed solid in its own axes
 - plot, stress, animation
+- ranges: range graphs
 """

@@ -140,6 +140,8 @@ class StoredArray:
         self.shape, self.dtype = (frames, *dataset.shape[1:]), dataset.dtype
         self._whole: np.ndarray | None = None
         self._column = None if column is None else int(column)
+        self._start = 0  # its first frame, counted in the file
+        self._first: Any = None  # what takes the place of that frame
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -164,9 +166,21 @@ class StoredArray:
     def __repr__(self) -> str:
         return f"<stored array of shape {self.shape}>"
 
+    def part(self, frames: range, first: Any = None) -> "StoredArray":
+        """Some consecutive frames, still in the file. `first` replaces the first of them."""
+        vars(part := object.__new__(StoredArray)).update(vars(self))
+        part.shape, part._whole = (len(frames), *self.shape[1:]), None
+        part._start += frames.start
+        part._first = self._first if first is None and not frames.start else first
+        return part
+
+    def in_file(self, frames: range) -> range:
+        return range(self._start + frames.start, self._start + frames.stop, frames.step)
+
     def take(self, file: Any, frames: range, table: checksums.Table | None = None) -> np.ndarray:
         """Rising frames from the open file. `table` serves several arrays with these frames."""
         found, rank = np.empty((len(frames), *self.shape[1:]), self.dtype), len(self.shape) - 1
+        replaced, frames = 0 in frames and self._first is not None, self.in_file(frames)
         if found.size:
             # h5py's low-level calls are quicker.
             dataset = h5py.h5d.open(file.id, self._key.encode())
@@ -177,6 +191,8 @@ class StoredArray:
             dataset.read(h5py.h5s.create_simple(found.shape), place, found)
             if self._column is not None:
                 (table or checksums.Table(file, frames)).verify(self._key, self._column, found)
+        if replaced:
+            found[0] = self._first
         return found
 
     def _rows(self, frames: range, rest: list[Any]) -> np.ndarray:
