@@ -18,10 +18,11 @@ from femrigid.components.rods.rods import Rod
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT
 from femrigid.engine.statics import Escape, StaticSolver
-from femrigid.errors import SolverError
+from femrigid.errors import ModelError, SolverError
 from femrigid.results.state import State
 
 _MODES_CHECKED = 10  # for flutter
+_SAME_PLACE = 1e-3  # in each component's size
 
 
 def equilibrium(model: Model, *, friction: bool = True) -> State:
@@ -48,28 +49,50 @@ def equilibrium(model: Model, *, friction: bool = True) -> State:
     return state
 
 
-def at_equilibrium(model: Model, friction: bool, caller: str) -> tuple[BuildContext, float]:
-    """The model's context at equilibrium, and the residual."""
+def at_equilibrium(
+    model: Model, friction: bool, caller: str, known: State | None = None
+) -> tuple[BuildContext, float]:
+    """The model's context at equilibrium, and the residual. A `known` one is only checked."""
     checks.instance(Model, "a Model")(model, "model")
     checks.instance(bool | np.bool_, "True or False")(friction, f"{caller}: friction")
-    if not any(component._has_friction for component in model):
-        return _solve(model, "rest")
+    rough = any(component._has_friction for component in model)
+    if known is not None:
+        checks.instance(State, "a State, such as equilibrium(model)")(known, f"{caller}: state")
+        return _confirm(model, "rest with friction" if rough else "rest", known, caller)
+    if not rough:
+        return settled(model, "rest")
     if not friction:
         with suppress(SolverError):
-            return _solve(model, "rest")
-    return _solve(model, "rest with friction")
+            return settled(model, "rest")
+    return settled(model, "rest with friction")
 
 
-def _solve(model: Model, regime: Regime) -> tuple[BuildContext, float]:
+def _confirm(model: Model, regime: Regime, known: State, caller: str) -> tuple[BuildContext, float]:
+    """A state lacks the forces of constraints, so the solver must go on from it."""
+    context, residual = settled(model, regime, known)
+    assembled, ranges = context.assembled, context.builder.ranges
+    moves = abs(assembled.system.q - np.vstack([nodes.q for nodes in ranges])).max(axis=1)
+    moves *= assembled.dofs[:, 0] / assembled.sizes()
+    if moves.max() > _SAME_PLACE:
+        raise ModelError(
+            f"{caller}: state is no equilibrium of this model: {assembled.owner(moves.argmax())} "
+            "would move on from it. Give equilibrium(model), or leave it out."
+        )
+    return context, residual
+
+
+def settled(model: Model, regime: Regime, start: State | None = None) -> tuple[BuildContext, float]:
+    """As `at_equilibrium`. A `start` is taken to be near it."""
     continuation = Continuation()
-    context = prepare(model, regime=regime, extend=continuation.install)
+    context = prepare(model, start, regime, continuation.install)
     assembled = context.assembled
     if not assembled.coordinates.any():
         return context, 0.0
     with announcing(), np.errstate(all="ignore"):
         solver = StaticSolver(assembled, MixedRods(assembled) if context.all(Rod) else None)
         try:
-            found = _find_in_steps(solver, continuation) or _find(solver, continuation)
+            found = start is not None and solver.attempt(partial(solver.run, 30))
+            found = found or _find_in_steps(solver, continuation) or _find(solver, continuation)
             while found and (_slip_brakes(assembled, continuation) or _revise(context)):
                 found = _find(solver, continuation, approach=False)
         except Escape:

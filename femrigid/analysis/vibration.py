@@ -30,11 +30,7 @@ def lowest_modes(context: BuildContext, count: int) -> tuple[np.ndarray, np.ndar
     from scipy.sparse import diags_array
 
     assembled = context.assembled
-    if context.regime == "rest with friction":
-        # In a small vibration, what has slid into place sticks.
-        assembled.assemble(stiffness=1.0)
-        assembled.commit()
-    _slacken(context)
+    for_small_motions(context)
     # Below this, a square of a frequency is what the static solver left over.
     threshold = 1e-8 * min(StaticSolver(assembled).scale, fastest(assembled) or np.inf)
     # In units of each node's size, so that the rank of the constraints depends on no unit.
@@ -69,6 +65,15 @@ def lowest_modes(context: BuildContext, count: int) -> tuple[np.ndarray, np.ndar
     shapes = shapes * sizes[keep]
     largest = np.take_along_axis(shapes, abs(shapes).argmax(axis=1)[:, None], axis=1)
     return squares, shapes * np.sign(largest)
+
+
+def for_small_motions(context: BuildContext) -> None:
+    """Give a system at equilibrium the tangent that they meet."""
+    if context.regime == "rest with friction":
+        # What has slid into place sticks.
+        context.assembled.assemble(stiffness=1.0)
+        context.assembled.commit()
+    _slacken(context)
 
 
 def _slacken(context: BuildContext) -> None:

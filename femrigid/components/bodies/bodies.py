@@ -165,7 +165,8 @@ class RigidBody(Body):
     """A body with six degrees of freedom.
 
     Its results are `position` and `velocity` of its frame's origin, `orientation`,
-    `angular_velocity` and `center_of_mass`, all in world axes.
+    `angular_velocity` and `center_of_mass`, all in world axes, and its roll, pitch and yaw as
+    `angles`, in rad.
 
     Parameters
     ----------
@@ -324,7 +325,10 @@ class RigidBody(Body):
 
 @public
 class DrivenBody(Body):
-    """A ship or a platform that follows signals, whatever pulls on it. Results are a body's.
+    """A ship or a platform that follows signals, whatever pulls on it.
+
+    Its results are a body's, with `force` in N and `torque` in N·m: all that acts on it and on what
+    rides on it, in world axes, about its origin.
 
     Parameters
     ----------
@@ -379,6 +383,11 @@ class DrivenBody(Body):
     def _build(self, context: BuildContext) -> Site:
         site = driven_site(context, self)
         self._report(context, site, **first_inputs(context, self, "position", "angles"))
+        read = {
+            "force": lambda frames: frames.force[:, site.point, :3],
+            "torque": lambda frames: frames.force[:, site.rotation, :3],
+        }
+        context.add_fields(self, read, {"force": fields.FORCE, "torque": fields.TORQUE})
         return site
 
     def _pose(self, context: BuildContext) -> tuple[np.ndarray, np.ndarray]:
