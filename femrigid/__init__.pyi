@@ -1,4 +1,5 @@
 from . import fem as fem
+from . import report as report
 from . import spatial as spatial
 from . import symbolic as symbolic
 from .analysis.assembly import assemble as assemble
@@ -12,6 +13,7 @@ from .analysis.linear.plant import linearize as linearize
 from .analysis.modes import modes as modes
 from .analysis.simulation import Simulation as Simulation
 from .analysis.simulation import simulate as simulate
+from .analysis.stiffness import stiffness as stiffness
 from .analysis.stress import stress as stress
 from .analysis.sweep import sweep as sweep
 from .components.air.atmosphere import Atmosphere as Atmosphere

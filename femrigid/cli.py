@@ -52,7 +52,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="femrigid", description="Mesh bodies on tethers and chains.")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for add in (_add_demo, _add_inertia, _add_derive, _add_simulate, _add_view, _add_export):
+    runs = _add_simulate, _add_view, _add_report, _add_export
+    for add in (_add_demo, _add_inertia, _add_derive, *runs):
         add(commands)
     return parser
 
@@ -244,15 +245,36 @@ def _add_view(commands: Any) -> None:
 
 def _view(arguments: argparse.Namespace) -> None:
     """Make a page with a 3D view of a stored run."""
-    import webbrowser
-
     from femrigid.results.stored import load_result
 
     result = load_result(arguments.file)
     page = result.to_html(_output(arguments, ".html"), start=arguments.start, end=arguments.end)
+    _show(page, arguments)
+
+
+def _show(page: Path, arguments: argparse.Namespace) -> None:
+    import webbrowser
+
     _write(f"Wrote {page}\n")
     if arguments.output is None and sys.stdout.isatty():
         webbrowser.open(page.absolute().as_uri())
+
+
+def _add_report(commands: Any) -> None:
+    _add_stored_run(parser := _command(commands, "report", _report))
+    default = "default: RUN_report.html, which a terminal also opens in the browser"
+    parser.add_argument("--output", type=Path, metavar="PAGE.html", help=default)
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    """Make a page with the loads in a stored run's lines, and the motions of its bodies."""
+    from femrigid.report import to_html
+    from femrigid.results.stored import load_result
+
+    result, path = load_result(arguments.file), _output(arguments, "_report.html")
+    if (arguments.start, arguments.end) != (None, None):
+        result = result.window(arguments.start, arguments.end)
+    _show(to_html(result, path, title=arguments.file.name), arguments)
 
 
 def _add_export(commands: Any) -> None:

@@ -20,7 +20,7 @@ FEATURES = (
 # not named, like those of any other folder, must only be in no circle.
 ORDER = {
     (): "_pickles errors _checks _digests _text|_numba|spatial|symbolic|generated|mesh|fem"
-    "|engine|results|components|importers|analysis|demos cli _generate",
+    "|engine|results|report|components|importers|analysis|demos cli _generate",
     ("engine",): "linalg|system builder assembly assembled frames|integrators|statics",
     ("results",): "state history|storage plotting export|result stored",
     ("components",): "signals|capabilities report|context|base|model|" + FEATURES.replace(" ", "|"),
