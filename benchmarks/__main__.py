@@ -13,16 +13,19 @@ from benchmarks import (
     moorings,
     orbit_and_control,
     pile,
+    reports,
     rods,
     tethers,
 )
 from benchmarks.measure import show
 
 topics = [tethers, rods, flexible, moorings, control_loop, floaters, mesh_box, lowering, pile]
-topics += meshes, matrices
+topics += meshes, matrices, reports
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
+print()
+reports.show_memory()
 print()
 orbit_and_control.show_all()
 charts.draw()

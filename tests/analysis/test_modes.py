@@ -194,3 +194,25 @@ def test_the_plot_has_a_panel_for_each_mode_with_every_kind_of_part(tmp_path):
     assert f"{modes.frequencies[3]:.4g} Hz" in figure.axes[3].get_title()
     with pytest.raises(fr.ModelError, match=r"End it in \.png"):
         modes.plot(tmp_path / "modes.txt")
+
+
+def test_modes_are_labelled_by_what_holds_their_kinetic_energy():
+    model = fr.Model(gravity=(0, 0, 0))
+    body = fr.RigidBody(2, (3, 4, 5), orientation=(1, 0, 0, 1), name="a\nbuoy")
+    for axis, stiffness in zip(np.eye(3), (10, 20, 40), strict=True):
+        for side in -axis, axis:
+            model.add(fr.Spring(3 * side, body.point(side), stiffness, length=1))
+    model.add(fr.Tether(fr.Cable(1e6, 1), (9, 0, 0), (9, 0, 1.1), length=1, segments=2, name="l"))
+    found = fr.modes(model, 9)
+    motions = "surge", "sway", "heave", "roll", "pitch", "yaw"
+    assert sorted(found.labels) == sorted([*(f"a\nbuoy {x}" for x in motions), "l", "l", "l"])
+    shapes = abs(np.hstack([found[body].position, found[body].turn * np.sqrt((4, 3, 5)) / 2**0.5]))
+    assert found.labels[:6] == [f"a\nbuoy {motions[k]}" for k in shapes[:6].argmax(axis=1)]
+    assert (found.periods * found.frequencies == pytest.approx(1)) and "period, s" in str(found)
+    assert len(str(found).splitlines()) == 1 + 9 and str(found).endswith("  l")
+
+
+def test_a_flexible_body_that_deforms_has_no_rigid_motion_in_its_label():
+    model = fr.Model(gravity=(0, 0, 0))
+    model.add(fr.FlexibleBody(fr.Mesh.box((1, 0.1, 0.2)), 1e3, 1e8, 0.3, modes=3, name="bar"))
+    assert fr.modes(model, 2).labels == ["bar", "bar"]
