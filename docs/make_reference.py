@@ -10,10 +10,15 @@ import femrigid as fr
 from femrigid.analysis.assembly import Assembly
 from femrigid.fem.properties import MassProperties
 from femrigid.fem.vibration import MeshModes
+from femrigid.report.cycles import Cycles
+from femrigid.report.damage import Fatigue
+from femrigid.report.extremes import Gumbel
+from femrigid.report.spectra import Spectrum
 from femrigid.results.fields import FieldInfo
 from femrigid.results.history import Stats
 from femrigid.results.modes import Modes
 from femrigid.results.state import Energy, Event
+from femrigid.results.statistics import Statistics
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -21,11 +26,12 @@ _VALUES = {"WORLD": "The fixed world, as a body for joints.", "t": "The time in 
 # Users get these from an analysis, and never build them.
 _RETURNED = fr.Result, fr.State, Energy, Event, FieldInfo, Stats, Modes, Assembly, MassProperties
 _RETURNED += fr.LinearModel, fr.Sensitivity, fr.Fit, fr.Stress, MeshModes
+_RETURNED += Statistics, Spectrum, Cycles, Fatigue, Gumbel
 
 
 def text() -> str:
     parts = ["# Reference", "`make generate` writes this page from the docstrings."]
-    for module in fr, fr.fem, fr.spatial, fr.symbolic:
+    for module in fr, fr.fem, fr.report, fr.spatial, fr.symbolic:
         parts.append(f"## {module.__name__}")
         for name in sorted(module.__all__, key=str.lower):
             item = getattr(module, name)
