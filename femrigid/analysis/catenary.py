@@ -112,7 +112,7 @@ class Touchdowns:
         lies = clearance <= 1e-9 * parts.rest
         tensions = np.concatenate([x.batch.outputs[x.rows, 0] for x in parts.segments]).clip(0)
         # Of a row of nodes on the floor, only the ends matter.
-        inside = sliding_window_view(np.pad(lies, 1), 4).all(axis=1)
+        inside: Any = sliding_window_view(np.pad(lies, 1), 4).all(axis=1)
         for section in context.of(line, Segments):
             first, lengths = section.nodes[0] - parts.nodes[0], system.signals[section.rests, 0]
             depth = max(0.0, -clearance[first : first + len(section.nodes)].min())
