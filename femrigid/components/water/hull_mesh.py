@@ -49,11 +49,11 @@ def outer_surface(
 def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: float) -> Pressed:
     """The surface, with triangles that are small beside the waves."""
     radius, parents = np.linalg.norm(vertices, axis=1).max(), np.arange(len(triangles))
-    grid = Grid(sea=sea, gravity=gravity)
+    grid, quartered = Grid(sea=sea, gravity=gravity), np.zeros((0, 4), int)
     if len(sea.waves):
         area = areas_of(vertices[triangles]).sum()
         longest = max(_length(sea, *_EDGE), math.sqrt(area / _MOST_SQUARES))
-        vertices, triangles, parents = _refined(vertices, triangles, longest)
+        vertices, triangles, parents, quartered = _refined(vertices, triangles, longest)
         grid.spacing = min(_length(sea, *_SPACING), sea.depth)
         grid.columns = min(_MOST_KNOTS, 2 ** math.ceil(math.log2(2 * radius / grid.spacing + 3)))
         grid.lines = grid.columns if sea.short_crested else 1
@@ -69,6 +69,7 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
     batch = HullBatch(
         vertices=lanes(vertices),
         triangles=triangles,
+        quartered=quartered,
         normals=aligned(len(triangles), 4),
         whole=aligned(1, 4),
         radius=radius,
@@ -117,13 +118,34 @@ def without_cavities(vertices: np.ndarray, triangles: np.ndarray) -> tuple[np.nd
     return compacted(vertices, triangles[outer[shells]])
 
 
-def _refined(
-    vertices: np.ndarray, triangles: np.ndarray, longest: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _refined(vertices: np.ndarray, triangles: np.ndarray, longest: float) -> tuple[np.ndarray, ...]:
+    """Vertices, and triangles with no edge over `longest`; their parents; `HullBatch.quartered`."""
+    corners, parents = _halved(vertices[triangles], 2 * longest)
+    long = _edges(corners).max(axis=1) > longest
+    if not long.any() and len(corners) == len(triangles):
+        return vertices, triangles, parents, np.zeros((0, 4), int)
+    outer = corners[long]
+    middles, count = (outer + np.roll(outer, -1, axis=1)) / 2, len(outer)
+    tips = [np.stack([outer[:, k], middles[:, k], middles[:, k - 1]], 1) for k in range(3)]
+    corners = np.concatenate([middles, *tips, corners[~long]])
+    # In order of height, wet and dry come in long runs, whose branches a processor foresees.
+    flipped, numbers = np.unique(corners[..., ::-1].reshape(-1, 3), axis=0, return_inverse=True)
+    triangles, parents = (
+        numbers.reshape(-1, 3),
+        np.append(np.tile(parents[long], 4), parents[~long]),
+    )
+    order = np.argsort(triangles.sum(axis=1), kind="stable")
+    quartered = np.vstack(
+        [np.argsort(order)[:count], triangles[count : 4 * count, 0].reshape(3, -1)]
+    )
+    return flipped[:, ::-1], triangles[order], parents[order], quartered.T[order[order < count]]
+
+
+def _halved(corners: np.ndarray, longest: float) -> tuple[np.ndarray, np.ndarray]:
     """Halve edges until none is longer than `longest`. Also gives each triangle's parent."""
-    corners, parents, done = vertices[triangles], np.arange(len(triangles)), []
+    parents, done = np.arange(len(corners)), []
     while len(corners):
-        lengths = np.linalg.norm(np.roll(corners, -1, axis=1) - corners, axis=2)
+        lengths = _edges(corners)
         long = lengths.max(axis=1) > longest
         done.append((corners[~long], parents[~long]))
         order = (lengths[long].argmax(axis=1)[:, None] + np.arange(3)) % 3
@@ -131,11 +153,8 @@ def _refined(
         middle, parents = (a + b) / 2, np.tile(parents[long], 2)
         corners = np.concatenate([np.stack([a, middle, c], 1), np.stack([middle, b, c], 1)])
     corners, parents = map(np.concatenate, zip(*done, strict=True))
-    if len(done) == 1:
-        return vertices, triangles, parents
-    # In order of height, wet and dry come in long runs, whose branches a processor foresees.
-    order = np.argsort(corners[..., 2].sum(axis=1), kind="stable")
-    flipped, numbers = np.unique(
-        corners[order, :, ::-1].reshape(-1, 3), axis=0, return_inverse=True
-    )
-    return flipped[:, ::-1], numbers.reshape(-1, 3), parents[order]
+    return corners, parents
+
+
+def _edges(corners: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(np.roll(corners, -1, axis=1) - corners, axis=2)

@@ -1,7 +1,7 @@
 """The water's pressure on the wet part of a closed mesh: buoyancy, righting moment, wave force.
 
 The pressure is linear on each triangle, which is cut where it reaches zero. So in still water the
-integrals are exact. Sums are in body axes, about the centre of mass.
+integrals are exact. In waves, large triangles are divided. Sums are in body axes, about the centre of mass.
 """
 
 import math
@@ -22,6 +22,7 @@ class HullBatch(Immersed):
 
     vertices: Vecs
     triangles: IntRows
+    quartered: IntRows  # a triangle that was cut into four: the middle one, then its own corners
     normals: Vecs  # outward, and as long as each triangle's area; zero where no water presses
     whole: Vecs  # (1,): the centroid, then the volume
     radius: float  # of the farthest vertex
@@ -93,6 +94,24 @@ def _cut_triangles(hull: HullBatch, origin: Vec, to_sea: Mat, time: float) -> No
 
 
 @inline
+def _add_curvature(hull: HullBatch) -> None:
+    """Over a quartered triangle that is all wet, take the pressure as quadratic."""
+    heads, vertices = hull.heads, hull.vertices
+    for i in range(len(hull.quartered)):
+        row, lowest = hull.quartered[i], math.inf
+        middles = hull.triangles[row[0]]
+        for k in range(3):
+            lowest = min(lowest, min(heads[row[1 + k]][0], heads[middles[k]][0]))
+        if lowest > 0.0:
+            # The whole integral then goes to the middles of the edges.
+            normal = hull.normals[row[0]]
+            moment = (vertices[middles[0]] + vertices[middles[1]] + vertices[middles[2]]) * (1 / 9)
+            for k in range(3):
+                _weigh(hull, middles[k], normal, 1 / 3, moment)
+                _weigh(hull, row[1 + k], normal, -1 / 3, -moment)
+
+
+@inline
 def _find_load(hull: HullBatch, axes: Mat, weight: float) -> None:
     push = twist = zero()
     for j in range(len(hull.vertices)):
@@ -149,6 +168,7 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
             wet = 1.0 * (hull.heads[j][0] > 0.0)
             hull.weights[j, 0], hull.weights[j, 1] = wet * hull.sunk[j, 0], wet * hull.sunk[j, 1]
         _cut_triangles(hull, origin, to_sea, system.time)
+        _add_curvature(hull)
         _find_load(hull, axes, weight)
         if hull.derived:
             _find_derivatives(hull, axes, to_sea, weight)

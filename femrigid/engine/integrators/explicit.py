@@ -101,7 +101,7 @@ def _advance(system: System, macro: MacroSteps) -> int:
 
 
 @part
-def _approach(system: System, macro: MacroSteps, longest: float, single: bool) -> int:
+def _approach(system: System, macro: MacroSteps, longest: float, single: int) -> int:
     control, start, gap = macro.control, system.time, system.stop - system.time
     if longest < 4e-15 * max(abs(start), abs(system.stop)):
         return STALLED

@@ -7,9 +7,10 @@ import pytest
 import sympy as sp
 from numpy.testing import assert_allclose
 from pytest import approx
-from scipy.integrate import solve_ivp
+from scipy.integrate import solve_ivp, trapezoid
 
 import femrigid as fr
+from benchmarks import mesh_box
 from femrigid.components.base import Component
 from femrigid.results import geometry
 from tests.components.water.test_sea import neutral, table_of
@@ -74,6 +75,34 @@ def test_a_held_barge_feels_the_sum_of_crossing_waves(within):
     sides = -1j * -np.expm1(-4 * k) / k
     exact = (head @ np.column_stack([kx * sides, ky * sides, np.exp(-4 * k)])).real
     within((abs(result[weld].force + exact).max(axis=0) / abs(exact).max(axis=0)).max(), 0.01)
+
+
+def test_a_free_barge_heaves_as_linear_theory_says(within):
+    within(mesh_box.heave_error(mesh_box.run(0.01)), 0.005)
+
+
+def test_a_short_wave_is_resolved_beside_a_higher_swell(within):
+    weld = fr.Weld(fr.WORLD, fr.RigidBody.from_mesh(fr.Mesh.box((9, 3, 2)), RHO / 2))
+    waves = [fr.RegularWave(0.002, 16), fr.RegularWave(0.001, 2)]
+    result = fr.simulate(in_water(weld, waves=waves), 16, save_every=0.25)
+    k, found = np.pi**2 / G, abs(np.fft.rfft(result[weld].force[:-1], axis=0)[8]) / 32
+    size = RHO * G * 0.0005 * 27 * abs(np.sinc(4.5 * k / np.pi))
+    within(abs(found[::2] / (size * np.array([-np.expm1(-k), np.exp(-k)])) - 1).max(), 0.01)
+
+
+@pytest.mark.parametrize("depth", [3, 40])
+def test_a_taut_line_feels_the_sum_of_a_spread_sea(depth, method, within):
+    cable = fr.Cable(1e8, RHO * np.pi / 400, axial_damping=1e5, diameter=0.1, normal_drag=0)
+    line = fr.Tether(cable, (0, -2, -depth), (0, 2, -depth), length=3.9, segments=9)
+    model = in_water(line, depth=60, waves=fr.Jonswap(3, 8, spreading=2, count=50, ramp=2))
+    result = fr.simulate(model, 6, save_every=0.5, method=method)
+    exact = []
+    for time in result.time[5:]:
+        flows = (airy(result[model.water].waves, 60, x, time) for x in result[line].nodes[0])
+        gains = [rate + gradient @ u for u, rate, gradient in flows]
+        exact.append(2 * cable.mass_per_length * trapezoid(gains, dx=3.9 / 9, axis=0)[::2])
+    found = (result[line].start_force + result[line].end_force)[5:, ::2]
+    within(abs(found - exact).max() / abs(np.array(exact)).max(), 0.005)
 
 
 @pytest.mark.parametrize(("power", "count", "seed"), [(0, 160, 1), (2, 60, 2), (30, 500, 3)])
