@@ -1,7 +1,8 @@
 """The water's pressure on the wet part of a closed mesh: buoyancy, righting moment, wave force.
 
 The pressure is linear on each triangle, which is cut where it reaches zero. So in still water the
-integrals are exact. In waves, large triangles are divided. Sums are in body axes, about the centre of mass.
+integrals are exact. In waves, large triangles are divided. Sums are in body axes, about the
+centre of mass.
 """
 
 import math

@@ -16,7 +16,7 @@ from femrigid.engine.integrators.step_control import StepControl
 from femrigid.engine.integrators.stepper import Stepper
 
 # These serve one call from Python, which sets them again.
-_PASSING = {"targets", "due", "end", "budget"}
+_PASSING = {"targets", "due", "end", "budget", "held_kernel"}
 _PASSING |= {"frame", "frame_nodes", "frame_values", "frame_peaks"}
 
 

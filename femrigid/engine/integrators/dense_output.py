@@ -9,10 +9,11 @@ import math
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.simd import Vec, norm, vec, vec4
-from femrigid._numba.structs import Vecs
+from femrigid._numba.structs import Vecs, call
 from femrigid.engine.assembly import assemble, run, update_dependents
 from femrigid.engine.integrators.step_control import (
     AGAIN,
+    HELD,
     SWITCH,
     StepControl,
     arrive,
@@ -41,6 +42,12 @@ def hold(system: System, control: StepControl, start: float, at_stop: bool, a_st
     for i in range(len(control.outputs)):
         control.held_outputs[i] = control.outputs[i]
     return True
+
+
+@inline
+def pass_frames(system: System, control: StepControl) -> int:
+    """Store the frames of the held step. A run that holds none need not compile the kernel."""
+    return call(control.held_kernel, system, control) if control.held_kernel else HELD
 
 
 @inline

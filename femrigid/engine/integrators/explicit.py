@@ -17,7 +17,7 @@ from femrigid._numba.simd import dot, put, zero
 from femrigid._numba.structs import Compiled, IntRows, Ints, Struct
 from femrigid._numba.threads import halves
 from femrigid.engine.assembly import assemble, measure, run, update_dependents
-from femrigid.engine.integrators.dense_output import accept_held, hold, interpolate
+from femrigid.engine.integrators.dense_output import accept_held, hold, interpolate, pass_frames
 from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.explicit_step import MacroSteps, correct, drift, load_all
 from femrigid.engine.integrators.step_control import (
@@ -74,7 +74,7 @@ def _advance(system: System, macro: MacroSteps) -> int:
     control = macro.control
     while True:
         if control.held:
-            status = _store_passed(system, control)
+            status = pass_frames(system, control)
             if status != AGAIN:
                 return status
         if control.uninitialized:
@@ -136,8 +136,8 @@ def _approach(system: System, macro: MacroSteps, longest: float, single: int) ->
     return SWITCH if switch and not control.held else AGAIN
 
 
-@part
-def _store_passed(system: System, control: StepControl) -> int:
+@Compiled
+def store_passed(system: System, control: StepControl) -> int:
     """Store the frames within the held step, and then accept it."""
     system.linearize = False
     system.damping_weight = 0.5 * (control.held_end - control.held_start)

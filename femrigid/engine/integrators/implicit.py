@@ -9,7 +9,14 @@ from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, measure, run, update_dependents
-from femrigid.engine.integrators.dense_output import RATE, SHIFT, accept_held, hold, interpolate
+from femrigid.engine.integrators.dense_output import (
+    RATE,
+    SHIFT,
+    accept_held,
+    hold,
+    interpolate,
+    pass_frames,
+)
 from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.newton import NEGLIGIBLE, Stages, initialize, solve_stage
 from femrigid.engine.integrators.step_control import (
@@ -71,7 +78,7 @@ def advance(system: System, stages: Stages) -> int:
     """Step through `targets`, storing a frame at each, until done or out of budget."""
     while True:
         if stages.held:
-            status = _store_passed(system, stages)
+            status = pass_frames(system, stages)
             if status != AGAIN:
                 return status
         if stages.uninitialized:
@@ -135,8 +142,8 @@ def _approach(system: System, stages: Stages) -> int:
     return arrive(system, stages, count == 1.0)
 
 
-@part
-def _store_passed(system: System, stages: Stages) -> int:
+@Compiled
+def store_passed(system: System, stages: Stages) -> int:
     """Store the frames within the held step, and then accept it.
 
     The cubic alone would strain stiff elements and open constraints. So each frame is solved as one

@@ -13,7 +13,7 @@ from femrigid.engine.rigid import turned
 from femrigid.engine.system import AFTER, BEFORE, FAILED, OK, System
 
 # Why a stepper returned, besides FAILED and REBUILD.
-ARRIVED, PAUSED, STALLED, SWITCH, EVENT = 1, 3, 4, 5, 8
+ARRIVED, PAUSED, STALLED, SWITCH, EVENT, HELD = 1, 3, 4, 5, 8, 9
 # What its loop does next.
 AGAIN, STEP = 6, 7
 # As `uninitialized`: only a speed has jumped, so all is as stiff as it was.
@@ -101,6 +101,7 @@ class StepControl(Struct):
     frame_interval: float  # if steps may pass frames; else infinite. 0 until that is decided
     end: float  # no step passes this time
     held: int  # whether a step is
+    held_kernel: int  # the address of the present method's `store_passed`, once it is needed
     held_start: float
     held_end: float
     held_resume: float  # the time to go on from after it

@@ -19,7 +19,7 @@ from femrigid.engine.integrators.events import Locator
 from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
 from femrigid.engine.integrators.newton import Stages
 from femrigid.engine.integrators.short_calls import FIRST_STEP
-from femrigid.engine.integrators.step_control import ARRIVED, EVENT, PAUSED, SWITCH
+from femrigid.engine.integrators.step_control import ARRIVED, EVENT, HELD, PAUSED, SWITCH
 from femrigid.engine.system import REBUILD
 from femrigid.errors import ModelError, SolverError
 
@@ -159,9 +159,14 @@ class Stepper:
         control.budget = self.budget
         if status in (ARRIVED, PAUSED):
             status = self._advance()
-        while status in (REBUILD, SWITCH, EVENT):
-            if status == SWITCH:
+        while status in (REBUILD, SWITCH, EVENT, HELD):
+            if status == HELD:
+                method = explicit if control.explicit else implicit
+                with announcing():
+                    control.held_kernel = method.store_passed.address
+            elif status == SWITCH:
                 switching.switch(control)
+                control.held_kernel = 0
             elif status == EVENT and self._is_endless():
                 return EVENT
             else:
@@ -169,7 +174,8 @@ class Stepper:
                     self.assembled.handle_events()
                 self.assembled.rebuild()
                 self._rebuilt()
-            if time.perf_counter() - began > _SLICE:
+            # A held step may pause only at one of its frames.
+            if status != HELD and time.perf_counter() - began > _SLICE:
                 return PAUSED
             status = self._advance()
         if status == PAUSED:

@@ -1,5 +1,7 @@
 """Frames that lie within a step."""
 
+import re
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -7,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
 import femrigid as fr
+from benchmarks import wet_models
 from femrigid.spatial import rotation_matrix
 
 
@@ -118,6 +121,15 @@ def test_a_run_that_ends_within_a_step_goes_on_bit_for_bit(make, method, tmp_pat
         assert other.stats == whole.stats
         assert_array_equal(other["body"].velocity, whole["body"].velocity)
         assert_array_equal(other["line"].peak_tension, whole["line"].peak_tension)
+
+
+def test_frames_are_passed_before_and_after_a_change_of_method(within):
+    model = wet_models.surging_mooring(20)
+    coarse, fine = (fr.simulate(model, 40, save_every=x) for x in (0.5, 2**-9))
+    assert 0.5 < int(re.search(r"(\d+)%", fine.stats.reason)[1]) / 100 < 1
+    assert fine.stats.steps < 1.2 * coarse.stats.steps
+    forces = wet_models.top_force(fine)[::256], wet_models.top_force(coarse)
+    within(wet_models.peak_and_rms_error(*forces), 0.01)
 
 
 def test_an_input_that_changes_within_a_step_counts_from_its_frame(method, tmp_path):
