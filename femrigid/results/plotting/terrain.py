@@ -49,7 +49,7 @@ def relief(axes: Axes, camera: Camera, floor: Record, box: np.ndarray) -> None:
     contours = contour_generator(*points.T.reshape(3, side, side), line_type="Separate")
     levels = np.linspace(corners[..., 2].min(), corners[..., 2].max(), _CONTOURS + 2)[1:-1]
     lines = [
-        camera.project(np.insert(line, 2, level, axis=1))
+        camera.project(np.insert(np.asarray(line), 2, level, axis=1))
         for level in levels
         for line in contours.lines(level)
     ]
