@@ -124,6 +124,29 @@ def test_deep_water_presses_alike_from_all_sides(kind):
     assert_allclose(found.tensor, np.outer(-10250 * depths, [1, 1, 1, 0, 0, 0]), atol=1)
 
 
+def test_deep_water_presses_on_curved_faces_too():
+    cube = fr.Mesh.box(1, divisions=2).quadratic()
+    bulging = cube.points * (1 - 0.3 * (cube.points**2).sum(axis=1, keepdims=True))
+    body = rigid(fr.Mesh(bulging, cube.tets), 1025, position=(0, 0, -1e4))
+    found = stress(fr.Simulation(model_of(body, fr.Water(density=1025))).state, body)
+    assert_allclose(found.tensor[:, :3], -1.025e8, 2e-3)
+
+
+@pytest.mark.parametrize("dry", [(1, 1, 1), (1, 1, 2)], ids=["cavity", "hold"])
+def test_water_does_not_press_where_it_cannot_get(dry):
+    """So the walls alone bear what presses on the two sides."""
+    cube = fr.Mesh.box(3, divisions=3)
+    cells = np.floor(cube.points[cube.tets].mean(axis=1) + 1.5)
+    depth = 100 if dry[2] == 1 else 1.4  # the hold's rim is just above the water
+    hollow = fr.Mesh(cube.points, cube.tets[(cells != dry).any(axis=1)])
+    body = rigid(hollow, 1000, position=(0, 0, -depth))
+    found = stress(fr.Simulation(model_of(body, fr.Water(density=1000))).state, body)
+    # The integral of the stress over the solid is that of the tractions times their place.
+    weights = fr.fem.mass_matrix(found.mesh, 1).sum(axis=0)[::3]
+    side = 9e4 * depth if dry[2] == 1 else 3e4 * (depth + 1.5) ** 2 / 2
+    assert weights @ found.tensor[:, 0] == approx(-3 * side, rel=0.02)
+
+
 def test_a_floating_bar_sags_under_a_load_in_its_middle():
     """Buoyancy bears the load evenly, so the moment is P L / 8."""
     body = rigid(fr.Mesh.box((2, 0.5, 0.1), divisions=(12, 2, 2)), 200)

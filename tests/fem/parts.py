@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import Delaunay
 
 import femrigid as fr
+from tests.extension import model_of
 
 DENSITY, MODULUS, RATIO = STEEL = 7850, 2.1e11, 0.3
 LENGTH, WIDTH, DEPTH = 2, 0.1, 0.06
@@ -14,6 +15,13 @@ WEIGHTLESS = {"gravity": (0, 0, 0)}
 
 def bar(divisions=(20, 2, 2)):
     return fr.Mesh.box((LENGTH, WIDTH, DEPTH), divisions=divisions)
+
+
+def plucked(modulus=MODULUS):
+    """A model of a flexible cantilever under its weight, with a sudden force across its tip."""
+    body = fr.FlexibleBody(bar((6, 1, 1)), DENSITY, modulus, RATIO, modes=3, name="beam")
+    root = fr.Weld(fr.WORLD, body.interface("-x"))
+    return model_of(root, fr.Force(body.interface("+x", name="tip").point(), (0, 300, 0)))
 
 
 def in_halves(mesh):

@@ -11,15 +11,9 @@ from pytest import approx
 import femrigid as fr
 from femrigid.components.flexible import flexible
 from tests.extension import model_of
-from tests.fem.parts import MASS, MODULUS, STEEL, WEIGHTLESS, bar
+from tests.fem.parts import MASS, MODULUS, STEEL, WEIGHTLESS, bar, plucked
 
 COARSE = bar((6, 1, 1))
-
-
-def plucked(modulus=MODULUS):
-    body = fr.FlexibleBody(COARSE, 7850, modulus, 0.3, modes=3, name="beam")
-    root = fr.Weld(fr.WORLD, body.interface("-x"))
-    return model_of(root, fr.Force(body.interface("+x", name="tip").point(), (0, 300, 0)))
 
 
 def sag(modulus):

@@ -10,7 +10,7 @@ from pytest import approx
 
 import femrigid as fr
 from tests.extension import model_of
-from tests.fem.parts import AREA, DENSITY, MODULUS, WEIGHTLESS, bar
+from tests.fem.parts import AREA, DENSITY, MODULUS, WEIGHTLESS, bar, plucked
 from tests.results.bent import MOST, SAG, bent_run
 
 
@@ -56,6 +56,14 @@ def test_the_stress_of_a_run_is_written_for_the_chosen_frames(tmp_path):
         {0.5: 0.5e6, 0.75: 0.75e6, 1: 1e6}
     )
     assert meshio.read(pieces(collection, "peak")[1]).point_data["time"] == [1]
+
+
+def test_a_stored_run_exports_its_stress_without_its_model(tmp_path):
+    fr.simulate(plucked(), 0.02, save_every=0.01, output=tmp_path / "run.h5")
+    expected = fr.stress(fr.simulate(model := plucked(), 0.02, save_every=0.01), model["beam"])
+    collection = fr.load_result(tmp_path / "run.h5").to_paraview(tmp_path)
+    found = meshio.read(pieces(collection, "beam")[0.02]).point_data["von_mises"]
+    assert_allclose(found, expected.von_mises[-1], 1e-6, 1)
 
 
 def test_a_run_s_flexible_body_is_deformed_and_in_world_axes(tmp_path):
