@@ -3,10 +3,12 @@
 from benchmarks import (
     budgets,
     charts,
+    control_loop,
     flexible,
     floaters,
     lowering,
     matrices,
+    mesh_box,
     meshes,
     moorings,
     orbit_and_control,
@@ -16,7 +18,8 @@ from benchmarks import (
 )
 from benchmarks.measure import show
 
-topics = tethers, rods, flexible, moorings, floaters, lowering, pile, meshes, matrices
+topics = [tethers, rods, flexible, moorings, control_loop, floaters, mesh_box, lowering, pile]
+topics += meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
