@@ -1,4 +1,4 @@
-"""Sparse solvers on the stiffness matrix of a cube: python -m benchmarks.factoring [divisions].
+"""Sparse solvers on the stiffness matrix of a cube: python -m benchmarks.factoring [nx ny nz].
 
 Each runs in a process of its own, and those that are not installed are skipped.
 """
@@ -50,11 +50,11 @@ def qdldl(matrix):
 SOLVERS = {solver.__name__: solver for solver in (rslab, scipy, cvxopt, cholespy, qdldl)}
 
 
-def compare(divisions: int) -> None:
+def compare(divisions: list[int]) -> None:
     import femrigid as fr
 
-    mesh = fr.Mesh.box(1, divisions=divisions).quadratic()
-    free = np.flatnonzero(np.repeat(mesh.points[:, 0] > -0.5, 3))
+    mesh = fr.Mesh.box(0.1 * np.array(divisions), divisions=divisions).quadratic()
+    free = np.flatnonzero(np.repeat(mesh.points[:, 0] > mesh.bounds[0, 0], 3))
     matrix = fr.fem.stiffness_matrix(mesh, 2.1e11, 0.3)[free][:, free].tocsc()
     print(f"| {len(mesh.tets):,} tets | s | GB |\n|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -76,4 +76,4 @@ if __name__ == "__main__":
     if len(sys.argv) == 3:
         _time(*sys.argv[1:])
     else:
-        compare(int(sys.argv[1]) if sys.argv[1:] else 12)
+        compare([int(count) for count in sys.argv[1:]] or [12, 12, 12])
