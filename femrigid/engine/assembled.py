@@ -81,6 +81,7 @@ class AssembledSystem:
         self.system.impulses = np.zeros(len(self.kinds))
         self.stored, self.outputs = fill_batches(builder, self.system)
         self.events: list[tuple[float, str, str]] = []  # the time, the owner and the name of each
+        self._given: list[tuple[float, Mapping[int, Any]]] = []  # recent impulses, with their times
         self._request = _Request()
         self.build_pattern()
 
@@ -158,6 +159,7 @@ class AssembledSystem:
         The constraints of the multipliers to `enforce` may be broken before, and then hold.
         """
         system = self.system
+        self._given = [*self._given_now(), (system.time, impulses)]
         self.build_pattern()
         residual = self.assemble(mass=1.0, level=VELOCITY)
         given = np.zeros_like(residual)
@@ -176,6 +178,16 @@ class AssembledSystem:
             system.v[self.coordinates] += change[self.coordinates]
             np.maximum(system.impulses, np.linalg.norm(change, axis=1), out=system.impulses)
             self.place()
+
+    def repeat_impulses(self) -> None:
+        """Apply those of this instant again, for a handler that has set the velocities back."""
+        given, self._given = self._given_now(), []
+        for _, impulses in given:
+            self.apply_impulses(impulses)
+
+    def _given_now(self) -> list[tuple[float, Mapping[int, Any]]]:
+        now = self.system.time
+        return [item for item in self._given if abs(now - item[0]) <= 1e-9 * (1 + abs(now))]
 
     def place(self) -> None:
         """Bring signals, prescribed and dependent nodes up to date with the time and the free

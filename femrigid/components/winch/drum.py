@@ -76,6 +76,7 @@ class Drum(Batch):
     work: float
     first_power: float
     velocities: Vecs  # of all nodes, for a chain that may slip or is anchored
+    impulses: Floats  # `System.impulses` at the same instant
     has_velocities: int
     # The root's length over its cable's returns to 1 from this offset and rate.
     offset: float

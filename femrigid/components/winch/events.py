@@ -49,7 +49,7 @@ class WinchEvents(Drum):
         """Stow what is not paid out, and choose the mode that the run starts in."""
         system = assembled.system
         if self.rigid and (self.limit_row >= 0 or self._is_anchored(assembled)):
-            self.velocities = np.zeros_like(system.v)
+            self.velocities, self.impulses = np.zeros_like(system.v), np.zeros(len(system.v))
         self._set_mode(assembled, self.mode)
         self._move_root(assembled, self.index)
         assembled.build_pattern()
@@ -130,7 +130,8 @@ class WinchEvents(Drum):
             velocities, projected = assembled.system.v, assembled.system.v.copy()
             velocities[assembled.coordinates] = self.velocities[assembled.coordinates]
             if self._give_way(assembled):
-                assembled.system.impulses[:] = 0.0
+                assembled.system.impulses[:] = self.impulses
+                assembled.repeat_impulses()
             else:
                 velocities[:] = projected
 
@@ -162,9 +163,14 @@ class WinchEvents(Drum):
 
     def _loosen(self, assembled: AssembledSystem) -> None:
         self.slack = LOOSE
-        assembled.system.impulses[:] = 0.0  # the drum gives way, and the chain bears none
+        self._forget_impulses(assembled)  # the drum gives way, and the chain bears none
         self._set_mode(assembled, self.mode)
         self._buckle(assembled)
+
+    def _forget_impulses(self, assembled: AssembledSystem) -> None:
+        """Those on its own chain. Other rigid lines must still warn of theirs."""
+        if self.links is not None:
+            assembled.system.impulses[[self.root.nodes[0, 4], *self.links]] = 0.0
 
     def _give_way(self, assembled: AssembledSystem) -> bool:
         """Free the drum, rather than jerk a chain through a brake or ram it against an anchor."""
@@ -191,7 +197,7 @@ class WinchEvents(Drum):
         if not self.slack:
             self._set_length(assembled, end)
             self._change_speed(assembled, 0.0)
-        assembled.system.impulses[:] = 0.0  # one warning tells of both
+        self._forget_impulses(assembled)  # one warning tells of both
         bit = 1 + (self.side > 0)
         if not (self.warned & bit or self.at_rest):
             self.warned |= bit

@@ -189,7 +189,7 @@ def _commit(system: System, drum: Drum) -> int:
     drum.strongest = max(drum.strongest, drum.pull)
     _accept(system, drum)
     for node in range(len(drum.velocities)):
-        drum.velocities[node] = system.v[node]
+        drum.velocities[node], drum.impulses[node] = system.v[node], system.impulses[node]
     drum.has_velocities = len(drum.velocities) > 0
     return OK
 
