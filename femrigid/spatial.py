@@ -51,7 +51,8 @@ def quaternion_product(p: ArrayLike, q: ArrayLike) -> np.ndarray:
 
 def rotation_matrix(quaternion: ArrayLike) -> np.ndarray:
     """The `(..., 3, 3)` matrix that turns body axes into world axes, from a unit quaternion."""
-    return np.stack([np.stack(column, -1) for column in _plain(column_parts, 4, quaternion)], -1)
+    columns = np.array(_plain(column_parts, 4, quaternion))
+    return np.ascontiguousarray(columns.transpose(*range(2, columns.ndim), 1, 0))
 
 
 def exponential_map(turn: ArrayLike) -> np.ndarray:
@@ -97,4 +98,4 @@ def _parts(array: ArrayLike, width: int) -> np.ndarray:
     if values.shape[-1:] != (width,):
         parts = "(w, x, y, z)" if width == 4 else "(x, y, z)"
         raise ValueError(f"The shape is {values.shape}, but the last axis must have {parts}.")
-    return np.moveaxis(values, -1, 0)
+    return values.transpose(-1, *range(values.ndim - 1))
