@@ -16,7 +16,6 @@ _IMPORTS = {
     "Any": "from typing import Any\n",
     "@inline": "\nfrom femrigid._numba.jit import inline\n",
     "select(": "\nfrom femrigid._numba.jit import select\n",
-    "mat(": "from femrigid._numba.simd import mat, splat, vec\n",
 }
 _STEP = re.compile(r"\bs\d+\b")
 _LOOP = """
@@ -60,6 +59,9 @@ def module(*parts: str) -> str:
     text = "".join(parts)
     imports = "".join(line for sign, line in _IMPORTS.items() if sign in text)
     imports = imports.replace("Any\nfrom", "Any\n\nfrom")
+    if names := [name for name in ("mat", "splat", "vec") if f"{name}(" in text]:
+        imports += "\n" * ("jit" not in imports)
+        imports += f"from femrigid._numba.simd import {', '.join(names)}\n"
     return imports.replace("inline\n\nfrom femrigid._numba.jit import", "inline,") + text
 
 
