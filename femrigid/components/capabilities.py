@@ -34,7 +34,7 @@ class Stowage(Protocol):
 
     mount: int  # a dependent node at the winch, which carries the stowed cable
     stowed: int  # the row of `System.signals` with the stowed length in m
-    root: int  # the row with the index of the root segment; those before it are stowed
+    root: int  # the row with the index of the root segment; those before it are stowed. Or -1
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,14 @@ class Segments:
     rigid: bool = False  # whether each is a solid link, rather than two lumped halves
     ends: tuple[Any, ...] = ()  # the attachments that carry its end segments
     winch: Stowage | None = None
+    wraps: Any = ()  # the segments that lie on sheaves, which shelter them from the flow
+    flows: Any = None  # (nodes, 4): what the rope has beyond a node's velocity, in `System.v`
+    longest: float = 0.0  # over sheaves, `rest` is a mean, and a segment may grow to this
+
+    @property
+    def reach(self) -> float:
+        """From a node. Twice a segment allows for stretch, and for the longer one at a winch."""
+        return 2 * max(self.rest, self.longest) + self.cable.diameter
 
     @property
     def pairs(self) -> np.ndarray:

@@ -41,8 +41,9 @@ class Exposure:
         cable, diameter = parts.cable, parts.cable.diameter
         drags = cable.normal_drag * diameter / 2, cable.axial_drag * math.pi * diameter / 2
         if any(drags):
-            nodes, rests = np.vstack([parts.pairs, parts.pairs[:, ::-1]]), np.tile(parts.rests, 2)
-            parameters, reach = [self._level, diameter, *drags], 2 * parts.rest + diameter
+            pairs, rests = (np.delete(x, list(parts.wraps), 0) for x in (parts.pairs, parts.rests))
+            nodes, rests = np.vstack([pairs, pairs[:, ::-1]]), np.tile(rests, 2)
+            parameters, reach = [self._level, diameter, *drags], parts.reach
             load = line, nodes, parameters, rests[:, None], reach
             self.loads.setdefault(HALF_SEGMENT, []).append(load)
 

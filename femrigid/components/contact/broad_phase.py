@@ -19,8 +19,10 @@ from femrigid.components.contact.primitives import (
     SEGMENTS,
     Primitives,
     ends,
+    follow_sheaves,
     follow_winch,
     holder,
+    length_of,
     measure_travel,
     pace,
     span,
@@ -189,7 +191,7 @@ def check_passage(system: System, batch: ContactBatch) -> None:
 @routine
 def _advance(system: System, primitives: Primitives, ahead: float) -> int:
     """Note where the holders are now. True if their margins will not last."""
-    outdated = follow_winch(system, primitives)
+    outdated = follow_winch(system, primitives) | follow_sheaves(system, primitives)
     measure_travel(system, primitives)
     for i in range(primitives.first, len(primitives.nodes)):
         primitives.seen[i, 0], primitives.seen[i, 1] = (
@@ -297,14 +299,15 @@ def _refit(system: System, batch: ContactBatch) -> None:
 
 
 @inline
-def _excluded(batch: ContactBatch, i: int, j: int) -> bool:
+def _excluded(system: System, batch: ContactBatch, i: int, j: int) -> bool:
     """Whether two segments are neighbours along one line, or through a junction of two."""
-    if batch.apart > 0.0 and (j - i - 1) * batch.a.rest < batch.apart:
+    a, b = batch.a, batch.b
+    if batch.apart > 0.0 and length_of(system, a, i + 1, j, batch.apart) < batch.apart:
         return True
     for k in range(len(batch.junctions)):
-        tie = batch.junctions[k]
-        first, second = max(i - tie[0], tie[0] - i - 1), max(j - tie[1], tie[1] - j - 1)
-        if first * batch.a.rest + second * batch.b.rest < tie[2]:
+        m, n, near = int(batch.junctions[k, 0]), int(batch.junctions[k, 1]), batch.junctions[k, 2]
+        first = length_of(system, a, min(m, i + 1), max(m, i), near)
+        if first + length_of(system, b, min(n, j + 1), max(n, j), near) < near:
             return True
     return (batch.one_set != 0 and j <= i) or _index(batch.neighbours, i * batch.b.count + j) >= 0
 
@@ -318,7 +321,7 @@ def _list_pairs(system: System, batch: ContactBatch) -> bool:
     leaves, room = len(boxes) >> 1, len(batch.keys) >> 1
     new, old = room, 0
     for i in range(a.first, a.count):
-        begin, end = span(a, i)
+        begin, end = span(system, a, i)
         if begin > end:
             continue
         margin = a.margin[holder(a, i)]
@@ -332,7 +335,7 @@ def _list_pairs(system: System, batch: ContactBatch) -> bool:
                     k *= 2
                     continue
                 j = k - leaves
-                if not _excluded(batch, i, j):
+                if not _excluded(system, batch, i, j):
                     if new == 2 * room:
                         return False
                     old = _enter(batch, new, old, i, j)

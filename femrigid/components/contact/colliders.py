@@ -59,7 +59,8 @@ class LineCollider:
     def nodes(self, system: System) -> np.ndarray:
         """Those that are paid out."""
         winch = self.parts.winch
-        return self.parts.nodes[round(system.signals[winch.root, 0]) if winch else 0 :]
+        root = winch.root if winch else -1
+        return self.parts.nodes[round(system.signals[root, 0]) if root >= 0 else 0 :]
 
     def primitives(self) -> Primitives:
         parts, pairs = self.parts, self.pairs
@@ -69,6 +70,8 @@ class LineCollider:
             rest=parts.rest, rests=int(parts.rests[0]), root=int(winch.root) if winch else -1
         )
         primitives.clear_start, primitives.clear_end = self.clear
+        if len(parts.wraps):
+            primitives.listed, primitives.flows = np.zeros(count), parts.flows
         primitives.skin, primitives.stride = (
             max(self.size / 2, parts.rest / 10),
             max(parts.rest, 4 * self.size),

@@ -71,6 +71,12 @@ def _closing(system: System, v: Vecs, batch: ContactBatch, p: int, found: Neares
     return velocity - _velocity(system, v, b, holder(b, batch.keys[p, B]), t, point - apart)
 
 
+@inline
+def _flow(primitives: Primitives, i: int, fraction: float) -> Vec:
+    flows = primitives.flows
+    return flows[i] + fraction * (flows[i + 1] - flows[i]) if len(flows) else zero()
+
+
 @routine
 def _shift(system: System, primitives: Primitives, i: int, fraction: float, point: Vec) -> Vec:
     """How far a point has moved since `q_start`, for small turns."""
@@ -110,6 +116,9 @@ def _load(system: System, batch: ContactBatch) -> int:
         distance, s, t, point, apart, _, _ = found
         i, j = holder(a, batch.keys[p, A]), holder(b, batch.keys[p, B])
         gradient, velocity = apart * (1.0 / distance), _closing(system, system.v, batch, p, found)
+        if len(a.flows) or len(b.flows):
+            # Rope that runs through its nodes rubs, but only they can close a gap.
+            velocity -= apart * (dot(apart, _flow(a, i, s) - _flow(b, j, t)) / dot(apart, apart))
         values = batch.values[p]
         rate = values[OVERLAP] * recovery_rate(system.time - values[SINCE]) - dot(
             gradient, velocity

@@ -39,7 +39,7 @@ def nearest(
     if b.kind == HEIGHT_FIELD:
         return _to_height_field(system, b, start)
     along = end - start
-    low, high = span(a, i)
+    low, high = span(system, a, i)
     if b.kind == SEGMENTS:
         other, far = ends(system, b, j)
         across = far - other

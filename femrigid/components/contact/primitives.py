@@ -36,6 +36,8 @@ class Primitives(Struct):
     arc: float  # m of line before it
     clear_start: float  # m at each end that touch nothing
     clear_end: float
+    listed: Floats  # over sheaves, each segment's length when the pairs were listed; else empty
+    flows: Vecs  # likewise: the velocity of the rope past each node
 
     boxes: VecRows  # a binary tree as a heap: the least and greatest corner around each branch
     skin: float  # m: the least margin
@@ -67,10 +69,27 @@ def ends(system: System, primitives: Primitives, index: int) -> tuple[Vec, Vec]:
 
 
 @inline
-def span(primitives: Primitives, index: int) -> tuple[float, float]:
+def length_of(system: System, primitives: Primitives, first: int, end: int, enough: float) -> float:
+    """m: the unstretched length of a run of segments, or at least `enough` of it."""
+    if not len(primitives.listed):
+        return (end - first) * primitives.rest
+    total = 0.0
+    while first < end and total < enough:
+        total, first = total + system.signals[primitives.rests + first][0], first + 1
+    return total
+
+
+@inline
+def span(system: System, primitives: Primitives, index: int) -> tuple[float, float]:
     """The part of a segment or an edge that can touch, as fractions of its length."""
-    if primitives.clear_start + primitives.clear_end == 0.0:
+    start, end = primitives.clear_start, primitives.clear_end
+    if start + end == 0.0:
         return 0.0, 1.0
+    if len(primitives.listed):
+        own = system.signals[primitives.rests + index][0] + 1e-300
+        start -= length_of(system, primitives, 0, index, start)
+        end -= length_of(system, primitives, index + 1, primitives.count, end)
+        return max(0.0, start / own), min(1.0, 1.0 - end / own)
     low = (primitives.clear_start - primitives.arc) / primitives.rest - (index - primitives.first)
     return max(0.0, low), min(
         1.0, primitives.count - index - primitives.clear_end / primitives.rest
@@ -85,6 +104,17 @@ def follow_winch(system: System, primitives: Primitives) -> bool:
     before, root = primitives.first, int(system.signals[primitives.root][0] + 0.5)
     primitives.first, primitives.arc = root + 1, system.signals[primitives.rests + root][0]
     return primitives.first != before
+
+
+@inline
+def follow_sheaves(system: System, primitives: Primitives) -> bool:
+    """True if segments have changed in length, by enough to make others of them neighbours."""
+    listed, changed = primitives.listed, False
+    for i in range(len(listed)):
+        changed |= abs(system.signals[primitives.rests + i][0] - listed[i]) > 0.25 * listed[i]
+    for i in range(len(listed) * changed):
+        listed[i] = system.signals[primitives.rests + i][0]
+    return changed
 
 
 @inline

@@ -65,7 +65,7 @@ class Immersion:
         if cable.diameter == 0:
             return
         displaced = self.density * math.pi / 4 * cable.diameter**2
-        parameters = (
+        parameters: Any = (
             cable.diameter,
             displaced,
             half * cable.normal_drag * cable.diameter,
@@ -73,10 +73,12 @@ class Immersion:
             displaced * cable.normal_added_mass,
             displaced * cable.axial_added_mass,
         )
+        if len(parts.wraps):
+            parameters = np.tile(parameters, (len(parts.rests), 1))
+            parameters[parts.wraps, 2:] = 0.0
         signals = parts.rests[:, None]
         if not self.uniform:
-            # Twice a segment allows for stretch, and for the longer one at a winch.
-            rows = self._probe(parts.nodes, 2 * parts.rest + cable.diameter, of_line=True)
+            rows = self._probe(parts.nodes, parts.reach, of_line=True)
             signals = np.column_stack([signals, rows[:-1], rows[1:]])
         self._load(line, WET_LINES, parts.pairs, parameters, signals)
 
