@@ -49,6 +49,7 @@ from .components.potential_flow.matrices import HydroMatrices as HydroMatrices
 from .components.potential_flow.potential_flow import PotentialFlow as PotentialFlow
 from .components.rods.rods import Clamp as Clamp
 from .components.rods.rods import Rod as Rod
+from .components.sheaves.sheave import Sheave as Sheave
 from .components.signals.signals import Input as Input
 from .components.signals.signals import Table as Table
 from .components.water.water import Water as Water

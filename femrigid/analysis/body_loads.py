@@ -123,7 +123,7 @@ class _Survey:
         if sections := self._lines[owner]:
             first, last = sections[0].nodes[0], sections[-1].nodes[-1]
             # On a winch, the start is the last stowed node.
-            wound = sections[0].winch and first <= node < last
+            wound = sections[0].winch and first <= node < last and not len(sections[0].wraps)
             if wound or node in (first, last):
                 end = "end" if node == last else "start"
                 segment = None if wound else -int(node == last)

@@ -15,6 +15,7 @@ from femrigid.components.context import BuildContext, Regime
 from femrigid.components.model import Model
 from femrigid.components.rods.mixed import MixedRods
 from femrigid.components.rods.rods import Rod
+from femrigid.components.sheaves.sheave import Sheave
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT
 from femrigid.engine.statics import Escape, StaticSolver
@@ -71,7 +72,9 @@ def _solve(model: Model, regime: Regime) -> tuple[BuildContext, float]:
         try:
             found = _find_in_steps(solver, continuation) or _find(solver, continuation)
             while found and (_slip_brakes(assembled, continuation) or _revise(context)):
-                found = _find(solver, continuation, approach=False)
+                # Rope that was held fast on a sheave at first may now slide far.
+                slides = any(sheave.friction for sheave, _ in context.all(Sheave))
+                found = _find(solver, continuation, approach=slides)
         except Escape:
             node = int(abs(assembled.system.q - solver.start).max(axis=1).argmax())
             raise SolverError(

@@ -45,6 +45,7 @@ def check_segments(model: Model) -> None:
 def _segments(line: Line) -> float:
     """Never many more than it will have."""
     capacity = line.start.capacity if isinstance(line.start, Winch) else 0.0
+    capacity *= not line.sheaves  # no segment of such a line is stowed
     if line._sections:
         return line._count(0.0)
     if line.segment_length:

@@ -38,8 +38,10 @@ def _record(first: Record, last: Record, fraction: float, span: float) -> Record
         )
     for place, rate in _RATES.items():
         if place in old and rate in old:
-            ends = (old[place], old[rate]), (new[place], new[rate])
-            fields[place], fields[rate] = _hermite(*ends, fraction, span)
+            # Over sheaves, the rope flows through its nodes.
+            ends = [(x[place], x[rate] - x.get("flows", 0.0)) for x in (old, new)]
+            fields[place], velocities = _hermite(ends[0], ends[1], fraction, span)
+            fields[rate] = velocities + fields.get("flows", 0.0)
     return first._with(fields)
 
 

@@ -11,7 +11,7 @@ from femrigid.analysis.linear.probe import LONG, Probe, turn_between
 from femrigid.components.gravity.kernels import FOLLOWING
 from femrigid.components.signals.compiler import GAIN, GOAL, MINUS_ARRIVAL, RATE, Use
 from femrigid.components.signals.signals import Input
-from femrigid.components.winch.kernels import DRUM
+from femrigid.components.winch.drum import Drum
 from femrigid.engine.system import POSITION
 from femrigid.errors import ModelError
 
@@ -79,7 +79,9 @@ def _direction(probe: Probe, uses: list[Use], register: int, name: str) -> np.nd
     """How signals and prescribed nodes change with an input's value, or with a derivative of it."""
     system, batches = probe.system, probe.assembled.builder.batches
     held = [
-        batch.address for batch, (element, _) in batches.items() if element in (DRUM, FOLLOWING)
+        batch.address
+        for batch, (element, _) in batches.items()
+        if element is FOLLOWING or isinstance(batch, Drum)
     ]
     prescribed = ~probe.assembled.free
     prescribed[system.dependents[:, 0]] = False
@@ -125,8 +127,7 @@ def _direction(probe: Probe, uses: list[Use], register: int, name: str) -> np.nd
 
 def _drums(probe: Probe, value: np.ndarray) -> list[tuple[int, float]]:
     """The node of each drum whose speed it sets, and by what factor."""
-    batches: Any = probe.assembled.builder.batches.items()
-    drums = (batch for batch, (element, _) in batches if element is DRUM and batch.speed_row >= 0)
+    drums = (x for x in probe.assembled.batches if isinstance(x, Drum) and x.speed_row >= 0)
     gains = ((int(drum.nodes[0, 0]), value[probe.at_signals[drum.speed_row, 0]]) for drum in drums)
     return [(node, gain) for node, gain in gains if gain and not probe.assembled.free[node]]
 

@@ -18,11 +18,20 @@ from femrigid.components.lines.cable import Cable
 from femrigid.components.lines.impulses import ImpulseWatch
 from femrigid.components.lines.kernels import LINK
 from femrigid.components.lines.nodes import Junction, LineNode
-from femrigid.components.lines.parts import LINE_FIELDS, Feeder, LineParts, not_a_winch, pairs_of
+from femrigid.components.lines.parts import (
+    LINE_FIELDS,
+    Feeder,
+    Guide,
+    LineParts,
+    guides,
+    not_a_winch,
+    pairs_of,
+)
 from femrigid.components.lines.sections import (
     Division,
     Section,
     cable_or_sections,
+    count_or_counts,
     segment_count,
     segments_in,
     shared_out,
@@ -35,7 +44,7 @@ from femrigid.errors import ModelError
 
 _DEFAULT_SEGMENTS = 20
 # A line this much longer than it is unstretched was most likely given in the wrong unit.
-_OVERSTRETCHED = 1.11
+OVERSTRETCHED = 1.11
 
 
 def _path(value: Any, what: str) -> np.ndarray:
@@ -63,10 +72,13 @@ class Line(Component):
     start, end : attachments. Without `end` that end is free, and `path` is needed. `start` may be
         a `Winch`; then the other arguments describe the part that is paid out at t = 0.
     length : m, unstretched; by default that of the starting shape.
-    segments : how many; 20 by default. Sections without their own share them by length.
+    segments : how many; 20 by default. Sections without their own share them by length, as
+        do the spans between sheaves. For those it may also be a sequence, with a count for each.
     segment_length : m, the longest allowed, in place of `segments`.
     path : (k, 3), m, world axes: the starting shape, from start to end. Without it the line is
         straight, or hangs in a curve if it is longer than the gap.
+    sheaves : for a `Tether`: each `Sheave` that it runs over, from start to end. Each wrap counts
+        in `length`, and is one more segment in the results, whose `velocities` are the rope's.
     """
 
     _load_order = 0
@@ -75,9 +87,10 @@ class Line(Component):
     start = Checked(attachment)
     end = Checked(checks.optional(not_a_winch))
     length = Checked(checks.optional(checks.positive))
-    segments = Checked(checks.optional(segment_count))
+    segments = Checked(checks.optional(count_or_counts))
     segment_length = Checked(checks.optional(checks.positive))
     path = Checked(checks.optional(_path))
+    sheaves = Checked(guides, ())
 
     def __init__(
         self,
@@ -86,14 +99,16 @@ class Line(Component):
         end: Any = None,
         *,
         length: float | None = None,
-        segments: int | None = None,
+        segments: int | Sequence[int] | None = None,
         segment_length: float | None = None,
         path: ArrayLike | None = None,
+        sheaves: Sequence[Guide] = (),
         name: str | None = None,
     ) -> None:
         super().__init__(name)
         self.cable, self.start, self.end, self.path = cable, start, end, path
         self.length, self.segments, self.segment_length = length, segments, segment_length
+        self.sheaves = sheaves
         if segments is not None and segment_length is not None:
             raise ModelError(
                 f"{self.label}: segments is {segments} and segment_length is {segment_length}. "
@@ -136,11 +151,19 @@ class Line(Component):
         """m, unstretched, unless the starting shape decides it."""
         return sum(section[1] for section in self._sections) or self.length
 
+    def _needs(self) -> list[Component]:
+        return [*super()._needs(), *self.sheaves]
+
     def _check(self) -> None:
         """The settings that depend on each other, and may be set one at a time."""
         if self._sections and self.length is not None:
             remedy = "Its sections give its length: leave this out."
             raise checks.refuse(f"{self.label}: length", self.length, remedy)
+        if self.sheaves:
+            self.sheaves[0]._check_line(self)
+        elif isinstance(self.segments, tuple):
+            remedy = "Give one number: a count for each span is for a line with sheaves."
+            raise checks.refuse(f"{self.label}: segments", self.segments, remedy)
         for cable in self._cables:
             cable._check()
             self._check_cable(cable)
@@ -172,13 +195,16 @@ class Line(Component):
             what = f"{self.label}: length / segment_length"
             shares = [segments_in(size, self.segment_length, what) for size in open_]
         else:
-            total = self.segments or _DEFAULT_SEGMENTS
+            total = sum(self.segments) if isinstance(self.segments, tuple) else self.segments
+            total = total or _DEFAULT_SEGMENTS
             shares = shared_out(total, open_) if len(open_) > 1 else [total]
         counts = tuple(count or shares.pop(0) for count in counts)
         return Division(cables, counts, np.divide(lengths, counts).tolist())
 
     def _build(self, context: BuildContext) -> LineParts:
         self._check()
+        if self.sheaves:
+            return self.sheaves[0]._build_line(context, self)
         if isinstance(self.start, Feeder):
             parts = self.start._build_line(context, self)
             division = Division([self.cable], [len(parts.rests)], [parts.rest])
@@ -262,8 +288,8 @@ class Line(Component):
         rests = self._divide(length).rests
         return length, positions, shapes.between(ends[0, 1], ends[-1, 1], rests)
 
-    def _shape(self, context: BuildContext, ends: np.ndarray) -> tuple[float, np.ndarray]:
-        """The unstretched length and the nodes, for ends at these local positions."""
+    def _path_between(self, context: BuildContext, ends: np.ndarray) -> np.ndarray:
+        """Its path, or else a straight one, for ends at these local positions."""
         label = context.label(self)
         path = ends if self.path is None else context.local(self.path)
         drawn = float(shapes.chords(path).sum())
@@ -274,6 +300,11 @@ class Line(Component):
                     "Let the path run from the start to the end."
                 )
             path[index] = end
+        return path
+
+    def _shape(self, context: BuildContext, ends: np.ndarray) -> tuple[float, np.ndarray]:
+        """The unstretched length and the nodes, for ends at these local positions."""
+        label, path = context.label(self), self._path_between(context, ends)
         drawn = float(shapes.chords(path).sum())
         length = self._length or drawn
         if length == 0:
@@ -303,7 +334,7 @@ class Line(Component):
     ) -> np.ndarray | None:
         """Make a starting shape, `drawn` m long, one that this kind of line can take, if any."""
         division = self._divide(length)
-        if drawn > _OVERSTRETCHED * length:
+        if drawn > OVERSTRETCHED * length:
             compliance = (division.rests / division.each(lambda cable, _: cable.ea)).sum()
             checks.warn(
                 f"{label} starts stretched from {length:g} m to {drawn:g} m, which takes "

@@ -29,6 +29,11 @@ class LineNode(Attachment):
 
     def _node(self, length: float) -> int:
         """Its number from the start, in a line of this length in m."""
+        if self._owner.sheaves:
+            if self.index not in (0, -1):
+                remedy = "Over sheaves, only the ends are fixed in the rope: give 0 or -1."
+                raise checks.refuse(f"{self._owner.label}: node", self.index, remedy)
+            return self.index
         segments = self._owner._count(length)
         if not -segments - 1 <= self.index <= segments:
             remedy = f"Give 0 to {segments}, or count back from -1."
@@ -38,7 +43,7 @@ class LineNode(Attachment):
     def _site(self, context: BuildContext) -> Site:
         parts = context.parts(self._owner)
         index = self._node(parts.length)
-        if parts.winch:
+        if parts.winch and index >= 0:
             if index == 0:
                 return Site(parts.winch.mount)
             index += len(parts.rests) - self._owner._count(parts.length)

@@ -1,4 +1,4 @@
-"""What a line is built into, and how a line meets a start that feeds it."""
+"""What a line is built into, and how a line meets a start that feeds it, or sheaves."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from femrigid import _checks as checks
-from femrigid.components.base import Attachment, attachment
+from femrigid.components.base import Attachment, Component, attachment
 from femrigid.components.capabilities import Stowage
 from femrigid.components.context import BuildContext
 from femrigid.engine.assembled import AssembledSystem
@@ -74,6 +74,27 @@ class Feeder(Attachment):
 
     def _build_line(self, context: BuildContext, line: Any) -> LineParts:
         raise NotImplementedError
+
+
+class Guide(Component):
+    """What a line runs over. The first of a line's guides builds it, and reports it."""
+
+    def _check_line(self, line: Any) -> None:
+        """Raise `ModelError` if this line cannot run over it."""
+        raise NotImplementedError
+
+    def _build_line(self, context: BuildContext, line: Any) -> LineParts:
+        raise NotImplementedError
+
+
+def guides(value: Any, what: str) -> tuple[Guide, ...]:
+    if not (isinstance(value, list | tuple) and all(isinstance(x, Guide) for x in value)):
+        raise checks.refuse(what, value, "Give a list of Sheaves, in order from start to end.")
+    if len(set(value)) < len(value):
+        twice = next(x for x in value if value.count(x) > 1)
+        remedy = f"{twice.label} is in it twice. Give a Sheave for each pass of the line."
+        raise checks.refuse(what, value, remedy)
+    return tuple(value)
 
 
 def not_a_winch(value: Any, what: str) -> Attachment:

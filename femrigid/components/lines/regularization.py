@@ -18,7 +18,8 @@ def _add_inertia(system: System, batch: Batch) -> int:
 
 
 # Nodes: two points. Parameters: an inertia in kg, against their relative motion.
-RELATIVE_INERTIA = Element("relative inertia", load=_add_inertia)
+# It comes last, because a line with sheaves takes earlier blocks for those of loads.
+RELATIVE_INERTIA = Element("relative inertia", load=_add_inertia, loads_last=True)
 
 
 @Compiled

@@ -22,6 +22,14 @@ def segment_count(value: Any, what: str) -> int:
     return int(value)
 
 
+def count_or_counts(value: Any, what: str) -> int | tuple[int, ...]:
+    if not (isinstance(value, list | tuple) or np.ndim(value) == 1):
+        return segment_count(value, what)
+    counts = tuple(segment_count(count, f"{what}[{k}]") for k, count in enumerate(value))
+    segment_count(sum(counts), f"{what} in all")
+    return counts
+
+
 def segments_in(length: float, longest: float, what: str) -> int:
     """The fewest segments that divide a length, if none may be longer than `longest`."""
     return segment_count(math.ceil(min(length / longest * (1 - 1e-9), 1e18)), what)

@@ -105,6 +105,7 @@ class Rod(Line):
         free.
     length, segments, segment_length, path : as for a `Tether`. A curved shape is fitted to the
         length, so that it starts unstretched.
+    sheaves : refused; only a `Tether` runs over them.
     normal : (3,), world axes at t = 0. It is needed with a pair `ei`, or a natural bend in numbers.
     twist : rad, right-handed, of the end against the start. It is spread evenly, and may be many
         turns.
@@ -128,6 +129,7 @@ class Rod(Line):
         segments: int | None = None,
         segment_length: float | None = None,
         path: ArrayLike | None = None,
+        sheaves: Sequence[Any] = (),
         normal: ArrayLike | None = None,
         twist: float = 0,
         natural_curvature: ArrayLike | str = (0, 0, 0),
@@ -136,7 +138,7 @@ class Rod(Line):
         self.name = name  # for the messages of the next line
         self.normal, self.twist, self.natural_curvature = normal, twist, natural_curvature
         sizes: Any = {"length": length, "segments": segments, "segment_length": segment_length}
-        super().__init__(cable, start, end, **sizes, path=path, name=name)
+        super().__init__(cable, start, end, **sizes, path=path, sheaves=sheaves, name=name)
 
     @property
     def _numeric(self) -> bool:

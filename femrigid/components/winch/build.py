@@ -152,8 +152,8 @@ def build_line(context: BuildContext, winch: Any, line: Line) -> LineParts:
         drum.set(rest=rest, density=cable.mass_per_length, capacity=winch.capacity)
         drum.set(least=min(0.005 * described, 0.05 * rest))
         drum.set(rests=int(rests[0]), stowed=stowed, ratio=ratio)
-        _control(context, winch, drum, paid)
-        outputs = _add_drum(context, winch, feed, kind, described)
+        control(context, winch, drum, paid)
+        outputs = _add_root(context, winch, feed, kind, described)
 
     holds = kind.multipliers
     if holds is not None:
@@ -209,7 +209,7 @@ def _chain(
     return _Kind(LINK, ROOT_LINK, (line.cable.diameter or rest / 100,), multipliers)
 
 
-def _add_drum(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: float) -> Instances:
+def _add_root(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: float) -> Instances:
     """Add the drum's node, the root segment that it feeds, and the drum's own element."""
     builder, drum = context.builder, cast(WinchEvents, feed.drum)
     carried = builder.range_of(context.parts(winch).point).free
@@ -225,15 +225,18 @@ def _add_drum(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: 
         batch=drum.root,
         monitored=None if drum.rigid else np.array([node]),
     )
-    element = RESTING_DRUM if drum.at_rest else DRUM
-    outputs = builder.add(element, [node], batch=drum, history=len(HISTORY))
+    outputs = add_drum(context, winch, drum, node, RESTING_DRUM if drum.at_rest else DRUM)
+    context.afterwards.insert(0, lambda _: drum.set(tensions=feed.outputs[:, 0]))
+    return outputs
 
-    def begin(assembled: AssembledSystem) -> None:
-        drum.tensions = feed.outputs[:, 0]
-        drum.begin(assembled)
 
+def add_drum(
+    context: BuildContext, winch: Any, drum: WinchEvents, node: int, element: Element
+) -> Instances:
+    """Add the drum's element on its node, and give the winch its results."""
+    outputs = context.builder.add(element, [node], batch=drum, history=len(HISTORY))
     # Each winch must have stowed its nodes before any looks at the forces.
-    context.afterwards.insert(0, begin)
+    context.afterwards.insert(0, drum.begin)
     if not drum.at_rest:
         context.afterwards.append(drum.start)
 
@@ -248,7 +251,7 @@ def _outputs(frames: Frames, drum: Instances) -> dict[str, np.ndarray]:
     return dict(zip(OUTPUTS, frames.output(drum)[:, 0].T, strict=True))
 
 
-def _control(context: BuildContext, winch: Any, drum: WinchEvents, paid: PaidOut) -> None:
+def control(context: BuildContext, winch: Any, drum: WinchEvents, paid: PaidOut) -> None:
     """Give the drum its signals, and its state at the start."""
     drum.at_rest = context.regime != "motion"
     for name, row in (

@@ -220,10 +220,27 @@ def feed_root(system: System, feed: Feed) -> int:
         # It also backs off from a force that is not finite: the root must not turn inside out.
         if cable < 0.3 * (drum.length - whole_length(drum)):
             system.force[node] += vec(math.nan, 0.0, 0.0)
-    if drum.evaluate and drum.speed_row < 0:
-        drum.program.registers[1], drum.program.registers[2] = length, speed
-        call(drum.evaluate, system, drum.program)
+    evaluate_law(system, drum)
     return OK
+
+
+@inline
+def evaluate_law(system: System, drum: Drum) -> None:
+    """Bring the tension's row up to date, if it is a function of length and speed."""
+    if drum.evaluate and drum.speed_row < 0:
+        node, registers = drum.nodes[0, 0], drum.program.registers
+        registers[1], registers[2] = system.q[node][0], system.v[node][0]
+        call(drum.evaluate, system, drum.program)
+
+
+@inline
+def law_derivative(system: System, drum: Drum, tension: float) -> float:
+    """The weighted derivative of the `tension` that it holds, where that is its law's."""
+    if not drum.evaluate or drum.tension_row < 0 or drum.slack:
+        return 0.0
+    law = system.signals[drum.tension_row]
+    derivative = system.stiffness_weight * law[1] + system.damping_weight * law[2]
+    return derivative if law[0] == tension else 0.0
 
 
 @inline
@@ -279,10 +296,8 @@ def balance(system: System, drum: Drum) -> int:
     if is_free(drum):
         tension = 0.0 if drum.slack else set_tension(system, drum)
         system.force[node] += vec(drum.other_pull - tension, 0.0, 0.0)
-        if system.linearize and drum.evaluate and drum.tension_row >= 0 and not drum.slack:
-            law = system.signals[drum.tension_row]
-            derivative = system.stiffness_weight * law[1] + system.damping_weight * law[2]
-            derivative = derivative if law[0] == tension else 0.0
+        if system.linearize:
+            derivative = law_derivative(system, drum, tension)
             system.matrix.blocks[drum.slots[0, 0]] += mat(vec(derivative, 0.0, 0.0), zero(), zero())
     else:
         system.force[node] = zero()  # a reaction, but on no attachment
