@@ -1,7 +1,7 @@
 """States and results, and what can be made of them.
 
 - fields, state, interpolation, history: the data, and its metadata
-- files, geometry, quantities, series, style: what storage, pictures and exports share
+- files, geometry, quantities, wraps, series, style: what storage, pictures and exports share
 - stress_history, stress_omissions, stress_colours: stress as data, what it lacks, and in pictures
 - envelopes: the greatest loads along lines, with their peaks between frames
 - storage/, plotting/, export/, summary

@@ -1,5 +1,6 @@
 """Histories to plot, read in blocks so that a stored run of any length will do."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from femrigid import _checks as checks
 from femrigid.errors import ModelError
 from femrigid.results.history import History
 from femrigid.results.state import State
+from femrigid.results.wraps import as_drawn
 
 _BLOCK = 2**19  # numbers read at a time
 _BINS = 2000  # more than a plot has pixels across
@@ -28,7 +30,7 @@ def blocks(frames: int, width: int) -> Iterator[slice]:
 
 def width(field: Any) -> int:
     """How many numbers a field has in each frame."""
-    return int(np.prod(field.shape[1:]))
+    return math.prod(field.shape[1:])
 
 
 def _frames_at_once(result: History) -> int:
@@ -46,8 +48,9 @@ def excerpts(result: History, frames: range | None = None) -> Iterator[tuple[int
 
 
 def states(result: History, frames: range) -> Iterator[State]:
+    """As they are drawn: see `wraps.as_drawn`."""
     for _, part in excerpts(result, frames):
-        yield from map(part.at, part.time)
+        yield from map(as_drawn, map(part.at, part.time))
 
 
 def chosen(result: Any, start: Any, end: Any, every: Any, caller: str) -> range:
@@ -93,10 +96,11 @@ def decimals(times: np.ndarray, spare: int) -> int:
 
 
 def snapshots(result: History, count: int) -> list[State]:
-    """States at even times from the first frame to the last."""
+    """States at even times from the first frame to the last, as they are drawn."""
     if len(time := _times(result)) <= _frames_at_once(result):
         result = result._excerpt(slice(None))
-    return [result.at(t) for t in np.linspace(time[0], time[-1], count if len(time) > 1 else 1)]
+    times = np.linspace(time[0], time[-1], count if len(time) > 1 else 1)
+    return [as_drawn(result.at(t)) for t in times]
 
 
 def prefixed(largest: float, unit: str) -> tuple[float, str]:
