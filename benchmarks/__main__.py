@@ -13,11 +13,13 @@ from benchmarks import (
     orbit_and_control,
     pile,
     rods,
+    sheaves,
     tethers,
 )
 from benchmarks.measure import show
 
-topics = tethers, rods, flexible, moorings, floaters, mesh_box, lowering, pile, meshes, matrices
+topics = [tethers, rods, sheaves, flexible, moorings, floaters, mesh_box, lowering, pile]
+topics += meshes, matrices
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
