@@ -15,12 +15,13 @@ from benchmarks import (
     pile,
     reports,
     rods,
+    sheaves,
     tethers,
 )
 from benchmarks.measure import show
 
 topics = [tethers, rods, flexible, moorings, control_loop, floaters, mesh_box, lowering, pile]
-topics += meshes, matrices, reports
+topics += sheaves, meshes, matrices, reports
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
