@@ -54,4 +54,5 @@ def _start(module: str, name: str) -> None:
     streams: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     with suppress(OSError):
         process = subprocess.Popen(command, **streams)
-        atexit.register(lambda: (process.kill(), process.wait()))
+        atexit.register(process.wait)
+        atexit.register(process.kill)  # which runs first

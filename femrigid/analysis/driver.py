@@ -51,7 +51,8 @@ class Driver:
         # A large model shares its steps with a second thread, which only a slice starts.
         if len(self._system.q) < LARGE:
             calls.longest = MAX_STEPS * self._control.fixed_step or math.inf
-        self._span, self._last = memoryview(calls.span), memoryview(calls.last)
+        self._span: Any = memoryview(calls.span)
+        self._last: Any = memoryview(calls.last)
         self._call: Callable[[], int] = lambda: NO_ROOM
         self._places: list[tuple[Any, Any]] = []
         self._watched = self._looked = self._stride = 0

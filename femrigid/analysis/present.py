@@ -101,7 +101,7 @@ class Present(State):
             return super().__getitem__(key)
         if (record := self._made.get(kind)) is None:
             record = self._made[kind] = object.__new__(kind)
-            own = record.__dict__
+            own: dict[str, Any] = record.__dict__
             own["_row"], own["_time"] = self._row, self.time
         return record
 
