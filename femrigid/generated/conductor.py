@@ -2,7 +2,7 @@
 import math
 from typing import Any
 
-from femrigid._numba.simd import mat, splat, vec
+from femrigid._numba.simd import mat, vec
 
 NAME = "current in a segment"
 OUTPUTS = 4
