@@ -3,6 +3,7 @@
 from benchmarks import (
     budgets,
     charts,
+    control_loop,
     flexible,
     floaters,
     lowering,
@@ -12,17 +13,20 @@ from benchmarks import (
     moorings,
     orbit_and_control,
     pile,
+    reports,
     rods,
     sheaves,
     tethers,
 )
 from benchmarks.measure import show
 
-topics = [tethers, rods, sheaves, flexible, moorings, floaters, mesh_box, lowering, pile]
-topics += meshes, matrices
+topics = [tethers, rods, flexible, moorings, control_loop, floaters, mesh_box, lowering, pile]
+topics += sheaves, meshes, matrices, reports
 show(row for topic in topics for row in topic.rows())
 print()
 budgets.show_budgets()
+print()
+reports.show_memory()
 print()
 orbit_and_control.show_all()
 charts.draw()

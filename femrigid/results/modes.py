@@ -1,25 +1,30 @@
 """Natural frequencies and their shapes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from femrigid import _checks as checks
 from femrigid.errors import ModelError
+from femrigid.results import style
 from femrigid.results.files import PathLike, as_path, replacing
 from femrigid.results.state import Record, Records, State
 from femrigid.spatial import exponential_map, rotation_matrix
+
+MOTIONS = "surge", "sway", "heave", "roll", "pitch", "yaw"
 
 
 class Modes(Records):
     """`modes[component]` gives displacements with modes first: a line's `nodes`, a point's or a
     body's `position`, and a body's `turn` or a rod's `turns`, rotation vectors. All are in world
-    axes.
+    axes. A flexible body also has its `amplitudes`.
 
     Attributes
     ----------
     frequencies : (modes,), Hz, ascending.
+    labels : for each mode, the name of the component with most of its kinetic energy. A body or a
+        point adds its chief motion in world axes, as in "buoy heave". `print(modes)` lists them.
     shapes : (modes, n), in the coordinates of `assemble`, scaled to a modal mass of 1.
     equilibrium : the `State` that they are about.
     """
@@ -31,9 +36,29 @@ class Modes(Records):
         equilibrium: State,
         records: Mapping[str, Record],
         names: Mapping[Any, str],
+        labels: Sequence[str],
     ) -> None:
         super().__init__(records, names)
         self.frequencies, self.shapes, self.equilibrium = frequencies, shapes, equilibrium
+        self.labels = list(labels)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Modes that 0.1 pickled have no labels.
+        super().__setstate__({"labels": [""] * len(state["frequencies"]), **state})
+
+    @property
+    def periods(self) -> np.ndarray:
+        """(modes,), s."""
+        return 1 / self.frequencies
+
+    def __str__(self) -> str:
+        columns = {
+            "mode": np.arange(len(self.frequencies)) + 1,
+            "period, s": self.periods,
+            "frequency, Hz": self.frequencies,
+            "": [style.printable(label) for label in self.labels],
+        }
+        return style.table(columns, digits=5)
 
     def __repr__(self) -> str:
         return f"<Modes at {np.array2string(self.frequencies, precision=4, threshold=12)} Hz>"
@@ -71,7 +96,8 @@ class Modes(Records):
                 axes.set(**{f"{axis}lim": limits, f"{axis}label": f"{axis} (m)"})
             axes.locator_params(nbins=4)
             axes.set_box_aspect((1, 1, 1), zoom=0.85)
-            axes.set_title(f"Mode {k + 1}: {self.frequencies[k]:.4g} Hz")
+            title = f"Mode {k + 1}: {self.frequencies[k]:.4g} Hz\n{style.shown(self.labels[k])}"
+            axes.set_title(title.strip(), parse_math=False)
         if path is not None:
             with replacing(path) as draft:
                 figure.savefig(draft, dpi=110, format=path.suffix[1:].lower())
@@ -95,12 +121,30 @@ class Modes(Records):
                 curves.append(rest.nodes + gain * shape.nodes[mode])
                 continue
             position = rest.position + gain * shape.position[mode]
-            if rest.kind == "body" and (box := _outline(rest)) is not None:
+            box = _outline(rest) if rest.kind == "body" else None
+            if box is not None and "amplitudes" in shape.fields:
+                # To first order, so that turn and deformation still cancel where it is held.
+                arms = _bent(rest, box, rest.amplitudes + gain * shape.amplitudes[mode])
+                curves.append(position + arms[1] + np.cross(gain * shape.turn[mode], arms[0]))
+            elif box is not None:
                 turn = rotation_matrix(exponential_map(gain * shape.turn[mode]))
                 curves.append(position + box @ (turn @ rotation_matrix(rest.orientation)).T)
             else:
                 curves.append(position[None])
         return curves
+
+
+def _bent(body: Record, path: np.ndarray, amplitudes: np.ndarray) -> np.ndarray:
+    """A path through the nodes of a flexible body that are nearest to another.
+
+    It is (2, points, 3), from the body's origin in world axes: undeformed, and deformed.
+    """
+    from scipy.spatial import KDTree
+
+    samples = np.linspace(path[:-1], path[1:], 60, axis=1).reshape(-1, 3)
+    nodes = body.vertex_nodes[KDTree(body.vertices).query(samples)[1]]
+    places, moved = body.points[nodes], np.tensordot(amplitudes, body.shapes[:, nodes], 1)
+    return np.array([places, places + moved]) @ rotation_matrix(body.orientation).T
 
 
 def _outline(body: Record) -> np.ndarray | None:

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from pytest import approx
 
 import femrigid as fr
+from femrigid.analysis import setup
 from femrigid.results import stress_history
 from tests.extension import model_of
 from tests.fem.parts import AREA, DENSITY, MASS, MODULUS, MOMENT, WEIGHTLESS, bar, in_halves
@@ -86,6 +87,15 @@ def test_a_spin_pulls_on_the_middle(kind):
     assert found.probe((0, 0, 0))[-1, 0] == approx(DENSITY * 30**2 / 2, rel=0.01)
 
 
+@either
+def test_wind_drag_is_a_load_at_its_point(kind):
+    body = kind()
+    drag = fr.WindDrag(body.point("+x"), 2)
+    pivot = fr.BallJoint(fr.WORLD, end(body, "-x"), (-1, 0, 0))
+    model = model_of(pivot, drag, fr.Wind((10, 0, 0), density=1), **WEIGHTLESS)
+    assert stress(fr.equilibrium(model), body).probe((0, 0, 0))[0] == approx(100 / AREA, rel=1e-3)
+
+
 def test_a_falling_body_has_no_stress():
     body = rigid()
     assert stress(fr.simulate(model_of(body), 1), body).peak.max() == 0
@@ -112,6 +122,29 @@ def test_deep_water_presses_alike_from_all_sides(kind):
     found = stress(fr.Simulation(model_of(body, fr.Water(density=1025))).state, body)
     depths = 100 - found.mesh.points @ (-0.8, 0, 0.6)
     assert_allclose(found.tensor, np.outer(-10250 * depths, [1, 1, 1, 0, 0, 0]), atol=1)
+
+
+def test_deep_water_presses_on_curved_faces_too():
+    cube = fr.Mesh.box(1, divisions=2).quadratic()
+    bulging = cube.points * (1 - 0.3 * (cube.points**2).sum(axis=1, keepdims=True))
+    body = rigid(fr.Mesh(bulging, cube.tets), 1025, position=(0, 0, -1e4))
+    found = stress(fr.Simulation(model_of(body, fr.Water(density=1025))).state, body)
+    assert_allclose(found.tensor[:, :3], -1.025e8, 2e-3)
+
+
+@pytest.mark.parametrize("dry", [(1, 1, 1), (1, 1, 2)], ids=["cavity", "hold"])
+def test_water_does_not_press_where_it_cannot_get(dry):
+    """So the walls alone bear what presses on the two sides."""
+    cube = fr.Mesh.box(3, divisions=3)
+    cells = np.floor(cube.points[cube.tets].mean(axis=1) + 1.5)
+    depth = 100 if dry[2] == 1 else 1.4  # the hold's rim is just above the water
+    hollow = fr.Mesh(cube.points, cube.tets[(cells != dry).any(axis=1)])
+    body = rigid(hollow, 1000, position=(0, 0, -depth))
+    found = stress(fr.Simulation(model_of(body, fr.Water(density=1000))).state, body)
+    # The integral of the stress over the solid is that of the tractions times their place.
+    weights = fr.fem.mass_matrix(found.mesh, 1).sum(axis=0)[::3]
+    side = 9e4 * depth if dry[2] == 1 else 3e4 * (depth + 1.5) ** 2 / 2
+    assert weights @ found.tensor[:, 0] == approx(-3 * side, rel=0.02)
 
 
 def test_a_floating_bar_sags_under_a_load_in_its_middle():
@@ -183,7 +216,7 @@ def test_frames_that_miss_a_snap_earn_a_warning():
             lambda body: [fr.Water(surface=-1), fr.Member(body, (0, 0, -2), (1, 0, -2), 0.1)],
             "Member",
         ),
-        ({}, lambda body: fr.HydroMatrices(body, damping=np.eye(6)), "HydroMatrices"),
+        ({}, lambda body: fr.HydroMatrices(body.point(), damping=np.eye(6)), "HydroMatrices"),
         ({"drag_area": 1}, lambda _: fr.Water(), "Water 'water1' .drag and added mass"),
         ({"volume": 0.01}, lambda _: fr.Water(), "Water 'water1' .the buoyancy"),
         ({}, lambda _: fr.Water(waves=fr.RegularWave(0.1, 3)), "Water 'water1' .*waves"),
@@ -207,6 +240,12 @@ def test_a_bounce_between_frames_and_a_hill_earn_a_warning():
             stress(result, body)
 
 
+def test_air_earns_none_on_a_body_without_a_drag_area():
+    kite = fr.PointMass(1, (0, 0, 9), drag_area=1)
+    state = fr.Simulation(model_of(body := rigid(), kite, fr.Atmosphere(wind=(5, 0, 0)))).state
+    assert stress(state, body).peak.max() == 0
+
+
 @either
 def test_what_never_touches_it_earns_none(kind):
     body = kind(position=(0, 0, 5), drag_area=1)
@@ -220,6 +259,21 @@ def test_an_inertia_that_is_not_the_mesh_s_earns_a_warning():
     body = rigid(center_of_mass=(0.2, 0, 0))
     with pytest.warns(fr.FemrigidWarning, match="another inertia or centre of mass"):
         stress(fr.Simulation(model_of(body)).state, body)
+
+
+def test_a_run_stored_with_no_note_of_its_loads_goes_on_but_has_no_stress(tmp_path, monkeypatch):
+    """As version 0.1 stored them."""
+    model = model_of(fr.Force((body := rigid()).point("-x"), (MASS, 0, 0)), **WEIGHTLESS)
+    options = {"save_every": 0.1, "output": tmp_path / "run.h5"}
+    with monkeypatch.context() as patch:
+        patch.setattr(setup, "note_loads", lambda context: None)
+        fr.simulate(model, 1, **options)
+    result = fr.simulate(model, 2, resume=True, **options)
+    assert result[body].position[-1, 0] == approx(2)
+    with pytest.raises(fr.ModelError, match="an earlier version stored the run"):
+        stress(result, body)
+    again = stress(fr.simulate(model, 0.1, start=result.at(1)), body)
+    assert again.peak.max() == approx(MASS / AREA)
 
 
 def test_bad_arguments_are_refused():
