@@ -13,7 +13,7 @@ from femrigid.engine.assembled import AssembledSystem
 
 @dataclass(eq=False)
 class Bundle(LineCollider):
-    """Lines of one diameter, on no winch. Its `parts` are those with the lightest segments."""
+    """Lines of one diameter, on no winch or sheave. Its `parts` are those with the lightest segments."""
 
     members: list[LineCollider] = field(default_factory=list)
 
@@ -26,9 +26,8 @@ def bundled(colliders: list[Any]) -> list[Any]:
     """The same colliders, with as few for the lines as can be."""
     groups: dict[Any, list[Any]] = defaultdict(list)
     for item in colliders:
-        groups[
-            item.size if isinstance(item, LineCollider) and not item.parts.winch else item
-        ].append(item)
+        plain = isinstance(item, LineCollider) and not (item.parts.winch or len(item.parts.wraps))
+        groups[item.size if plain else item].append(item)
     return [
         Bundle("", min(group, key=lambda x: x.mass).parts, members=group) if group[1:] else group[0]
         for group in groups.values()
