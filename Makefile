@@ -13,14 +13,14 @@ test: .venv/has-dev
 slow: .venv/has-dev .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m slow
 
-manual: .venv/has-dev .venv/has-hydro
+manual: .venv/has-dev .venv/has-tables .venv/has-hydro
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 -m manual tests/test_manual.py
 
 docs: .venv/has-docs
 	$(BIN)/mkdocs build --strict
 	@echo "Open site/index.html"
 
-gallery: .venv/has-hydro
+gallery: .venv/has-tables .venv/has-hydro
 	$(BIN)/python docs/make_gallery.py $(EXAMPLES)
 
 lint: .venv/has-dev

@@ -35,10 +35,12 @@ nav:
       - bending.md
       - rods.md
       - winch.md
+      - sheaves.md
   - Bodies and mechanisms:
       - joints.md
       - robots.md
       - contact.md
+      - flexible.md
   - Surroundings:
       - water.md
       - members.md
@@ -48,6 +50,7 @@ nav:
       - air.md
       - orbit.md
   - Design and control:
+      - reports.md
       - sweeps.md
       - linear-models.md
       - fitting.md
