@@ -13,7 +13,7 @@ from femrigid.engine.assembled import AssembledSystem
 
 @dataclass(eq=False)
 class Bundle(LineCollider):
-    """Lines of one diameter, on no winch or sheave. Its `parts` are those with the lightest segments."""
+    """Lines of one diameter, on no winch or sheave. Its `parts` have the lightest segments."""
 
     members: list[LineCollider] = field(default_factory=list)
 
