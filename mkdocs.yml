@@ -80,6 +80,7 @@ theme:
   features: [content.code.copy, navigation.footer, navigation.sections, search.highlight, toc.follow]
 extra_css: [theme/site.css]
 extra:
+  homepage: index.html
   # The offline plugin fetches a script from the web, unless one with this name is given.
   polyfills: [theme/iframe-worker.js]
 

@@ -15,7 +15,7 @@ from PIL import Image
 
 DOCS = Path(__file__).resolve().parent
 EXAMPLES, GALLERY = DOCS.parent / "examples", DOCS / "gallery"
-SIZE, COLOURS = (800, 640), 96
+SIZE, COLOURS = (960, 600), 256
 
 
 def code_of(page: Path) -> str:
