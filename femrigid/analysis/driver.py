@@ -7,7 +7,6 @@ recorded with many others.
 import math
 from collections.abc import Callable
 from functools import cached_property
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
     from femrigid.analysis.stream import Stream
 
 _WAITING = 1024  # frames
-_PATIENCE = 0.1  # s of wall time, after which frames wait no longer for a file
 _LATENESS = 16  # a watcher is never further behind than one call in so many
 
 
@@ -56,7 +54,6 @@ class Driver:
         self._call: Callable[[], int] = lambda: NO_ROOM
         self._places: list[tuple[Any, Any]] = []
         self._watched = self._looked = self._stride = 0
-        self._deadline = 0.0
 
     def advance(self, dt: float) -> None:
         if self.stream:
@@ -170,10 +167,9 @@ class Driver:
                 self._watch(self.stepper.frames(control.targets[: control.frame], first))
         if stream:
             stream.resumable, stream.carry = True, calls.carry
-            if monotonic() > self._deadline or not calls.room:
+            if stream.due or not calls.room:
                 self._leave()
                 stream.offer()
-                self._deadline = monotonic() + _PATIENCE
 
     def _advance_in_slices(self, dt: float) -> None:
         calls, now, compiler = self.calls, self._system.time, self.context.compiler

@@ -138,11 +138,16 @@ class Stream:
         self._commit(with_checkpoint=True, complete=False)
         return self._checkpoints.look()
 
-    def offer(self) -> None:
-        """Commit, if it is time."""
+    @property
+    def due(self) -> bool:
+        """Whether it is time for a commit."""
         recorder = self._recorder
         pending = (recorder.count - recorder.first) * recorder.frame_bytes
-        if pending >= self._most_pending or monotonic() >= self._commit_due or not self._written:
+        return pending >= self._most_pending or monotonic() >= self._commit_due or not self._written
+
+    def offer(self) -> None:
+        """Commit, if it is time."""
+        if self.due:
             self._commit(monotonic() >= self._checkpoint_due, complete=False)
 
     def result(self) -> Result:
