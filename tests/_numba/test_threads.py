@@ -113,7 +113,7 @@ def test_a_large_run_resumes_on_another_number_of_threads(method, tmp_path, monk
 def test_the_thread_is_used_if_allowed_and_is_gone_after_ctrl_c(threads, monkeypatch):
     before, during = threading.active_count(), []
 
-    def interrupt(_):
+    def interrupt(*_):
         during.append(threading.active_count())
         raise KeyboardInterrupt
 

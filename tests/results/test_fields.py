@@ -79,8 +79,13 @@ def test_a_new_field_brings_its_own_metadata(tmp_path):
 )
 def test_every_value_is_declared_and_the_table_for_old_files_agrees(build):
     for record in fr.simulate(build(), 0.01).records.values():
+        # A joint's units depend on its kind. No file without declarations has these fields.
+        newer = {"travel", "speed", "effort"} if "travel" in record.fields else set()
         for name in *record.fields, *record.constants:
             declared = record._declared[name]
+            if name in newer:
+                assert declared.unit
+                continue
             assert declared.internal or declared[:3] == UNDECLARED.get(name, FieldInfo())[:3], name
 
 

@@ -21,8 +21,8 @@ def test_a_slack_line_does_not_pull_however_well_damped(method):
     slack = result[load].position[:, 0] < 10
     assert not result[line].tension[slack].any()
     assert result[load].velocity[slack, 0] == pytest.approx(5, abs=0.01)
-    # The damper takes up the whole speed at once: BA v / l.
-    assert result[line].tension[~slack][0, 0] == pytest.approx(5e3, rel=0.02)
+    # The damper takes up the whole speed at once: BA v / l. The line turns taut at 0.4 s.
+    assert result.at(0.4002)[line].tension[0] == pytest.approx(5e3, rel=0.02)
 
 
 @pytest.mark.parametrize(
