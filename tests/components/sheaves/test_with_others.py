@@ -99,18 +99,37 @@ def test_segments_that_shrink_below_the_diameter_do_not_touch_their_neighbours()
     assert not result[contact].overlap.any()
 
 
-def test_in_orbit_the_gravity_gradient_keeps_both_falls_taut():
-    mu, radius = 3.986004418e14, 7e6
-    rate = np.sqrt(mu / radius**3)
+ORBIT_RATE = np.sqrt(3.986004418e14 / 7e6**3)
+
+
+def in_orbit(second=50):
+    """Two masses on falls that point away from the planet: the model, its line and its sheave."""
 
     def mass(kg, x, y):
-        return fr.PointMass(kg, (radius + x, y, 0), (-rate * y, rate * (radius + x), 0))
+        return fr.PointMass(kg, (7e6 + x, y, 0), ORBIT_RATE * np.array([-y, 7e6 + x, 0]))
 
-    model, sheave = fr.Model(fr.CentralGravity(mu)), fr.Sheave(mass(100, -10, 0), 0.2, (0, 0, -1))
+    model = fr.Model(fr.CentralGravity(3.986004418e14))
+    sheave = fr.Sheave(mass(100, -10, 0), 0.2, (0, 0, -1))
     cable = rope(1e-5, 1e3, axial_damping=1e3)
-    model.add(fr.Tether(cable, mass(10, 50, -0.2), mass(10, 50, 0.2), sheaves=[sheave]))
+    ends = mass(10, 50, -0.2), mass(10, second, 0.2)
+    return model, model.add(fr.Tether(cable, *ends, sheaves=[sheave])), sheave
+
+
+def test_in_orbit_the_gravity_gradient_keeps_both_falls_taut():
+    model, _, sheave = in_orbit()
     tension = fr.simulate(model, 300)[sheave].tension[-1]
-    assert tension == approx(3 * rate**2 * 10 * 50, rel=2e-3)
+    assert tension == approx(3 * ORBIT_RATE**2 * 10 * 50, rel=2e-3)
+
+
+def test_a_current_gives_the_force_and_the_emf_of_a_straight_line_between_the_ends():
+    model, line, _ = in_orbit(second=30)
+    dipole, current = model.add(fr.MagneticDipole()), model.add(fr.ElectricCurrent(line, 0.1))
+    last = fr.simulate(model, 100).at(100)
+    start, end = last[line].nodes[[0, -1]]
+    field = dipole.field(start, 100)
+    assert last[current].force == approx(0.1 * np.cross(end - start, field), rel=1e-4)
+    emf = np.cross(last[line].velocities[0], field) @ (end - start)
+    assert last[current].emf == approx(emf, rel=1e-4)
 
 
 def test_bending_acts_within_a_span():
@@ -237,6 +256,16 @@ def pull_at_rest(radius):
 
 def test_a_sweep():
     assert fr.sweep(pull_at_rest, [0.1, 0.2], workers=1) == approx([5 * G] * 2, rel=1e-5)
+
+
+def test_four_falls_give_the_stiffness_and_the_sensitivity_of_their_rope():
+    def build(ea):
+        return tackle(cable=rope(ea=ea), line={"segments": 4})
+
+    stiffness = 16 * 5e6 / (40 + 0.6 * np.pi)
+    assert fr.stiffness(build(5e6), "block")[2, 2] == approx(stiffness, rel=1e-3)
+    found = fr.sensitivity(build, {"ea": 5e6}, lambda rest: rest["block"].position[2])
+    assert found.derivatives["ea"] == approx(1000 * G / stiffness / 5e6, rel=1e-3)
 
 
 def test_the_linear_model_of_a_tackle_lifts_a_quarter_of_what_is_reeled_in():
