@@ -1,4 +1,7 @@
-"""The order of elimination, by least degree, and the pattern of blocks that it fills."""
+"""The order of elimination, and the pattern of blocks that it fills.
+
+The order is by minimum degree, or by reverse Cuthill-McKee where that takes less work.
+"""
 
 import numpy as np
 
@@ -8,6 +11,7 @@ from femrigid._numba.threads import LARGE, WorkerThread
 from femrigid.engine.linalg.block_lu import Matrix, diagonal_slot, lower_slot, upper_slot
 
 _DONE, _NO_ROOM = 1, 2
+_HEAVY = 100  # products of blocks for each node, from which a second order is worth a try
 # When a node is eliminated, if two threads share the work.
 _LEFT, _RIGHT, _DEFERRED, _TOP = range(4)
 
@@ -24,7 +28,8 @@ class _Graph(Struct):
     pool: Ints
     used: int
     bodies_last: int
-    after: Ints  # queues of nodes by degree, as rings; the queue of degree d is item n + d
+    priority: Ints  # by node, the least first. If it is empty, the degree serves
+    after: Ints  # queues of nodes, as rings; the queue of priority p is item n + p
     before: Ints
     mark: Ints
     rank: Ints  # where a node stands in the order
@@ -43,19 +48,15 @@ def plan(
 
     `bodies_last` is slower, but a follower load on a body then spoils the signs of fewer pivots.
     """
-    count, nodes = int(np.count_nonzero(unknown)), len(unknown)
-    graph = _Graph(rows=rows, columns=columns, slots=np.empty_like(rows), unknown=unknown)
-    graph.bodies_last = bodies_last
-    matrix = Matrix(order=np.empty(count, np.int64), start=np.zeros(count + 1, np.int64))
-    graph.after, graph.before = np.empty((2, 2 * nodes + 1), np.int64)
-    room = 4 * len(rows) + 16
-    while True:
-        work = np.zeros((6, nodes), np.int64)
-        graph.waiting, graph.head, graph.degree, graph.room, graph.mark, graph.rank = work
-        graph.pool = np.empty(room, np.int64)
-        if _eliminate(graph, matrix) == _DONE:
-            break
-        room *= 4
+    graph, matrix = _ordered(unknown, rows, columns, bodies_last, np.zeros(0, np.int64))
+    count, work = len(matrix.order), _work(matrix)
+    if work > _HEAVY * count and not bodies_last:
+        priority, estimate = _banded(unknown, rows, columns)
+        if estimate < work:
+            # A multiplier waits for its nodes, which can widen the band beyond the estimate.
+            banded = _ordered(unknown, rows, columns, bodies_last, priority)
+            if _work(banded[1]) < work:
+                graph, matrix = banded
     matrix.worker = WorkerThread()
     if count >= LARGE:
         _divide(graph, matrix)
@@ -66,6 +67,53 @@ def plan(
     _index(graph, matrix)
     matrix.used = 1 + count + 2 * len(matrix.later)
     return matrix, graph.slots
+
+
+def _ordered(
+    unknown: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    bodies_last: bool,
+    priority: np.ndarray,
+) -> tuple[_Graph, Matrix]:
+    count, nodes = int(np.count_nonzero(unknown)), len(unknown)
+    graph = _Graph(rows=rows, columns=columns, slots=np.empty_like(rows), unknown=unknown)
+    graph.bodies_last, graph.priority = bodies_last, priority
+    matrix = Matrix(order=np.empty(count, np.int64), start=np.zeros(count + 1, np.int64))
+    graph.after, graph.before = np.empty((2, 2 * nodes + 1), np.int64)
+    room = 4 * len(rows) + 16
+    while True:
+        work = np.zeros((6, nodes), np.int64)
+        graph.waiting, graph.head, graph.degree, graph.room, graph.mark, graph.rank = work
+        graph.pool = np.empty(room, np.int64)
+        if _eliminate(graph, matrix) == _DONE:
+            return graph, matrix
+        room *= 4
+
+
+def _work(matrix: Matrix) -> int:
+    """The products of blocks in one factorization."""
+    return int((np.diff(matrix.start) ** 2).sum())
+
+
+def _banded(unknown: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each node's place by reverse Cuthill-McKee, and the work if that envelope is all filled.
+
+    On a long tube, such as a coil, minimum degree leaves wide separators all along it. A band is
+    one turn wide, and stays in the processor's cache.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    nodes, coupled = len(unknown), unknown[rows] * unknown[columns] > 0
+    a, b = rows[coupled], columns[coupled]
+    a, b = np.append(a, b).astype(np.int32), np.append(b, a).astype(np.int32)
+    pattern = csr_array((np.ones(len(a), bool), (a, b)), shape=(nodes, nodes))
+    place = np.argsort(reverse_cuthill_mckee(pattern, symmetric_mode=True))
+    first = np.arange(nodes)
+    np.minimum.at(first, place[a], place[b])
+    widths = np.cumsum(np.bincount(first, minlength=nodes) - 1)
+    return place, int((widths**2).sum())
 
 
 def _divide(graph: _Graph, matrix: Matrix) -> None:
@@ -137,8 +185,7 @@ def _eliminate(graph: _Graph, matrix: Matrix) -> int:
         for i in range(head[node], head[node] + degree[node]):
             if not _inherit(graph, pool[i], node):
                 return _NO_ROOM
-            _requeue(graph, pool[i])
-            lowest = min(lowest, max(0, degree[pool[i]] - 1))
+            lowest = min(lowest, _requeue(graph, pool[i]))
     return _DONE
 
 
@@ -206,14 +253,23 @@ def _unlink(graph: _Graph, node: int) -> None:
 
 
 @routine
-def _requeue(graph: _Graph, node: int) -> None:
-    """First in, first out: a line is then eliminated from both ends, which a CPU overlaps."""
-    if graph.waiting[node] == 0:
-        _unlink(graph, node)
-        queue = len(graph.unknown) + graph.degree[node] - _closes_triangle(graph, node)
-        last = graph.before[queue]
-        graph.after[last], graph.before[node] = node, last
-        graph.after[node], graph.before[queue] = queue, node
+def _requeue(graph: _Graph, node: int) -> int:
+    """Returns its priority.
+
+    First in, first out: a line is then eliminated from both ends, which a CPU overlaps.
+    """
+    if graph.waiting[node]:
+        return len(graph.unknown)
+    if len(graph.priority):
+        priority = graph.priority[node]
+    else:
+        priority = graph.degree[node] - _closes_triangle(graph, node)
+    _unlink(graph, node)
+    queue = len(graph.unknown) + priority
+    last = graph.before[queue]
+    graph.after[last], graph.before[node] = node, last
+    graph.after[node], graph.before[queue] = queue, node
+    return priority
 
 
 @inline

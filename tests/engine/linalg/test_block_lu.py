@@ -60,3 +60,27 @@ def test_a_stiff_light_chain_moves_as_one_body():
 def test_a_line_takes_no_fill(nodes):
     matrix, _ = plan(np.ones(nodes, int), np.arange(nodes - 1), np.arange(1, nodes))
     assert len(matrix.later) == nodes - 1
+
+
+def coil(nodes, turn):
+    """Each node is coupled to the next, and to the three nearest of the next turn."""
+    return sum(np.eye(nodes, k=k) for k in (1, turn - 1, turn, turn + 1))
+
+
+def test_a_coil_takes_about_the_work_of_its_band_however_it_is_numbered():
+    shuffled = np.random.default_rng(0).permutation(1500)
+    rows, columns = (shuffled[x] for x in np.nonzero(coil(1500, 17)))
+    matrix, _ = plan(np.ones(1500, int), rows, columns)
+    assert len(matrix.updates) < 1.1 * 1500 * 18**2
+
+
+def test_a_coil_with_constraints_and_a_fixed_node_matches_superlu():
+    rng, nodes, joints = np.random.default_rng(0), 600, 20
+    coupled = np.kron(coil(nodes, 17) + coil(nodes, 17).T, np.ones((3, 3)))
+    stiffness = coupled * rng.normal(size=coupled.shape) + 40 * np.eye(3 * nodes)
+    holds = (np.eye(nodes) + np.eye(nodes, k=1))[5 :: nodes // joints]
+    constraints = np.kron(holds, np.ones((3, 3))) * rng.normal(size=(3 * joints, 3 * nodes))
+    dense = np.block([[stiffness, constraints.T], [constraints, np.zeros((3 * joints,) * 2)]])
+    rhs, unknown = rng.normal(size=len(dense)), np.repeat([0, 1, 2], [1, nodes - 1, joints])
+    expected = splu(csc_array(dense[3:, 3:])).solve(rhs[3:])
+    assert_allclose(block_solve(dense, unknown, rhs)[3:], expected, rtol=1e-8, atol=1e-10)
