@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,9 +28,6 @@ from femrigid.errors import ModelError
 from femrigid.results.files import PathLike, as_path, require_free
 from femrigid.results.result import Result
 from femrigid.results.state import State
-
-if TYPE_CHECKING:
-    from femrigid.analysis.stream import Stream
 
 _DEFAULT_FRAMES = 200
 _DEFAULT_BYTES = 100e6  # a large model gets fewer frames by default
@@ -169,7 +166,6 @@ class Simulation(checks.Settings):
             "step": self._step,
             "tolerance": tolerance,
         }
-        self._stream: Stream | None = None
         # Such a start is a result itself, and depends on the version.
         self._derived = isinstance(start, State) and bool(
             start.residual is not None or start._neighbours
@@ -179,7 +175,6 @@ class Simulation(checks.Settings):
             if path:
                 self._stream_to(path, resume and path.exists(), overwrite, _BLOCK, None)
         self._watch = ChangeWatch(model)
-        weakref.finalize(self, self._driver.close, False)
 
     def __enter__(self) -> Self:
         return self
@@ -222,11 +217,11 @@ class Simulation(checks.Settings):
 
     def _hold_inputs(self, end: float) -> None:
         """Give each `Input` its present value, for the rest of a run that `simulate` resumes."""
-        assert self._stream is not None
+        assert self._driver.stream is not None
         changed = self._context.compiler.changed_inputs()
         for source, moves in changed:
             if moves:
-                self._stream.abandon()
+                self._driver.stream.abandon()
                 raise ModelError(
                     f"simulate: {source!r} is a position or an angle, and the stored run has it "
                     f"elsewhere at t = {self.time:g} s. Set it back, or move it with a Simulation."
@@ -256,6 +251,7 @@ class Simulation(checks.Settings):
         self._stepper = stepper_for(self._context, **self._settings)
         self._driver = Driver(self._context, self._stepper, self._save_every)
         self._recorder = self._driver.recorder
+        weakref.finalize(self, self._driver.close, False)
         with announcing():
             self._driver.run(np.array([self.time]), 1)
 
@@ -296,13 +292,12 @@ class Simulation(checks.Settings):
                 self._context.compiler.wrapped.clear()
         else:
             stream.create(frames, overwrite)
-        self._stream = self._driver.stream = stream
-        weakref.finalize(self, self._driver.close, False)
+        self._driver.stream = stream
 
     def _ahead(self, times: np.ndarray) -> np.ndarray:
         """Which frames a resumed run has yet to store."""
-        assert self._stream is not None and self._save_every is not None
-        return times > self._stream.last_frame + 1e-7 * self._save_every
+        assert self._driver.stream is not None and self._save_every is not None
+        return times > self._driver.stream.last_frame + 1e-7 * self._save_every
 
     def _default_interval(self, duration: float) -> float:
         frames = max(10, min(_DEFAULT_FRAMES, _DEFAULT_BYTES // self._recorder.shown_bytes))
