@@ -1,7 +1,6 @@
 """Exudyn on the tethered box, with its fastest known settings."""
 
 import sys
-import time
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from exudyn import itemInterface as item
 from exudyn.utilities import CreateSymbolicUserFunction
 
 from benchmarks import models
+from benchmarks.peer_exudyn_solver import solve
 
-GRAVITY, DURATION = np.array([0, 0, -9.81]), 5.0
+GRAVITY = np.array([0, 0, -9.81])
 LENGTH, EA, BA, MASS_PER_LENGTH = 20.0, 4e6, 2e3, 0.2
 DIRECTION = np.array([np.sin(np.pi / 6), 0, -np.cos(np.pi / 6)])
 BOX_MASS, BOX_SIZE = 100.0, np.array([0.6, 0.4, 0.2])
@@ -87,23 +87,5 @@ def run(segments, step):
         )
     mbs.Assemble()
 
-    settings = exu.SimulationSettings()
-    settings.solution.file.write = False
-    settings.solution.sensors.writePeriod = reference[1, 0]
-    settings.linearSolver.solverType = exu.LinearSolverType.EigenSparse
-    settings.linearSolver.reuseAnalyzedPattern = True
-    stepping = settings.timeIntegration
-    stepping.endTime = DURATION
-    stepping.numberOfSteps = round(DURATION / step)
-    stepping.generalizedAlpha.spectralRadius = 0.95
-    stepping.newton.useModifiedNewton = True
-    stepping.newton.relativeTolerance = 1e-4
-    stepping.newton.absoluteTolerance = 1e-4
-
-    start = time.process_time()
-    mbs.SolveDynamic(settings)
-    cpu = time.process_time() - start
-
-    track = mbs.GetSensorStoredData(sensor)
-    centre = np.column_stack([np.interp(reference[:, 0], track[:, 0], x) for x in track.T[1:]])
-    return cpu, float(np.linalg.norm(centre - reference[:, 1:4], axis=1).max())
+    cpu, centres = solve(mbs, sensor, reference[:, 0], step, 0.95, 1e-4, sparse=True)
+    return cpu, float(np.linalg.norm(centres - reference[:, 1:4], axis=1).max())

@@ -1,7 +1,6 @@
 """Exudyn on the slewing boom, with its fastest known settings. It has no geometric stiffness."""
 
 import sys
-import time
 
 import numpy as np
 import skfem
@@ -14,6 +13,7 @@ from exudyn import FEM
 from exudyn import itemInterface as item
 
 from benchmarks import flexible as case
+from benchmarks.peer_exudyn_solver import solve
 
 GRAVITY, HALF = np.array([0, 0, -9.81]), case.SIZE[0] / 2
 
@@ -77,18 +77,4 @@ def track(boom, faces, step):
     )
     mbs.Assemble()
 
-    settings = exu.SimulationSettings()
-    settings.solution.file.write = False
-    settings.solution.sensors.writePeriod = case.TIMES[0]
-    stepping = settings.timeIntegration
-    stepping.endTime, stepping.numberOfSteps = case.TIMES[-1], round(case.TIMES[-1] / step)
-    stepping.generalizedAlpha.spectralRadius = 0.95
-    stepping.newton.useModifiedNewton = True
-    stepping.newton.relativeTolerance = stepping.newton.absoluteTolerance = 1e-3
-
-    start = time.process_time()
-    mbs.SolveDynamic(settings)
-    seconds = time.process_time() - start
-
-    rows = mbs.GetSensorStoredData(sensor)
-    return seconds, np.column_stack([np.interp(case.TIMES, rows[:, 0], x) for x in rows.T[1:]])
+    return solve(mbs, sensor, case.TIMES, step, 0.95, 1e-3)

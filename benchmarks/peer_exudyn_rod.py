@@ -1,7 +1,6 @@
 """Exudyn on the dropped arm, with its fastest known settings."""
 
 import sys
-import time
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +9,7 @@ sys.exudynFast = True  # selects the fast build; must precede the import
 import exudyn as exu
 from exudyn import itemInterface as item
 
+from benchmarks.peer_exudyn_solver import solve
 from benchmarks.rods import TIMES
 
 GRAVITY = np.array([0, 0, -9.81])
@@ -75,22 +75,4 @@ def track(elements, step, radius=0.8, tolerance=1e-2):
     )
     mbs.Assemble()
 
-    settings = exu.SimulationSettings()
-    settings.solution.file.write = False
-    settings.solution.sensors.writePeriod = TIMES[0]
-    settings.linearSolver.solverType = exu.LinearSolverType.EigenSparse
-    settings.linearSolver.reuseAnalyzedPattern = True
-    stepping = settings.timeIntegration
-    stepping.endTime = TIMES[-1]
-    stepping.numberOfSteps = round(TIMES[-1] / step)
-    stepping.generalizedAlpha.spectralRadius = radius
-    stepping.newton.useModifiedNewton = True
-    stepping.newton.relativeTolerance = tolerance
-    stepping.newton.absoluteTolerance = tolerance
-
-    start = time.process_time()
-    mbs.SolveDynamic(settings)
-    cpu = time.process_time() - start
-
-    rows = mbs.GetSensorStoredData(sensor)
-    return cpu, np.column_stack([np.interp(TIMES, rows[:, 0], x) for x in rows.T[1:]])
+    return solve(mbs, sensor, TIMES, step, radius, tolerance, sparse=True)

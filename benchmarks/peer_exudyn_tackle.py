@@ -1,7 +1,6 @@
 """Exudyn's massless reeving system on the swinging hoist, with its fastest known settings."""
 
 import sys
-import time
 
 import numpy as np
 
@@ -9,6 +8,7 @@ sys.exudynFast = True  # selects the fast build; must precede the import
 import exudyn as exu
 from exudyn import itemInterface as item
 
+from benchmarks.peer_exudyn_solver import solve
 from benchmarks.sheaves import BA, CENTRE, EA, MASS, MOMENT, RADIUS, SPEED, TIMES, VELOCITY
 
 
@@ -61,14 +61,4 @@ def track(step, radius=0.6, tolerance=1e-4):
     )
     mbs.Assemble()
 
-    settings = exu.SimulationSettings()
-    settings.solution.file.write, settings.solution.sensors.writePeriod = False, TIMES[0]
-    stepping = settings.timeIntegration
-    stepping.endTime, stepping.numberOfSteps = TIMES[-1], round(TIMES[-1] / step)
-    stepping.generalizedAlpha.spectralRadius, stepping.newton.useModifiedNewton = radius, True
-    stepping.newton.relativeTolerance = stepping.newton.absoluteTolerance = tolerance
-    start = time.process_time()
-    mbs.SolveDynamic(settings)
-    cpu = time.process_time() - start
-    rows = mbs.GetSensorStoredData(sensor)
-    return cpu, np.column_stack([np.interp(TIMES, rows[:, 0], x) for x in rows.T[1:]])
+    return solve(mbs, sensor, TIMES, step, radius, tolerance)
