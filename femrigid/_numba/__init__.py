@@ -7,5 +7,6 @@
 - structs: records that Python and compiled code share
 - threads: the worker thread
 - lanes: four vectors at once
+- gather: four rows of an array at once
 - elementary: sines and exponentials on lanes
 """

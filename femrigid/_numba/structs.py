@@ -11,6 +11,7 @@ import operator
 from collections.abc import Callable
 from functools import cached_property, partial
 from inspect import get_annotations
+from struct import Struct as Packer
 from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -36,7 +37,7 @@ from femrigid._numba.simd import INDEX, MAT, REAL, VEC
 WORD = ir.IntType(64)
 
 
-class _View(types.Type):
+class View(types.Type):
     """Three words: address, length, and the length of a row."""
 
     def __init__(self, item: Any, rows: bool) -> None:
@@ -57,22 +58,30 @@ class _Pointer(types.Type):
         return self._key
 
 
-Floats: TypeAlias = Annotated[Any, _View(REAL, False)]
-Ints: TypeAlias = Annotated[Any, _View(INDEX, False)]
-Vecs: TypeAlias = Annotated[Any, _View(VEC, False)]  # (n, 4) in Python
-Mats: TypeAlias = Annotated[Any, _View(MAT, False)]  # (n, 3, 4) in Python: column, then row
-FloatRows: TypeAlias = Annotated[Any, _View(REAL, True)]
-IntRows: TypeAlias = Annotated[Any, _View(INDEX, True)]
-VecRows: TypeAlias = Annotated[Any, _View(VEC, True)]
+Floats: TypeAlias = Annotated[Any, View(REAL, False)]
+Ints: TypeAlias = Annotated[Any, View(INDEX, False)]
+Vecs: TypeAlias = Annotated[Any, View(VEC, False)]  # (n, 4) in Python
+Mats: TypeAlias = Annotated[Any, View(MAT, False)]  # (n, 3, 4) in Python: column, then row
+FloatRows: TypeAlias = Annotated[Any, View(REAL, True)]
+IntRows: TypeAlias = Annotated[Any, View(INDEX, True)]
+VecRows: TypeAlias = Annotated[Any, View(VEC, True)]
 
 _ITEM_SHAPES = {REAL: (), INDEX: (), VEC: (4,), MAT: (3, 4)}
+
+
+_pack_view = Packer("3q").pack_into
+
+
+def address_of(array: np.ndarray) -> int:
+    """That of its data, from NumPy's C structure: `array.ctypes.data` takes ten times as long."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 def aligned(*shape: int) -> np.ndarray:
     """Zeros that start on a cache line, so that no `Vec` straddles two."""
     size = math.prod(shape)
     room = np.zeros(size + 8)
-    start = -room.ctypes.data % 64 // 8
+    start = -address_of(room) % 64 // 8
     return room[start : start + size].reshape(shape)
 
 
@@ -85,6 +94,7 @@ class Struct:
 
     numba_type: ClassVar[Any] = _Pointer("Struct", {})
     _size: ClassVar[int] = 0
+    _memory: ClassVar[tuple[Any, Any]]  # the types of its words, as integers and as reals
 
     def __init_subclass__(cls) -> None:
         fields = dict(cls.numba_type.fields)
@@ -92,14 +102,15 @@ class Struct:
             kind = _numba_type(hint)
             fields[name] = kind, cls._size
             setattr(cls, name, _field(name, kind, cls._size))
-            cls._size += 3 if isinstance(kind, _View) else 1
+            cls._size += 3 if isinstance(kind, View) else 1
         cls.numba_type = _Pointer(cls.__name__, fields)
+        cls._memory = ctypes.c_int64 * cls._size, ctypes.c_double * cls._size
 
     def __init__(self, **fields: Any) -> None:
-        self._words = (ctypes.c_int64 * self._size)()
-        self._reals = (ctypes.c_double * self._size).from_buffer(self._words)
-        self._kept: dict[str, Any] = {}
+        self._words = self._memory[0]()
         self.address = ctypes.addressof(self._words)
+        self._reals = self._memory[1].from_address(self.address)
+        self._kept: dict[str, Any] = {}
         self.set(**fields)
 
     def set(self, **fields: Any) -> None:
@@ -130,12 +141,14 @@ def _field(name: str, kind: Any, word: int) -> property:
     item, axes = _ITEM_SHAPES[kind.item], 1 + kind.rows
     empty = np.zeros((0,) * axes + item, np.int64 if kind.item == INDEX else float)
 
+    dtype, dimensions = empty.dtype, empty.ndim
+
     def bind(struct: Struct, values: Any) -> None:
-        array = np.ascontiguousarray(values, empty.dtype)
-        if array.ndim != empty.ndim or array.shape[axes:] != item:
-            raise TypeError(f"{name} is {kind}, which cannot have the shape {array.shape}")
+        array = np.ascontiguousarray(values, dtype)
+        if len(shape := array.shape) != dimensions or shape[axes:] != item:
+            raise TypeError(f"{name} is {kind}, which cannot have the shape {shape}")
         struct._kept[name] = array
-        struct._words[word : word + 3] = [array.ctypes.data, len(array), array.shape[axes - 1]]
+        _pack_view(struct._words, 8 * word, address_of(array), shape[0], shape[axes - 1])
 
     return property(lambda s: s._kept.get(name, empty), bind)
 
@@ -196,9 +209,9 @@ class _PointerModel(models.PrimitiveModel):
         super().__init__(manager, kind, WORD)
 
 
-@register_model(_View)
+@register_model(View)
 class _ViewModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _View) -> None:
+    def __init__(self, manager: Any, kind: View) -> None:
         super().__init__(manager, kind, ir.ArrayType(WORD, 3))
 
 
@@ -210,7 +223,7 @@ class _Fields(AttributeTemplate):
         return struct.fields[name][0] if name in struct.fields else None
 
 
-def _tag(builder: Any, access: Any, group: str) -> Any:
+def tagged(builder: Any, access: Any, group: str) -> Any:
     """Tell LLVM that fields, integers and reals never overlap, so it can hoist loads."""
     add = builder.module.add_metadata
     kind = add([group, add(["femrigid"]), WORD(0)])
@@ -229,9 +242,9 @@ def _get_field(context: Any, builder: Any, struct: _Pointer, value: Any, name: s
 
     def load(item: Any, offset: int) -> Any:
         place = _field_at(context, builder, value, item, word + offset)
-        return _tag(builder, builder.load(place), "field")
+        return tagged(builder, builder.load(place), "field")
 
-    if isinstance(kind, _View):
+    if isinstance(kind, View):
         return cgutils.pack_array(builder, [load(INDEX, offset) for offset in range(3)])
     return load(kind, 0)
 
@@ -240,15 +253,17 @@ def _get_field(context: Any, builder: Any, struct: _Pointer, value: Any, name: s
 def _set_field(context: Any, builder: Any, sig: Any, values: Any, name: str) -> None:
     kind, word = sig.args[0].fields[name]
     value = context.cast(builder, values[1], sig.args[1], kind)
-    _tag(builder, builder.store(value, _field_at(context, builder, values[0], kind, word)), "field")
+    tagged(
+        builder, builder.store(value, _field_at(context, builder, values[0], kind, word)), "field"
+    )
 
 
 def _indexed(view: Any, index: Any) -> tuple[Any, Any] | None:
     """The types of an index and of what it picks."""
-    if not isinstance(view, _View):
+    if not isinstance(view, View):
         return None
     if isinstance(index, types.Integer):
-        return INDEX, _View(view.item, False) if view.rows else view.item
+        return INDEX, View(view.item, False) if view.rows else view.item
     if view.rows and isinstance(index, types.BaseTuple) and len(index) == 2:
         return types.UniTuple(INDEX, 2), view.item
     return None
@@ -271,7 +286,7 @@ class _SetItem(AbstractTemplate):
 @infer_global(len)
 class _Length(AbstractTemplate):
     def generic(self, args: Any, _: Any) -> Any:
-        return signature(INDEX, *args) if isinstance(args[0], _View) else None
+        return signature(INDEX, *args) if isinstance(args[0], View) else None
 
 
 def _item_at(context: Any, builder: Any, sig: Any, values: Any) -> Any:
@@ -292,27 +307,29 @@ def _parts(builder: Any, place: Any, item: Any) -> list[Any]:
     return [place]
 
 
-@lower_builtin(operator.getitem, _View, types.Any)
+@lower_builtin(operator.getitem, View, types.Any)
 def _get_item(context: Any, builder: Any, sig: Any, values: Any) -> Any:
     place, item = _item_at(context, builder, sig, values), sig.return_type
-    if isinstance(item, _View):
+    if isinstance(item, View):
         stride = builder.extract_value(values[0], 2)
         return cgutils.pack_array(builder, [builder.ptrtoint(place, WORD), stride, stride])
     group = "integer" if item == INDEX else "real"
-    parts = [_tag(builder, builder.load(p, align=8), group) for p in _parts(builder, place, item)]
+    parts = [tagged(builder, builder.load(p, align=8), group) for p in _parts(builder, place, item)]
     return cgutils.pack_array(builder, parts) if item == MAT else parts[0]
 
 
-@lower_builtin(operator.setitem, _View, types.Any, types.Any)
+@lower_builtin(operator.setitem, View, types.Any, types.Any)
 def _set_item(context: Any, builder: Any, sig: Any, values: Any) -> Any:
     place, item = _item_at(context, builder, sig, values), sig.args[0].item
     parts = cgutils.unpack_tuple(builder, values[2], 3) if item == MAT else [values[2]]
     for part, target in zip(parts, _parts(builder, place, item), strict=True):
-        _tag(builder, builder.store(part, target, align=8), "integer" if item == INDEX else "real")
+        tagged(
+            builder, builder.store(part, target, align=8), "integer" if item == INDEX else "real"
+        )
     return context.get_dummy_value()
 
 
-lower_builtin(len, _View)(lambda _, builder, __, values: builder.extract_value(values[0], 1))
+lower_builtin(len, View)(lambda _, builder, __, values: builder.extract_value(values[0], 1))
 
 
 @intrinsic

@@ -1,7 +1,8 @@
 # Generated from components.rods.laws.rod_segment. Change that and run `make generate`.
 from typing import Any
 
-from femrigid._numba.simd import mat, vec
+from femrigid._numba.gather import four_from, scatter, scatter_add
+from femrigid._numba.lanes import lane_sum
 
 NAME = "rod segment"
 OUTPUTS = 1
@@ -9,17 +10,15 @@ OUTPUTS = 1
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
-        gx = system.gravity[0][0]
-        mass = parameters[1]
-        s17 = gx * mass
-        r2xx = system.rotation[n2][0][0]
         prestress_x = parameters[7]
         ea = parameters[2]
         rest = parameters[0]
         s18 = 1.0 / rest
+        r2xx = system.rotation[n2][0][0]
         q0x = q[n0][0]
         q1x = q[n1][0]
         s19 = q0x - q1x
@@ -47,6 +46,10 @@ def load(system: Any, batch: Any) -> int:
         s39 = (s19 * v2y) + v0z - (s21 * v2x) - v1z
         s41 = (s31 * r2xx) + (s35 * r2xy) + (s39 * r2xz)
         s43 = ((1.0 + (s18 * s25)) * ea) + (s18 * s41 * ba) - prestress_x
+        scatter(batch.outputs[i], 0, -s43)
+        gx = system.gravity[0][0]
+        mass = parameters[1]
+        s17 = gx * mass
         s44 = s43 * r2xx
         r2yx = system.rotation[n2][1][0]
         prestress_y = parameters[8]
@@ -82,14 +85,14 @@ def load(system: Any, batch: Any) -> int:
         a0z = a[n0][2]
         o2z = system.reference[2][2]
         s117 = (s111 + s112 + 0.5 * s109 - s110) - 0.5 * ((a0z + o2z) * mass)
-        force[n0] += (s99, s108, s117)
+        scatter_add(force[n0], live * s99, live * s108, live * s117)
         a1x = a[n1][0]
         s122 = (s44 + 0.5 * s17 - s51 - s58) - 0.5 * ((a1x + o2x) * mass)
         a1y = a[n1][1]
         s127 = (s101 + 0.5 * s100 - s102 - s103) - 0.5 * ((a1y + o2y) * mass)
         a1z = a[n1][2]
         s132 = (s110 + 0.5 * s109 - s111 - s112) - 0.5 * ((a1z + o2z) * mass)
-        force[n1] += (s122, s127, s132)
+        scatter_add(force[n1], live * s122, live * s127, live * s132)
         s133 = s111 + s112 - s110
         s135 = s102 + s103 - s101
         jy = parameters[5]
@@ -126,121 +129,189 @@ def load(system: Any, batch: Any) -> int:
         s258 = ((s182 * s69) + (s186 * r2zz)) * jz
         s262 = ((s205 * s75) + (s209 * r2xz)) * s77
         s264 = ((s135 * s19) - (s21 * s216)) + (s254 + s258 + s262)
-        force[n2] += (-s215, -s240, -s264)
-        batch.outputs[i, 0] = -s43
+        scatter_add(force[n2], live * -s215, live * -s240, live * -s264)
         if system.linearize:
-            lane0 = vec(1.0, 0.0, 0.0)
-            stiffness_weight = system.stiffness_weight
-            s265 = lane0 * stiffness_weight
-            lane1 = vec(0.0, 1.0, 0.0)
-            s267 = lane1 * stiffness_weight
-            lane2 = vec(0.0, 0.0, 1.0)
-            s269 = lane2 * stiffness_weight
-            s271 = (s265 * r2xx) + (s267 * r2xy) + (s269 * r2xz)
-            damping_weight = system.damping_weight
-            s276 = damping_weight * lane0
-            s277 = (s267 * v2z) + s276 - (s269 * v2y)
-            s281 = damping_weight * lane1
-            s282 = (s269 * v2x) + s281 - (s265 * v2z)
-            s286 = damping_weight * lane2
-            s287 = (s265 * v2y) + s286 - (s267 * v2x)
-            s289 = (s277 * r2xx) + (s282 * r2xy) + (s287 * r2xz)
-            s292 = s18 * ba
-            s294 = ((s18 * s271) * ea) + (s289 * s292)
-            s299 = (s265 * r2yx) + (s267 * r2yy) + (s269 * r2yz)
-            s302 = s18 * ga
-            s303 = s299 * s302
-            s308 = (s265 * r2zx) + (s267 * r2zy) + (s269 * r2zz)
-            s311 = s302 * s308
-            s313 = (s294 * r2xx) + (s303 * r2yx) + (s311 * r2zx)
-            mass_weight = system.mass_weight
-            s314 = lane0 * mass_weight
-            s316 = s313 + 0.5 * (s314 * mass)
-            s320 = (s294 * r2xy) + (s303 * r2yy) + (s311 * r2zy)
-            s321 = lane1 * mass_weight
-            s323 = s320 + 0.5 * (s321 * mass)
-            s327 = (s294 * r2xz) + (s303 * r2yz) + (s311 * r2zz)
-            s328 = lane2 * mass_weight
-            s330 = s327 + 0.5 * (s328 * mass)
-            blocks[slots[0]] -= mat(-s316, -s323, -s330).T
-            blocks[slots[3]] -= mat(s313, s320, s327).T
-            s337 = ((s133 * s267) - (s21 * s327)) - ((s135 * s269) - (s23 * s320))
-            s344 = ((s216 * s269) - (s23 * s313)) - ((s133 * s265) - (s19 * s327))
-            s351 = ((s135 * s265) - (s19 * s320)) - ((s216 * s267) - (s21 * s313))
-            blocks[slots[6]] -= mat(-s337, -s344, -s351).T
-            blocks[slots[1]] -= mat(s313, s320, s327).T
-            blocks[slots[4]] -= mat(-s316, -s323, -s330).T
-            blocks[slots[7]] -= mat(s337, s344, s351).T
-            s354 = (lane1 * r2xz * stiffness_weight) - (lane2 * r2xy * stiffness_weight)
-            s358 = (lane2 * r2xx * stiffness_weight) - (lane0 * r2xz * stiffness_weight)
-            s362 = (lane0 * r2xy * stiffness_weight) - (lane1 * r2xx * stiffness_weight)
-            s364 = (s19 * s354) + (s21 * s358) + (s23 * s362)
-            s371 = ((s21 * s286) - (s23 * s281)) * r2xx
-            s377 = ((s23 * s276) - (s19 * s286)) * r2xy
-            s383 = ((s19 * s281) - (s21 * s276)) * r2xz
-            s385 = ((s31 * s354) + s371) + ((s35 * s358) + s377) + ((s362 * s39) + s383)
-            s387 = ((s18 * s364) * ea) + (s292 * s385)
-            s393 = (lane1 * r2yz * stiffness_weight) - (lane2 * r2yy * stiffness_weight)
-            s397 = (lane2 * r2yx * stiffness_weight) - (lane0 * r2yz * stiffness_weight)
-            s401 = (lane0 * r2yy * stiffness_weight) - (lane1 * r2yx * stiffness_weight)
-            s403 = (s19 * s393) + (s21 * s397) + (s23 * s401)
-            s404 = s302 * s403
-            s410 = (lane1 * r2zz * stiffness_weight) - (lane2 * r2zy * stiffness_weight)
-            s414 = (lane2 * r2zx * stiffness_weight) - (lane0 * r2zz * stiffness_weight)
-            s418 = (lane0 * r2zy * stiffness_weight) - (lane1 * r2zx * stiffness_weight)
-            s420 = (s19 * s410) + (s21 * s414) + (s23 * s418)
-            s421 = s302 * s420
-            s425 = ((s393 * s50) - (s404 * r2yx)) + ((s410 * s57) - (s421 * r2zx)) - ((s354 * s43) + (s387 * r2xx))
-            s435 = ((s397 * s50) - (s404 * r2yy)) + ((s414 * s57) - (s421 * r2zy)) - ((s358 * s43) + (s387 * r2xy))
-            s445 = ((s401 * s50) - (s404 * r2yz)) + ((s418 * s57) - (s421 * r2zz)) - ((s362 * s43) + (s387 * r2xz))
-            blocks[slots[2]] -= mat(s425, s435, s445).T
-            blocks[slots[5]] -= mat(-s425, -s435, -s445).T
-            s465 = ((s276 * r2yx) + (s393 * v2x)) + ((s281 * r2yy) + (s397 * v2y)) + ((s286 * r2yz) + (s401 * v2z))
-            s455 = ((s281 * r2yz) + (s401 * v2y)) - ((s286 * r2yy) + (s397 * v2z))
-            s475 = ((s147 * s276) + (s455 * v2x)) + ((s314 * r2yx) + (s393 * a2x))
-            s482 = ((s286 * r2yx) + (s393 * v2z)) - ((s276 * r2yz) + (s401 * v2x))
-            s489 = ((s153 * s281) + (s482 * v2y)) + ((s321 * r2yy) + (s397 * a2y))
-            s496 = ((s276 * r2yy) + (s397 * v2x)) - ((s281 * r2yx) + (s393 * v2y))
-            s503 = ((s159 * s286) + (s496 * v2z)) + ((s328 * r2yz) + (s401 * a2z))
-            s504 = s475 + s489 + s503
-            s508 = ((s147 * s465) + (s455 * s63)) + ((s163 * s393) + (s504 * r2yx))
-            s526 = ((s276 * r2zx) + (s410 * v2x)) + ((s281 * r2zy) + (s414 * v2y)) + ((s286 * r2zz) + (s418 * v2z))
-            s516 = ((s281 * r2zz) + (s418 * v2y)) - ((s286 * r2zy) + (s414 * v2z))
-            s536 = ((s170 * s276) + (s516 * v2x)) + ((s314 * r2zx) + (s410 * a2x))
-            s543 = ((s286 * r2zx) + (s410 * v2z)) - ((s276 * r2zz) + (s418 * v2x))
-            s550 = ((s176 * s281) + (s543 * v2y)) + ((s321 * r2zy) + (s414 * a2y))
-            s557 = ((s276 * r2zy) + (s414 * v2x)) - ((s281 * r2zx) + (s410 * v2y))
-            s564 = ((s182 * s286) + (s557 * v2z)) + ((s328 * r2zz) + (s418 * a2z))
-            s565 = s536 + s550 + s564
-            s569 = ((s170 * s526) + (s516 * s69)) + ((s186 * s410) + (s565 * r2zx))
-            s587 = ((s276 * r2xx) + (s354 * v2x)) + ((s281 * r2xy) + (s358 * v2y)) + ((s286 * r2xz) + (s362 * v2z))
-            s577 = ((s281 * r2xz) + (s362 * v2y)) - ((s286 * r2xy) + (s358 * v2z))
-            s597 = ((s193 * s276) + (s577 * v2x)) + ((s314 * r2xx) + (s354 * a2x))
-            s604 = ((s286 * r2xx) + (s354 * v2z)) - ((s276 * r2xz) + (s362 * v2x))
-            s611 = ((s199 * s281) + (s604 * v2y)) + ((s321 * r2xy) + (s358 * a2y))
-            s618 = ((s276 * r2xy) + (s358 * v2x)) - ((s281 * r2xx) + (s354 * v2y))
-            s625 = ((s205 * s286) + (s618 * v2z)) + ((s328 * r2xz) + (s362 * a2z))
-            s626 = s597 + s611 + s625
-            s630 = ((s193 * s587) + (s577 * s75)) + ((s209 * s354) + (s626 * r2xx))
-            s632 = (s508 * jy) + (s569 * jz) + (s630 * s77)
-            s633 = ((s21 * s445) - (s23 * s435)) + s632
-            s643 = ((s153 * s465) + (s482 * s63)) + ((s163 * s397) + (s504 * r2yy))
-            s651 = ((s176 * s526) + (s543 * s69)) + ((s186 * s414) + (s565 * r2zy))
-            s659 = ((s199 * s587) + (s604 * s75)) + ((s209 * s358) + (s626 * r2xy))
-            s661 = (s643 * jy) + (s651 * jz) + (s659 * s77)
-            s662 = ((s23 * s425) - (s19 * s445)) + s661
-            s672 = ((s159 * s465) + (s496 * s63)) + ((s163 * s401) + (s504 * r2yz))
-            s680 = ((s182 * s526) + (s557 * s69)) + ((s186 * s418) + (s565 * r2zz))
-            s688 = ((s205 * s587) + (s618 * s75)) + ((s209 * s362) + (s626 * r2xz))
-            s690 = (s672 * jy) + (s680 * jz) + (s688 * s77)
-            s691 = ((s19 * s435) - (s21 * s425)) + s690
-            blocks[slots[8]] -= mat(-s633, -s662, -s691).T
+            for column in range(0, 3):
+                j, axis = divmod(column, 3)
+                if slots[4 * j] == (0, 0, 0, 0):
+                    continue
+                along0 = -1.0 * (column == 0)
+                stiffness_weight = system.stiffness_weight
+                s265 = along0 * stiffness_weight
+                along1 = -1.0 * (column == 1)
+                s267 = along1 * stiffness_weight
+                along2 = -1.0 * (column == 2)
+                s269 = along2 * stiffness_weight
+                s271 = (s265 * r2xx) + (s267 * r2xy) + (s269 * r2xz)
+                damping_weight = system.damping_weight
+                s277 = (s267 * v2z) + (along0 * damping_weight) - (s269 * v2y)
+                s282 = (s269 * v2x) + (along1 * damping_weight) - (s265 * v2z)
+                s287 = (s265 * v2y) + (along2 * damping_weight) - (s267 * v2x)
+                s289 = (s277 * r2xx) + (s282 * r2xy) + (s287 * r2xz)
+                s292 = s18 * ba
+                s294 = ((s18 * s271) * ea) + (s289 * s292)
+                s299 = (s265 * r2yx) + (s267 * r2yy) + (s269 * r2yz)
+                s302 = s18 * ga
+                s303 = s299 * s302
+                s308 = (s265 * r2zx) + (s267 * r2zy) + (s269 * r2zz)
+                s311 = s302 * s308
+                s313 = (s294 * r2xx) + (s303 * r2yx) + (s311 * r2zx)
+                mass_weight = system.mass_weight
+                s316 = s313 + 0.5 * ((along0 * mass_weight) * mass)
+                s320 = (s294 * r2xy) + (s303 * r2yy) + (s311 * r2zy)
+                s323 = s320 + 0.5 * ((along1 * mass_weight) * mass)
+                s327 = (s294 * r2xz) + (s303 * r2yz) + (s311 * r2zz)
+                s330 = s327 + 0.5 * ((along2 * mass_weight) * mass)
+                scatter_add(blocks[slots[0 + j]][axis], live * -s316, live * -s323, live * -s330)
+                scatter_add(blocks[slots[3 + j]][axis], live * s313, live * s320, live * s327)
+                s337 = ((s133 * s267) - (s21 * s327)) - ((s135 * s269) - (s23 * s320))
+                s344 = ((s216 * s269) - (s23 * s313)) - ((s133 * s265) - (s19 * s327))
+                s351 = ((s135 * s265) - (s19 * s320)) - ((s216 * s267) - (s21 * s313))
+                scatter_add(blocks[slots[6 + j]][axis], live * -s337, live * -s344, live * -s351)
+            for column in range(3, 6):
+                j, axis = divmod(column, 3)
+                if slots[4 * j] == (0, 0, 0, 0):
+                    continue
+                along3 = -1.0 * (column == 3)
+                stiffness_weight = system.stiffness_weight
+                s352 = along3 * stiffness_weight
+                along4 = -1.0 * (column == 4)
+                s354 = along4 * stiffness_weight
+                along5 = -1.0 * (column == 5)
+                s356 = along5 * stiffness_weight
+                s358 = (s352 * r2xx) + (s354 * r2xy) + (s356 * r2xz)
+                s292 = s18 * ba
+                damping_weight = system.damping_weight
+                s364 = (s354 * v2z) + (along3 * damping_weight) - (s356 * v2y)
+                s369 = (s356 * v2x) + (along4 * damping_weight) - (s352 * v2z)
+                s374 = (s352 * v2y) + (along5 * damping_weight) - (s354 * v2x)
+                s376 = (s364 * r2xx) + (s369 * r2xy) + (s374 * r2xz)
+                s378 = ((s18 * s358) * ea) + (s292 * s376)
+                s302 = s18 * ga
+                s383 = (s352 * r2yx) + (s354 * r2yy) + (s356 * r2yz)
+                s384 = s302 * s383
+                s389 = (s352 * r2zx) + (s354 * r2zy) + (s356 * r2zz)
+                s390 = s302 * s389
+                s392 = (s378 * r2xx) + (s384 * r2yx) + (s390 * r2zx)
+                s396 = (s378 * r2xy) + (s384 * r2yy) + (s390 * r2zy)
+                s400 = (s378 * r2xz) + (s384 * r2yz) + (s390 * r2zz)
+                scatter_add(blocks[slots[0 + j]][axis], live * s392, live * s396, live * s400)
+                mass_weight = system.mass_weight
+                s403 = s392 + 0.5 * ((along3 * mass_weight) * mass)
+                s406 = s396 + 0.5 * ((along4 * mass_weight) * mass)
+                s409 = s400 + 0.5 * ((along5 * mass_weight) * mass)
+                scatter_add(blocks[slots[3 + j]][axis], live * -s403, live * -s406, live * -s409)
+                s416 = ((s21 * s400) - (s133 * s354)) - ((s23 * s396) - (s135 * s356))
+                s423 = ((s23 * s392) - (s216 * s356)) - ((s19 * s400) - (s133 * s352))
+                s430 = ((s19 * s396) - (s135 * s352)) - ((s21 * s392) - (s216 * s354))
+                scatter_add(blocks[slots[6 + j]][axis], live * -s416, live * -s423, live * -s430)
+            for column in range(6, 9):
+                j, axis = divmod(column, 3)
+                if slots[4 * j] == (0, 0, 0, 0):
+                    continue
+                along7 = -1.0 * (column == 7)
+                stiffness_weight = system.stiffness_weight
+                s431 = along7 * r2xz * stiffness_weight
+                along8 = -1.0 * (column == 8)
+                s432 = along8 * r2xy * stiffness_weight
+                s433 = s431 - s432
+                s435 = along8 * r2xx * stiffness_weight
+                along6 = -1.0 * (column == 6)
+                s436 = along6 * r2xz * stiffness_weight
+                s437 = s435 - s436
+                s439 = along6 * r2xy * stiffness_weight
+                s440 = along7 * r2xx * stiffness_weight
+                s441 = s439 - s440
+                s443 = (s19 * s433) + (s21 * s437) + (s23 * s441)
+                s292 = s18 * ba
+                damping_weight = system.damping_weight
+                s446 = along8 * damping_weight
+                s448 = along7 * damping_weight
+                s452 = ((s21 * s446) - (s23 * s448)) * r2xx
+                s454 = along6 * damping_weight
+                s459 = ((s23 * s454) - (s19 * s446)) * r2xy
+                s465 = ((s19 * s448) - (s21 * s454)) * r2xz
+                s467 = ((s31 * s433) + s452) + ((s35 * s437) + s459) + ((s39 * s441) + s465)
+                s469 = ((s18 * s443) * ea) + (s292 * s467)
+                s473 = along7 * r2yz * stiffness_weight
+                s474 = along8 * r2yy * stiffness_weight
+                s475 = s473 - s474
+                s302 = s18 * ga
+                s477 = along8 * r2yx * stiffness_weight
+                s478 = along6 * r2yz * stiffness_weight
+                s479 = s477 - s478
+                s481 = along6 * r2yy * stiffness_weight
+                s482 = along7 * r2yx * stiffness_weight
+                s483 = s481 - s482
+                s485 = (s19 * s475) + (s21 * s479) + (s23 * s483)
+                s486 = s302 * s485
+                s490 = along7 * r2zz * stiffness_weight
+                s491 = along8 * r2zy * stiffness_weight
+                s492 = s490 - s491
+                s494 = along8 * r2zx * stiffness_weight
+                s495 = along6 * r2zz * stiffness_weight
+                s496 = s494 - s495
+                s498 = along6 * r2zy * stiffness_weight
+                s499 = along7 * r2zx * stiffness_weight
+                s500 = s498 - s499
+                s502 = (s19 * s492) + (s21 * s496) + (s23 * s500)
+                s503 = s302 * s502
+                s507 = ((s475 * s50) - (s486 * r2yx)) + ((s492 * s57) - (s503 * r2zx)) - ((s43 * s433) + (s469 * r2xx))
+                s517 = ((s479 * s50) - (s486 * r2yy)) + ((s496 * s57) - (s503 * r2zy)) - ((s43 * s437) + (s469 * r2xy))
+                s527 = ((s483 * s50) - (s486 * r2yz)) + ((s500 * s57) - (s503 * r2zz)) - ((s43 * s441) + (s469 * r2xz))
+                scatter_add(blocks[slots[0 + j]][axis], live * s507, live * s517, live * s527)
+                scatter_add(blocks[slots[3 + j]][axis], live * -s507, live * -s517, live * -s527)
+                s547 = ((s454 * r2yx) + (s475 * v2x)) + ((s448 * r2yy) + (s479 * v2y)) + ((s446 * r2yz) + (s483 * v2z))
+                s537 = ((s448 * r2yz) + (s483 * v2y)) - ((s446 * r2yy) + (s479 * v2z))
+                mass_weight = system.mass_weight
+                s554 = along6 * mass_weight
+                s558 = ((s147 * s454) + (s537 * v2x)) + ((s475 * a2x) + (s554 * r2yx))
+                s565 = ((s446 * r2yx) + (s475 * v2z)) - ((s454 * r2yz) + (s483 * v2x))
+                s569 = along7 * mass_weight
+                s573 = ((s153 * s448) + (s565 * v2y)) + ((s479 * a2y) + (s569 * r2yy))
+                s580 = ((s454 * r2yy) + (s479 * v2x)) - ((s448 * r2yx) + (s475 * v2y))
+                s584 = along8 * mass_weight
+                s588 = ((s159 * s446) + (s580 * v2z)) + ((s483 * a2z) + (s584 * r2yz))
+                s589 = s558 + s573 + s588
+                s593 = ((s147 * s547) + (s537 * s63)) + ((s163 * s475) + (s589 * r2yx))
+                s611 = ((s454 * r2zx) + (s492 * v2x)) + ((s448 * r2zy) + (s496 * v2y)) + ((s446 * r2zz) + (s500 * v2z))
+                s601 = ((s448 * r2zz) + (s500 * v2y)) - ((s446 * r2zy) + (s496 * v2z))
+                s621 = ((s170 * s454) + (s601 * v2x)) + ((s492 * a2x) + (s554 * r2zx))
+                s628 = ((s446 * r2zx) + (s492 * v2z)) - ((s454 * r2zz) + (s500 * v2x))
+                s635 = ((s176 * s448) + (s628 * v2y)) + ((s496 * a2y) + (s569 * r2zy))
+                s642 = ((s454 * r2zy) + (s496 * v2x)) - ((s448 * r2zx) + (s492 * v2y))
+                s649 = ((s182 * s446) + (s642 * v2z)) + ((s500 * a2z) + (s584 * r2zz))
+                s650 = s621 + s635 + s649
+                s654 = ((s170 * s611) + (s601 * s69)) + ((s186 * s492) + (s650 * r2zx))
+                s672 = ((s433 * v2x) + (s454 * r2xx)) + ((s437 * v2y) + (s448 * r2xy)) + ((s441 * v2z) + (s446 * r2xz))
+                s662 = ((s441 * v2y) + (s448 * r2xz)) - ((s437 * v2z) + (s446 * r2xy))
+                s682 = ((s193 * s454) + (s662 * v2x)) + ((s433 * a2x) + (s554 * r2xx))
+                s689 = ((s433 * v2z) + (s446 * r2xx)) - ((s441 * v2x) + (s454 * r2xz))
+                s696 = ((s199 * s448) + (s689 * v2y)) + ((s437 * a2y) + (s569 * r2xy))
+                s703 = ((s437 * v2x) + (s454 * r2xy)) - ((s433 * v2y) + (s448 * r2xx))
+                s710 = ((s205 * s446) + (s703 * v2z)) + ((s441 * a2z) + (s584 * r2xz))
+                s711 = s682 + s696 + s710
+                s715 = ((s193 * s672) + (s662 * s75)) + ((s209 * s433) + (s711 * r2xx))
+                s717 = (s593 * jy) + (s654 * jz) + (s715 * s77)
+                s718 = ((s21 * s527) - (s23 * s517)) + s717
+                s728 = ((s153 * s547) + (s565 * s63)) + ((s163 * s479) + (s589 * r2yy))
+                s736 = ((s176 * s611) + (s628 * s69)) + ((s186 * s496) + (s650 * r2zy))
+                s744 = ((s199 * s672) + (s689 * s75)) + ((s209 * s437) + (s711 * r2xy))
+                s746 = (s728 * jy) + (s736 * jz) + (s744 * s77)
+                s747 = ((s23 * s507) - (s19 * s527)) + s746
+                s757 = ((s159 * s547) + (s580 * s63)) + ((s163 * s483) + (s589 * r2yz))
+                s765 = ((s182 * s611) + (s642 * s69)) + ((s186 * s500) + (s650 * r2zz))
+                s773 = ((s205 * s672) + (s703 * s75)) + ((s209 * s441) + (s711 * r2xz))
+                s775 = (s757 * jy) + (s765 * jz) + (s77 * s773)
+                s776 = ((s19 * s517) - (s21 * s507)) + s775
+                scatter_add(blocks[slots[6 + j]][axis], live * -s718, live * -s747, live * -s776)
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
         jy = parameters[5]
@@ -279,7 +350,7 @@ def measure(system: Any, batch: Any) -> int:
         s91 = o1z + v1z
         s93 = (s87 * s87) + (s89 * s89) + (s91 * s91)
         s95 = 0.5 * ((s63 * s63) * jy) + 0.5 * ((s69 * s69) * jz) + 0.5 * ((s75 * s75) * (jy + jz)) + 0.25 * (s85 * mass) + 0.25 * (s93 * mass)
-        system.kinetic += s95
+        system.kinetic += lane_sum(live * s95)
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -303,10 +374,10 @@ def measure(system: Any, batch: Any) -> int:
         s25 = (s19 * r2xx) + (s21 * r2xy) + (s23 * r2xz)
         s27 = 1.0 + (s18 * s25)
         ga = parameters[3]
-        s694 = s18 * s18
+        s779 = s18 * s18
         s48 = (s19 * r2yx) + (s21 * r2yy) + (s23 * r2yz)
         s55 = (s19 * r2zx) + (s21 * r2zy) + (s23 * r2zz)
-        s699 = ((s27 * s27) * ea) + (s694 * (s48 * s48) * ga) + (s694 * (s55 * s55) * ga)
-        s701 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - 0.5 * (s699 * rest)
-        system.potential += -s701
+        s784 = ((s27 * s27) * ea) + (s779 * (s48 * s48) * ga) + (s779 * (s55 * s55) * ga)
+        s786 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - 0.5 * (s784 * rest)
+        system.potential += lane_sum(live * -s786)
     return 1

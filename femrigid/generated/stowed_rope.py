@@ -1,7 +1,9 @@
 # Generated from components.sheaves.laws.stowed_rope. Change that and run `make generate`.
 from typing import Any
 
-from femrigid._numba.simd import mat, splat, vec
+from femrigid._numba.gather import four_from, scatter_add
+from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "stowed rope"
 OUTPUTS = 0
@@ -9,7 +11,8 @@ OUTPUTS = 0
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         density = parameters[1]
@@ -43,43 +46,43 @@ def load(system: Any, batch: Any) -> int:
         v0z = v[n0][2]
         s6 = o1z + v0z
         s33 = (s0 * density * gz) - ((s12 * s29) - (s14 * s6))
-        force[n0] += (s19, s26, s33)
+        scatter_add(force[n0], live * s19, live * s26, live * s33)
         s8 = (s2 * s2) + (s4 * s4) + (s6 * s6)
-        force[n1] += (-0.5 * (s8 * density), 0.0, 0.0)
+        scatter_add(force[n1], live * -0.5 * (s8 * density), splat(0.0), splat(0.0))
         if system.linearize:
-            for j in range(2):
-                if slots[3 * j] == 0:
+            for column in range(0, 6):
+                j, axis = divmod(column, 3)
+                if slots[3 * j] == (0, 0, 0, 0):
                     continue
-                chosen1 = 1.0 if j == 1 else 0.0
-                lane0 = vec(1.0, 0.0, 0.0)
+                along3 = -1.0 * (column == 3)
                 stiffness_weight = system.stiffness_weight
-                s34 = chosen1 * lane0 * stiffness_weight
-                chosen0 = 1.0 if j == 0 else 0.0
+                s34 = along3 * stiffness_weight
+                along0 = -1.0 * (column == 0)
                 mass_weight = system.mass_weight
-                s40 = s12 * (chosen0 * lane0 * mass_weight)
                 s38 = s34 * density
+                s42 = (s12 * (along0 * mass_weight)) - (s15 * s38)
                 damping_weight = system.damping_weight
-                s45 = chosen0 * damping_weight * lane0
-                s43 = chosen1 * damping_weight * lane0
-                s44 = s43 * density
-                s49 = (s40 - (s15 * s38)) - ((s14 * s45) + (s2 * s44))
-                lane1 = vec(0.0, 1.0, 0.0)
-                s55 = s12 * (chosen0 * lane1 * mass_weight)
-                s58 = chosen0 * damping_weight * lane1
-                s62 = (s55 - (s22 * s38)) - ((s14 * s58) + (s4 * s44))
-                lane2 = vec(0.0, 0.0, 1.0)
-                s68 = s12 * (chosen0 * lane2 * mass_weight)
-                s71 = chosen0 * damping_weight * lane2
-                s75 = (s68 - (s29 * s38)) - ((s14 * s71) + (s44 * s6))
-                blocks[slots[0 + j]] -= mat(-((s34 * (density * gx)) + s49), -((s34 * (density * gy)) + s62), -((s34 * (density * gz)) + s75)).T
+                s45 = along0 * damping_weight
+                s44 = (along3 * damping_weight) * density
+                s49 = s42 - ((s14 * s45) + (s2 * s44))
+                along1 = -1.0 * (column == 1)
+                s57 = (s12 * (along1 * mass_weight)) - (s22 * s38)
+                s58 = along1 * damping_weight
+                s62 = s57 - ((s14 * s58) + (s4 * s44))
+                along2 = -1.0 * (column == 2)
+                s70 = (s12 * (along2 * mass_weight)) - (s29 * s38)
+                s71 = along2 * damping_weight
+                s75 = s70 - ((s14 * s71) + (s44 * s6))
+                scatter_add(blocks[slots[0 + j]][axis], live * -((s34 * (density * gx)) + s49), live * -((s34 * (density * gy)) + s62), live * -((s34 * (density * gz)) + s75))
                 s80 = 2.0 * (s2 * s45) + 2.0 * (s4 * s58) + 2.0 * (s6 * s71)
-                blocks[slots[2 + j]] -= mat(-0.5 * (s80 * density), splat(0.0), splat(0.0)).T
+                scatter_add(blocks[slots[2 + j]][axis], live * -0.5 * (s80 * density), splat(0.0), splat(0.0))
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         density = parameters[1]
@@ -96,7 +99,7 @@ def measure(system: Any, batch: Any) -> int:
         v0z = v[n0][2]
         s6 = o1z + v0z
         s8 = (s2 * s2) + (s4 * s4) + (s6 * s6)
-        system.kinetic += 0.5 * (s0 * s8 * density)
+        system.kinetic += lane_sum(live * 0.5 * (s0 * s8 * density))
         gx = system.gravity[0][0]
         o0x = system.reference[0][0]
         q0x = q[n0][0]
@@ -107,5 +110,5 @@ def measure(system: Any, batch: Any) -> int:
         o0z = system.reference[0][2]
         q0z = q[n0][2]
         s88 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
-        system.potential += -(s0 * s88 * density)
+        system.potential += lane_sum(live * -(s0 * s88 * density))
     return 1

@@ -1,9 +1,10 @@
 # Generated from components.sheaves.laws.tangency. Change that and run `make generate`.
-import math
 from typing import Any
 
+from femrigid._numba import elementary
+from femrigid._numba.gather import four_from, scatter_add
 from femrigid._numba.jit import select
-from femrigid._numba.simd import mat, splat, vec
+from femrigid._numba.lanes import lane_sum
 
 NAME = "tangency"
 OUTPUTS = 0
@@ -11,7 +12,8 @@ OUTPUTS = 0
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2, n3, n4, n5 = nodes[0], nodes[1], nodes[2], nodes[3], nodes[4], nodes[5]
         groove_ea = batch.rope.groove_ea
@@ -28,7 +30,7 @@ def load(system: Any, batch: Any) -> int:
         q4z = q[n4][2]
         touches_a = parameters[16]
         s36 = (q4y + q4z) * curvature_a * touches_a
-        s37 = math.cos(s36)
+        s37 = elementary.cos(s36)
         axis1_a_x = parameters[13]
         r1xx = system.rotation[n1][0][0]
         axis1_a_y = parameters[14]
@@ -36,7 +38,7 @@ def load(system: Any, batch: Any) -> int:
         axis1_a_z = parameters[15]
         r1zx = system.rotation[n1][2][0]
         s92 = (axis1_a_x * r1xx) + (axis1_a_y * r1yx) + (axis1_a_z * r1zx)
-        s43 = math.sin(s36)
+        s43 = elementary.sin(s36)
         axis0_a_x = parameters[10]
         axis0_a_y = parameters[11]
         axis0_a_z = parameters[12]
@@ -58,7 +60,7 @@ def load(system: Any, batch: Any) -> int:
         touches_b = parameters[26]
         s14 = (q5y - q5z) * curvature_b * touches_b
         s15 = -s14
-        s16 = math.cos(s15)
+        s16 = elementary.cos(s15)
         axis0_b_x = parameters[20]
         r3xz = system.rotation[n3][0][2]
         axis0_b_y = parameters[21]
@@ -66,7 +68,7 @@ def load(system: Any, batch: Any) -> int:
         axis0_b_z = parameters[22]
         r3zz = system.rotation[n3][2][2]
         s50 = (axis0_b_x * r3xz) + (axis0_b_y * r3yz) + (axis0_b_z * r3zz)
-        s22 = math.sin(s15)
+        s22 = elementary.sin(s15)
         axis1_b_x = parameters[23]
         axis1_b_y = parameters[24]
         axis1_b_z = parameters[25]
@@ -205,22 +207,22 @@ def load(system: Any, batch: Any) -> int:
         s208 = s1 * s130 * s165 * s166 * s192 * s8 * groove_ea * holds_a * radius_a
         s209 = s1 * s124 * s198 * s29 * s30 * s8 * groove_ea * holds_b * radius_b
         s210 = 0.25 * s206 + 0.25 * s207 + 0.25 * s208 + 0.25 * s209
-        force[n0] += (s200, s205, s210)
+        scatter_add(force[n0], live * s200, live * s205, live * s210)
         s211 = 0.25 * s207 + 0.25 * s208
         s213 = 0.25 * s202 + 0.25 * s203
         s217 = (s147 * s211) + (s205 * s74 * radius_a) - (s137 * s213) - (s210 * s45 * radius_a)
         s218 = 0.25 * s187 + 0.25 * s193
         s223 = (s137 * s218) + (s111 * s210 * radius_a) - (s142 * s211) - (s200 * s74 * radius_a)
         s228 = (s142 * s213) + (s200 * s45 * radius_a) - (s147 * s218) - (s111 * s205 * radius_a)
-        force[n1] += (-s217, -s223, -s228)
-        force[n2] += (-s200, -s205, -s210)
+        scatter_add(force[n1], live * -s217, live * -s223, live * -s228)
+        scatter_add(force[n2], live * -s200, live * -s205, live * -s210)
         s229 = 0.25 * s206 + 0.25 * s209
         s231 = 0.25 * s201 + 0.25 * s204
         s235 = (s147 * s229) + (s210 * s86 * radius_b) - (s137 * s231) - (s205 * s57 * radius_b)
         s236 = 0.25 * s160 + 0.25 * s199
         s241 = (s137 * s236) + (s200 * s57 * radius_b) - (s142 * s229) - (s210 * s24 * radius_b)
         s246 = (s142 * s231) + (s205 * s24 * radius_b) - (s147 * s236) - (s200 * s86 * radius_b)
-        force[n3] += (-s235, -s241, -s246)
+        scatter_add(force[n3], live * -s235, live * -s241, live * -s246)
         fraction_a = parameters[5]
         s247 = s0 * s0 * s0
         s248 = s7 * s7 * s7
@@ -242,7 +244,7 @@ def load(system: Any, batch: Any) -> int:
         s276 = s164 - 1.0
         s277 = s1 * s164 * s252 * s276 * s8 * curvature_a * groove_ea * holds_a * radius_a
         s278 = s271 + s273 + s274 + s275 + 150.0 * s277 - (s266 * wraps_a)
-        force[n4] += (-(s266 * moves_a), s278, (s271 + s273 + s274 + s275))
+        scatter_add(force[n4], live * -(s266 * moves_a), live * s278, live * (s271 + s273 + s274 + s275))
         s282 = s1 * s159 * s197 * s8 * groove_ea * holds_b * radius_b
         s283 = s1 * s154 * s198 * s29 * s30 * s8 * groove_ea * holds_b * radius_b
         s285 = (0.25 * s282 - 0.25 * s283) * curvature_b
@@ -252,134 +254,132 @@ def load(system: Any, batch: Any) -> int:
         s289 = s28 - 1.0
         s290 = s1 * s259 * s28 * s289 * s8 * curvature_b * groove_ea * holds_b * radius_b
         s291 = (s266 * wraps_b) + s286 + s287 + s288 + 150.0 * s290 - s285
-        force[n5] += ((s266 * moves_b), s291, -(s286 + s287 + s288 - s285))
+        scatter_add(force[n5], live * (s266 * moves_b), live * s291, live * -(s286 + s287 + s288 - s285))
         if system.linearize:
-            for j in range(6):
-                if slots[7 * j] == 0:
+            for column in range(0, 18):
+                j, axis = divmod(column, 3)
+                if slots[7 * j] == (0, 0, 0, 0):
                     continue
-                chosen5 = 1.0 if j == 5 else 0.0
-                lane1 = vec(0.0, 1.0, 0.0)
+                along16 = -1.0 * (column == 16)
                 stiffness_weight = system.stiffness_weight
-                s365 = chosen5 * lane1 * stiffness_weight
-                lane2 = vec(0.0, 0.0, 1.0)
-                s366 = chosen5 * lane2 * stiffness_weight
+                s365 = along16 * stiffness_weight
+                along17 = -1.0 * (column == 17)
+                s367 = s365 - (along17 * stiffness_weight)
                 s369 = curvature_b * touches_b
-                s371 = (s365 - s366) * s369
+                s371 = s367 * s369
                 s372 = s22 * s371
-                chosen3 = 1.0 if j == 3 else 0.0
-                s414 = chosen3 * lane1 * r3yz * stiffness_weight
-                s415 = chosen3 * lane2 * r3yy * stiffness_weight
+                along10 = -1.0 * (column == 10)
+                s414 = along10 * r3yz * stiffness_weight
+                along11 = -1.0 * (column == 11)
+                s415 = along11 * r3yy * stiffness_weight
                 s416 = s414 - s415
-                s418 = chosen3 * lane1 * r3zz * stiffness_weight
-                s419 = chosen3 * lane2 * r3zy * stiffness_weight
+                s418 = along10 * r3zz * stiffness_weight
+                s419 = along11 * r3zy * stiffness_weight
                 s420 = s418 - s419
-                s410 = chosen3 * lane1 * r3xz * stiffness_weight
-                s411 = chosen3 * lane2 * r3xy * stiffness_weight
+                s410 = along10 * r3xz * stiffness_weight
+                s411 = along11 * r3xy * stiffness_weight
                 s412 = s410 - s411
                 s429 = (s416 * axis0_b_y) + (s420 * axis0_b_z) + (s412 * axis0_b_x)
                 s422 = (s412 * axis1_b_x) + (s416 * axis1_b_y) + (s420 * axis1_b_z)
                 s389 = s16 * s371
                 s506 = ((s12 * s372) + (s16 * s429)) + ((s22 * s422) - (s21 * s389))
                 s686 = s1 * s159 * s8 * groove_ea * holds_b * radius_b
-                chosen4 = 1.0 if j == 4 else 0.0
+                along13 = -1.0 * (column == 13)
                 damping_weight = system.damping_weight
-                s293 = chosen4 * damping_weight * lane1
-                s294 = chosen4 * damping_weight * lane2
-                s295 = s293 + s294
+                along14 = -1.0 * (column == 14)
+                s295 = (along13 * damping_weight) + (along14 * damping_weight)
                 s297 = s88 * touches_a
-                chosen1 = 1.0 if j == 1 else 0.0
-                s307 = chosen1 * lane1 * r1xz * stiffness_weight
-                s308 = chosen1 * lane2 * r1xy * stiffness_weight
+                along4 = -1.0 * (column == 4)
+                s307 = along4 * r1xz * stiffness_weight
+                along5 = -1.0 * (column == 5)
+                s308 = along5 * r1xy * stiffness_weight
                 s309 = s307 - s308
-                s311 = chosen1 * lane1 * r1yz * stiffness_weight
-                s312 = chosen1 * lane2 * r1yy * stiffness_weight
+                s311 = along4 * r1yz * stiffness_weight
+                s312 = along5 * r1yy * stiffness_weight
                 s313 = s311 - s312
-                s315 = chosen1 * lane1 * r1zz * stiffness_weight
-                s316 = chosen1 * lane2 * r1zy * stiffness_weight
+                s315 = along4 * r1zz * stiffness_weight
+                s316 = along5 * r1zy * stiffness_weight
                 s317 = s315 - s316
                 s319 = (s309 * axis1_a_x) + (s313 * axis1_a_y) + (s317 * axis1_a_z)
-                s299 = chosen4 * lane1 * stiffness_weight
-                s300 = chosen4 * lane2 * stiffness_weight
+                s299 = along13 * stiffness_weight
+                s301 = s299 + (along14 * stiffness_weight)
                 s303 = curvature_a * touches_a
-                s305 = (s299 + s300) * s303
+                s305 = s301 * s303
                 s306 = s305 * s43
                 s323 = s305 * s37
                 s327 = (s309 * axis0_a_x) + (s313 * axis0_a_y) + (s317 * axis0_a_z)
                 s331 = ((s319 * s37) - (s306 * s92)) - ((s323 * s97) + (s327 * s43))
                 s334 = (s295 * (s99 * touches_a)) + (s297 * s331)
-                s361 = chosen1 * damping_weight * lane2
-                s335 = chosen1 * lane2 * r1xx * stiffness_weight
-                lane0 = vec(1.0, 0.0, 0.0)
-                s336 = chosen1 * lane0 * r1xz * stiffness_weight
+                s361 = along5 * damping_weight
+                s335 = along5 * r1xx * stiffness_weight
+                along3 = -1.0 * (column == 3)
+                s336 = along3 * r1xz * stiffness_weight
                 s337 = s335 - s336
-                s339 = chosen1 * lane2 * r1yx * stiffness_weight
-                s340 = chosen1 * lane0 * r1yz * stiffness_weight
+                s339 = along5 * r1yx * stiffness_weight
+                s340 = along3 * r1yz * stiffness_weight
                 s341 = s339 - s340
-                s343 = chosen1 * lane2 * r1zx * stiffness_weight
-                s344 = chosen1 * lane0 * r1zz * stiffness_weight
+                s343 = along5 * r1zx * stiffness_weight
+                s344 = along3 * r1zz * stiffness_weight
                 s345 = s343 - s344
                 s347 = (s337 * axis0_a_x) + (s341 * axis0_a_y) + (s345 * axis0_a_z)
                 s354 = (s337 * axis1_a_x) + (s341 * axis1_a_y) + (s345 * axis1_a_z)
                 s358 = ((s347 * s37) - (s306 * s34)) + ((s323 * s42) + (s354 * s43))
                 s360 = radius_a * v1z
                 s364 = (s146 * s361) + (s358 * s360)
-                s400 = chosen3 * damping_weight * lane1
-                s373 = chosen3 * lane0 * r3xy * stiffness_weight
-                s374 = chosen3 * lane1 * r3xx * stiffness_weight
+                s400 = along10 * damping_weight
+                along9 = -1.0 * (column == 9)
+                s373 = along9 * r3xy * stiffness_weight
+                s374 = along10 * r3xx * stiffness_weight
                 s375 = s373 - s374
-                s377 = chosen3 * lane0 * r3yy * stiffness_weight
-                s378 = chosen3 * lane1 * r3yx * stiffness_weight
+                s377 = along9 * r3yy * stiffness_weight
+                s378 = along10 * r3yx * stiffness_weight
                 s379 = s377 - s378
-                s381 = chosen3 * lane0 * r3zy * stiffness_weight
-                s382 = chosen3 * lane1 * r3zx * stiffness_weight
+                s381 = along9 * r3zy * stiffness_weight
+                s382 = along10 * r3zx * stiffness_weight
                 s383 = s381 - s382
                 s385 = (s375 * axis0_b_x) + (s379 * axis0_b_y) + (s383 * axis0_b_z)
                 s393 = (s375 * axis1_b_x) + (s379 * axis1_b_y) + (s383 * axis1_b_z)
                 s397 = ((s16 * s385) + (s372 * s50)) + ((s22 * s393) - (s389 * s55))
                 s399 = radius_b * v3y
                 s403 = (s135 * s400) + (s397 * s399)
-                s404 = chosen5 * damping_weight * lane1
-                s405 = chosen5 * damping_weight * lane2
-                s406 = s404 - s405
+                s406 = (along16 * damping_weight) - (along17 * damping_weight)
                 s408 = s59 * touches_b
                 s433 = ((s16 * s422) + (s21 * s372)) - ((s22 * s429) - (s12 * s389))
                 s436 = (s406 * (s62 * touches_b)) + (s408 * s433)
-                s463 = chosen1 * damping_weight * lane1
-                s437 = chosen1 * lane0 * r1xy * stiffness_weight
-                s438 = chosen1 * lane1 * r1xx * stiffness_weight
+                s463 = along4 * damping_weight
+                s437 = along3 * r1xy * stiffness_weight
+                s438 = along4 * r1xx * stiffness_weight
                 s439 = s437 - s438
-                s441 = chosen1 * lane0 * r1yy * stiffness_weight
-                s442 = chosen1 * lane1 * r1yx * stiffness_weight
+                s441 = along3 * r1yy * stiffness_weight
+                s442 = along4 * r1yx * stiffness_weight
                 s443 = s441 - s442
-                s445 = chosen1 * lane0 * r1zy * stiffness_weight
-                s446 = chosen1 * lane1 * r1zx * stiffness_weight
+                s445 = along3 * r1zy * stiffness_weight
+                s446 = along4 * r1zx * stiffness_weight
                 s447 = s445 - s446
                 s449 = (s439 * axis0_a_x) + (s443 * axis0_a_y) + (s447 * axis0_a_z)
                 s456 = (s439 * axis1_a_x) + (s443 * axis1_a_y) + (s447 * axis1_a_z)
                 s460 = ((s37 * s449) - (s306 * s67)) + ((s323 * s72) + (s43 * s456))
                 s462 = radius_a * v1y
                 s466 = (s136 * s463) + (s460 * s462)
-                s493 = chosen3 * damping_weight * lane2
-                s467 = chosen3 * lane2 * r3xx * stiffness_weight
-                s468 = chosen3 * lane0 * r3xz * stiffness_weight
+                s493 = along11 * damping_weight
+                s467 = along11 * r3xx * stiffness_weight
+                s468 = along9 * r3xz * stiffness_weight
                 s469 = s467 - s468
-                s471 = chosen3 * lane2 * r3yx * stiffness_weight
-                s472 = chosen3 * lane0 * r3yz * stiffness_weight
+                s471 = along11 * r3yx * stiffness_weight
+                s472 = along9 * r3yz * stiffness_weight
                 s473 = s471 - s472
-                s475 = chosen3 * lane2 * r3zx * stiffness_weight
-                s476 = chosen3 * lane0 * r3zz * stiffness_weight
+                s475 = along11 * r3zx * stiffness_weight
+                s476 = along9 * r3zz * stiffness_weight
                 s477 = s475 - s476
                 s479 = (s469 * axis0_b_x) + (s473 * axis0_b_y) + (s477 * axis0_b_z)
                 s486 = (s469 * axis1_b_x) + (s473 * axis1_b_y) + (s477 * axis1_b_z)
                 s490 = ((s16 * s479) + (s372 * s79)) + ((s22 * s486) - (s389 * s84))
                 s492 = radius_b * v3z
                 s496 = (s145 * s493) + (s490 * s492)
-                chosen0 = 1.0 if j == 0 else 0.0
-                s497 = chosen0 * damping_weight * lane0
-                chosen2 = 1.0 if j == 2 else 0.0
-                s498 = chosen2 * damping_weight * lane0
-                s499 = s334 + s436 + s466 + s496 + s497 - s364 - s403 - s498
-                s512 = chosen1 * damping_weight * lane0
+                along0 = -1.0 * (column == 0)
+                along6 = -1.0 * (column == 6)
+                s499 = s334 + s436 + s466 + s496 + (along0 * damping_weight) - s364 - s403 - (along6 * damping_weight)
+                s512 = along3 * damping_weight
                 s511 = radius_a * v1x
                 s515 = (s136 * s512) + (s460 * s511)
                 s519 = (s140 * s493) + (s492 * s506)
@@ -387,14 +387,14 @@ def load(system: Any, batch: Any) -> int:
                 s531 = (s406 * (s107 * touches_b)) + (s408 * s526)
                 s538 = ((s327 * s37) - (s306 * s97)) + ((s319 * s43) + (s323 * s92))
                 s542 = (s141 * s361) + (s360 * s538)
-                s545 = chosen3 * damping_weight * lane0
+                s545 = along9 * damping_weight
                 s544 = radius_b * v3x
                 s548 = (s135 * s545) + (s397 * s544)
                 s555 = ((s354 * s37) - (s306 * s42)) - ((s323 * s34) + (s347 * s43))
                 s560 = (s295 * (s116 * touches_a)) + (s297 * s555)
-                s561 = chosen0 * damping_weight * lane1
-                s562 = chosen2 * damping_weight * lane1
-                s563 = s531 + s542 + s548 + s560 + s561 - s515 - s519 - s562
+                along1 = -1.0 * (column == 1)
+                along7 = -1.0 * (column == 7)
+                s563 = s531 + s542 + s548 + s560 + (along1 * damping_weight) - s515 - s519 - (along7 * damping_weight)
                 s570 = (s141 * s463) + (s462 * s538)
                 s574 = (s145 * s545) + (s490 * s544)
                 s581 = ((s16 * s393) + (s372 * s55)) - ((s22 * s385) - (s389 * s50))
@@ -403,40 +403,36 @@ def load(system: Any, batch: Any) -> int:
                 s594 = (s140 * s400) + (s399 * s506)
                 s601 = ((s37 * s456) - (s306 * s72)) - ((s323 * s67) + (s43 * s449))
                 s606 = (s295 * (s130 * touches_a)) + (s297 * s601)
-                s607 = chosen0 * damping_weight * lane2
-                s608 = chosen2 * damping_weight * lane2
-                s609 = s586 + s590 + s594 + s606 + s607 - s570 - s574 - s608
+                along2 = -1.0 * (column == 2)
+                along8 = -1.0 * (column == 8)
+                s609 = s586 + s590 + s594 + s606 + (along2 * damping_weight) - s570 - s574 - (along8 * damping_weight)
                 s622 = (s586 + s594 - s574) * (s137 * curvature_b)
-                s617 = chosen0 * lane2 * stiffness_weight
-                s618 = chosen2 * lane2 * stiffness_weight
-                s621 = s617 + (s460 * radius_a) - s618 - (s397 * radius_b)
+                s621 = (along2 * stiffness_weight) + (s460 * radius_a) - (along8 * stiffness_weight) - (s397 * radius_b)
                 s624 = s622 + ((s134 * curvature_b) * s621)
                 s634 = (s436 + s496 - s403) * (s142 * curvature_b)
-                s629 = chosen0 * lane0 * stiffness_weight
-                s630 = chosen2 * lane0 * stiffness_weight
-                s633 = s629 + (s538 * radius_a) - s630 - (s506 * radius_b)
+                s633 = (along0 * stiffness_weight) + (s538 * radius_a) - (along6 * stiffness_weight) - (s506 * radius_b)
                 s636 = s634 + ((s139 * curvature_b) * s633)
                 s646 = (s531 + s548 - s519) * (s147 * curvature_b)
-                s641 = chosen0 * lane1 * stiffness_weight
-                s642 = chosen2 * lane1 * stiffness_weight
-                s645 = s641 + (s358 * radius_a) - s642 - (s490 * radius_b)
+                s645 = (along1 * stiffness_weight) + (s358 * radius_a) - (along7 * stiffness_weight) - (s490 * radius_b)
                 s648 = s646 + ((s144 * curvature_b) * s645)
                 s649 = ((s101 * s506) + (s24 * s499)) + ((s118 * s490) + (s563 * s86)) + ((s132 * s397) + (s57 * s609)) - s624 - s636 - s648
                 s663 = ((s142 * s506) + (s24 * s633)) + ((s147 * s490) + (s645 * s86)) + ((s137 * s397) + (s57 * s621))
-                s664 = select(splat(s154), s663, 0.0)
+                s664 = select(s154, s663, 0.0)
                 s665 = s664 + 4.0 * (s649 * (radius_b * slowness))
                 s666 = s29 * s30
-                s672 = select(splat(-100.0 * s25), 100.0 * (s365 * s369), 0.0)
-                s673 = select(splat(s27), s672, 0.0)
+                s672 = select(-100.0 * s25, 100.0 * (s365 * s369), 0.0)
+                s673 = select(s27, s672, 0.0)
                 s674 = s28 * s673
                 s678 = (s665 * s666) + 2.0 * ((s156 * s30) * s674) + 2.0 * ((s156 * s29) * s673)
-                s679 = select(splat(-s154), s663, 0.0)
+                s679 = select(-s154, s663, 0.0)
                 s680 = s678 - s679
                 s685 = s1 * s24 * s8 * groove_ea * holds_b * radius_b
                 s687 = s1 * s159 * s24 * groove_ea * holds_b * radius_b
-                s688 = chosen5 * lane0 * stiffness_weight
-                s691 = chosen4 * lane0 * stiffness_weight
-                s694 = (s688 * moves_b) + (s365 * wraps_b) - (s691 * moves_a) - (s299 * wraps_a)
+                along15 = -1.0 * (column == 15)
+                s689 = (along15 * stiffness_weight) * moves_b
+                along12 = -1.0 * (column == 12)
+                s692 = (along12 * stiffness_weight) * moves_a
+                s694 = s689 + (s365 * wraps_b) - s692 - (s299 * wraps_a)
                 s695 = s694 * s8
                 s696 = s695 * s7
                 s700 = (s506 * s686) + (s680 * s685) + 2.0 * (s687 * s696)
@@ -451,27 +447,27 @@ def load(system: Any, batch: Any) -> int:
                 s746 = (s645 * (s174 * curvature_a)) + s745
                 s747 = ((s101 * s538) + (s111 * s499)) + ((s118 * s358) + (s45 * s563)) + ((s132 * s460) + (s609 * s74)) + s732 + s739 + s746
                 s761 = ((s111 * s633) + (s142 * s538)) + ((s147 * s358) + (s45 * s645)) + ((s137 * s460) + (s621 * s74))
-                s762 = select(splat(-s181), s761, 0.0)
+                s762 = select(-s181, s761, 0.0)
                 s763 = s762 + 4.0 * (s747 * (radius_a * slowness))
-                s711 = select(splat(-100.0 * s161), 100.0 * (s299 * s303), 0.0)
-                s712 = select(splat(s163), s711, 0.0)
+                s711 = select(-100.0 * s161, 100.0 * (s299 * s303), 0.0)
+                s712 = select(s163, s711, 0.0)
                 s713 = s164 * s712
                 s767 = (s716 * s763) + 2.0 * (s712 * (s165 * s183)) + 2.0 * (s713 * (s166 * s183))
-                s768 = select(splat(s181), s761, 0.0)
+                s768 = select(s181, s761, 0.0)
                 s769 = s767 - s768
                 s707 = s1 * s111 * s186 * groove_ea * holds_a * radius_a
                 s773 = (s538 * s705) + (s706 * s769) + 2.0 * (s696 * s707)
                 s782 = s1 * s165 * s166 * s192 * s8 * groove_ea * holds_a * radius_a
                 s780 = s1 * s165 * s166 * s8 * s99 * groove_ea * holds_a * radius_a
                 s792 = ((s142 * s331) + (s633 * s99)) + ((s116 * s645) + (s147 * s555)) + ((s130 * s621) + (s137 * s601))
-                s793 = select(splat(s191), s792, 0.0)
+                s793 = select(s191, s792, 0.0)
                 s781 = s1 * s165 * s166 * s192 * s99 * groove_ea * holds_a * radius_a
                 s779 = s1 * s165 * s192 * s8 * s99 * groove_ea * holds_a * radius_a
                 s778 = s1 * s166 * s192 * s8 * s99 * groove_ea * holds_a * radius_a
                 s799 = (s331 * s782) + (s780 * s793) + 2.0 * (s696 * s781) + 2.0 * (s712 * s779) + 2.0 * (s713 * s778)
                 s818 = s1 * s198 * s29 * s30 * s8 * groove_ea * holds_b * radius_b
                 s809 = ((s142 * s433) + (s62 * s633)) + ((s107 * s645) + (s147 * s526)) + ((s124 * s621) + (s137 * s581))
-                s810 = select(splat(s197), s809, 0.0)
+                s810 = select(s197, s809, 0.0)
                 s815 = s1 * s29 * s30 * s62 * s8 * groove_ea * holds_b * radius_b
                 s817 = s1 * s198 * s29 * s62 * s8 * groove_ea * holds_b * radius_b
                 s816 = s1 * s198 * s30 * s62 * s8 * groove_ea * holds_b * radius_b
@@ -512,7 +508,7 @@ def load(system: Any, batch: Any) -> int:
                 s917 = s1 * s124 * s198 * s29 * s30 * groove_ea * holds_b * radius_b
                 s923 = (s581 * s818) + (s810 * s914) + 2.0 * (s673 * s916) + 2.0 * (s674 * s915) + 2.0 * (s696 * s917)
                 s924 = 0.25 * s885 + 0.25 * s895 + 0.25 * s909 + 0.25 * s923
-                blocks[slots[0 + j]] -= mat(s826, s875, s924).T
+                scatter_add(blocks[slots[0 + j]][axis], live * s826, live * s875, live * s924)
                 s925 = 0.25 * s895 + 0.25 * s909
                 s929 = 0.25 * s846 + 0.25 * s860
                 s934 = s210 * radius_a
@@ -522,8 +518,8 @@ def load(system: Any, batch: Any) -> int:
                 s952 = s200 * radius_a
                 s960 = ((s137 * s944) + (s218 * s621)) + ((s141 * s924) + (s538 * s934)) - ((s142 * s925) + (s211 * s633)) - ((s136 * s826) + (s460 * s952))
                 s975 = ((s142 * s929) + (s213 * s633)) + ((s146 * s826) + (s358 * s952)) - ((s147 * s944) + (s218 * s645)) - ((s141 * s875) + (s538 * s939))
-                blocks[slots[6 + j]] -= mat(-s943, -s960, -s975).T
-                blocks[slots[12 + j]] -= mat(-s826, -s875, -s924).T
+                scatter_add(blocks[slots[6 + j]][axis], live * -s943, live * -s960, live * -s975)
+                scatter_add(blocks[slots[12 + j]][axis], live * -s826, live * -s875, live * -s924)
                 s976 = 0.25 * s885 + 0.25 * s923
                 s980 = 0.25 * s836 + 0.25 * s874
                 s985 = s210 * radius_b
@@ -533,7 +529,7 @@ def load(system: Any, batch: Any) -> int:
                 s995 = 0.25 * s700 + 0.25 * s825
                 s1011 = ((s229 * s633) + (s142 * s976)) + ((s140 * s924) + (s506 * s985)) - ((s1003 * s397) + (s135 * s826)) - ((s137 * s995) + (s236 * s621))
                 s1026 = ((s142 * s980) + (s231 * s633)) + ((s140 * s875) + (s506 * s990)) - ((s147 * s995) + (s236 * s645)) - ((s1003 * s490) + (s145 * s826))
-                blocks[slots[18 + j]] -= mat(-s994, s1011, -s1026).T
+                scatter_add(blocks[slots[18 + j]][axis], live * -s994, live * s1011, live * -s1026)
                 s1033 = s247 * s248 * groove_ea * holds_a * radius_a
                 s1039 = (s182 * s762) + (s192 * s793)
                 s1043 = (s1039 * s716) + 2.0 * ((s166 * s252) * s713) + 2.0 * ((s165 * s252) * s712)
@@ -565,7 +561,7 @@ def load(system: Any, batch: Any) -> int:
                 s1117 = s1 * s164 * s252 * s276 * curvature_a * groove_ea * holds_a * radius_a
                 s1122 = (s1039 * s1115) + (s1114 * s712) + (s1116 * s712) + 2.0 * (s1117 * s696)
                 s1123 = s1098 + s1102 + s1105 + s1108 + 150.0 * s1122 - (s1071 * wraps_a)
-                blocks[slots[24 + j]] -= mat(-(s1071 * moves_a), s1123, (s1098 + s1102 + s1105 + s1108)).T
+                scatter_add(blocks[slots[24 + j]][axis], live * -(s1071 * moves_a), live * s1123, live * (s1098 + s1102 + s1105 + s1108))
                 s1131 = s1 * s197 * s8 * groove_ea * holds_b * radius_b
                 s1132 = s1 * s159 * s197 * groove_ea * holds_b * radius_b
                 s1136 = (s1131 * s680) + (s686 * s809) + 2.0 * (s1132 * s696)
@@ -584,13 +580,14 @@ def load(system: Any, batch: Any) -> int:
                 s1170 = s1 * s259 * s28 * s289 * curvature_b * groove_ea * holds_b * radius_b
                 s1175 = (s1057 * s1167) + (s1168 * s673) + (s1169 * s673) + 2.0 * (s1170 * s696)
                 s1176 = (s1071 * wraps_b) + s1155 + s1158 + s1161 + 150.0 * s1175 - s1152
-                blocks[slots[30 + j]] -= mat((s1071 * moves_b), s1176, -(s1155 + s1158 + s1161 - s1152)).T
+                scatter_add(blocks[slots[30 + j]][axis], live * (s1071 * moves_b), live * s1176, live * -(s1155 + s1158 + s1161 - s1152))
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2, n3, n4, n5 = nodes[0], nodes[1], nodes[2], nodes[3], nodes[4], nodes[5]
         groove_ea = batch.rope.groove_ea
@@ -604,7 +601,7 @@ def measure(system: Any, batch: Any) -> int:
         q4z = q[n4][2]
         touches_a = parameters[16]
         s36 = (q4y + q4z) * curvature_a * touches_a
-        s37 = math.cos(s36)
+        s37 = elementary.cos(s36)
         axis0_a_x = parameters[10]
         r1xx = system.rotation[n1][0][0]
         axis0_a_y = parameters[11]
@@ -612,7 +609,7 @@ def measure(system: Any, batch: Any) -> int:
         axis0_a_z = parameters[12]
         r1zx = system.rotation[n1][2][0]
         s97 = (axis0_a_x * r1xx) + (axis0_a_y * r1yx) + (axis0_a_z * r1zx)
-        s43 = math.sin(s36)
+        s43 = elementary.sin(s36)
         axis1_a_x = parameters[13]
         axis1_a_y = parameters[14]
         axis1_a_z = parameters[15]
@@ -634,12 +631,12 @@ def measure(system: Any, batch: Any) -> int:
         touches_b = parameters[26]
         s14 = (q5y - q5z) * curvature_b * touches_b
         s15 = -s14
-        s16 = math.cos(s15)
+        s16 = elementary.cos(s15)
         axis1_b_x = parameters[23]
         axis1_b_y = parameters[24]
         axis1_b_z = parameters[25]
         s21 = (axis1_b_x * r3xx) + (axis1_b_y * r3yx) + (axis1_b_z * r3zx)
-        s22 = math.sin(s15)
+        s22 = elementary.sin(s15)
         s24 = (s12 * s16) + (s21 * s22)
         s142 = (s111 * radius_a) + q0x - (s24 * radius_b) - q2x
         q0y = q[n0][1]
@@ -713,5 +710,5 @@ def measure(system: Any, batch: Any) -> int:
         s28 = select(s27, s27, 0.0)
         s260 = s259 * (s28 * s28) * (2.0 * s28 - 3.0)
         s1179 = s1 * (0.5 * (s158 * s158) - s260) * s8 * groove_ea * holds_b * radius_b
-        system.potential += (0.25 * s1178 + 0.25 * s1179)
+        system.potential += lane_sum(live * (0.25 * s1178 + 0.25 * s1179))
     return 1

@@ -1,8 +1,9 @@
 # Generated from components.sheaves.laws.wrap. Change that and run `make generate`.
-import math
 from typing import Any
 
-from femrigid._numba.simd import mat, vec
+from femrigid._numba import elementary
+from femrigid._numba.gather import four_from, scatter_add
+from femrigid._numba.lanes import lane_sum
 
 NAME = "wrap"
 OUTPUTS = 0
@@ -10,11 +11,12 @@ OUTPUTS = 0
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
         q2y = q[n2][1]
-        load0x = batch.rope.loads[batch.signals[i, 0]][0]
+        load0x = batch.rope.loads[batch.signals[i][0]][0]
         density = batch.rope.density
         gx = system.gravity[0][0]
         s1 = (density * gx) + load0x
@@ -56,12 +58,12 @@ def load(system: Any, batch: Any) -> int:
         curvature_a = parameters[1]
         q2z = q[n2][2]
         s27 = curvature_a * q2z
-        s28 = math.cos(s27)
+        s28 = elementary.cos(s27)
         s33 = (axis0_a_x * r1xx) + (axis0_a_y * r1yx) + (axis0_a_z * r1zx)
-        s34 = math.sin(s27)
+        s34 = elementary.sin(s27)
         s36 = (s26 * s28) - (s33 * s34)
         s37 = curvature_a * q2y
-        s38 = math.sin(s37)
+        s38 = elementary.sin(s37)
         s42 = (s20 * s28) - (s34 * s7)
         s46 = (s11 * s28) - (s16 * s34)
         s48 = 2.0 * (s36 * s38 * radius_a * v1x) + 2.0 * (s38 * s42 * radius_a * v1y) + 2.0 * (s38 * s46 * radius_a * v1z)
@@ -82,7 +84,7 @@ def load(system: Any, batch: Any) -> int:
         s171 = s36 * radius_a * v1x
         v2y = v[n2][1]
         s173 = curvature_a * v2y
-        s174 = math.cos(s37)
+        s174 = elementary.cos(s37)
         s175 = s173 * s174
         a1x = a[n1][0]
         s172 = s36 * s38 * radius_a
@@ -124,7 +126,7 @@ def load(system: Any, batch: Any) -> int:
         v0x = v[n0][0]
         s3 = o1x + v0x
         s254 = (s247 * density) - 2.0 * ((s249 * s78) + (s250 * s3))
-        load0y = batch.rope.loads[batch.signals[i, 0]][1]
+        load0y = batch.rope.loads[batch.signals[i][0]][1]
         gy = system.gravity[0][1]
         s257 = (density * gy) + load0y
         s263 = s53 * radius_a
@@ -138,7 +140,7 @@ def load(system: Any, batch: Any) -> int:
         o2y = system.reference[2][1]
         s275 = a0y + o2y
         s279 = (s273 * density) - 2.0 * ((s250 * s65) + (s275 * s78))
-        load0z = batch.rope.loads[batch.signals[i, 0]][2]
+        load0z = batch.rope.loads[batch.signals[i][0]][2]
         gz = system.gravity[0][2]
         s282 = (density * gz) + load0z
         s288 = s57 * radius_a
@@ -152,7 +154,7 @@ def load(system: Any, batch: Any) -> int:
         o2z = system.reference[2][2]
         s300 = a0z + o2z
         s304 = (s298 * density) - 2.0 * ((s250 * s70) + (s300 * s78))
-        force[n0] += ((s254 + 2.0 * (s1 * q2y)), (s279 + 2.0 * (s257 * q2y)), (s304 + 2.0 * (s282 * q2y)))
+        scatter_add(force[n0], live * (s254 + 2.0 * (s1 * q2y)), live * (s279 + 2.0 * (s257 * q2y)), live * (s304 + 2.0 * (s282 * q2y)))
         s73 = (s48 * s57 * radius_a) - 2.0 * (s38 * s46 * s61 * radius_a)
         s68 = (s48 * s53 * radius_a) - 2.0 * (s38 * s42 * s61 * radius_a)
         s309 = ((s65 * s73) - (s68 * s70)) * density
@@ -197,7 +199,7 @@ def load(system: Any, batch: Any) -> int:
         s439 = s288 * s61
         s452 = (s242 * s288) + (s357 * s61)
         s456 = (s448 * density) + 2.0 * ((s250 * s439) + (s452 * s81))
-        force[n1] += ((s319 + s381), (s392 - s425), (s433 - s456))
+        scatter_add(force[n1], live * (s319 + s381), live * (s392 - s425), live * (s433 - s456))
         s458 = s1 * s36 * s38 * radius_a
         s459 = s257 * s38 * s42 * radius_a
         s460 = s282 * s38 * s46 * radius_a
@@ -227,74 +229,74 @@ def load(system: Any, batch: Any) -> int:
         s539 = (s3 * s529) + (s533 * s65) + (s537 * s70)
         s541 = (s539 * density) + 2.0 * s458 + 2.0 * s459 + 2.0 * s460
         s545 = s479 + 2.0 * s482 + 0.125 * (s508 * a2z)
-        force[n2] += (-(s461 - (s479 + 2.0 * s482)), (s505 - 0.125 * (s508 * a2y)), (s541 - s545))
+        scatter_add(force[n2], live * -(s461 - (s479 + 2.0 * s482)), live * (s505 - 0.125 * (s508 * a2y)), live * (s541 - s545))
         if system.linearize:
-            for j in range(3):
-                if slots[4 * j] == 0:
+            for column in range(0, 9):
+                j, axis = divmod(column, 3)
+                if slots[4 * j] == (0, 0, 0, 0):
                     continue
-                chosen0 = 1.0 if j == 0 else 0.0
+                along0 = -1.0 * (column == 0)
                 damping_weight = system.damping_weight
-                lane0 = vec(1.0, 0.0, 0.0)
-                s1000 = chosen0 * damping_weight * lane0
-                chosen2 = 1.0 if j == 2 else 0.0
-                lane1 = vec(0.0, 1.0, 0.0)
-                s792 = chosen2 * damping_weight * lane1
+                s1000 = along0 * damping_weight
+                along7 = -1.0 * (column == 7)
+                s792 = along7 * damping_weight
                 s999 = s792 * density
                 stiffness_weight = system.stiffness_weight
-                s547 = chosen2 * lane1 * stiffness_weight
+                s547 = along7 * stiffness_weight
                 s995 = s547 * density
                 mass_weight = system.mass_weight
-                s994 = chosen0 * lane0 * mass_weight
+                s994 = along0 * mass_weight
                 s1004 = ((s1000 * s250) + (s3 * s999)) + ((s249 * s995) + (s78 * s994))
-                chosen1 = 1.0 if j == 1 else 0.0
-                s562 = chosen1 * lane1 * r1xz * stiffness_weight
-                lane2 = vec(0.0, 0.0, 1.0)
-                s563 = chosen1 * lane2 * r1xy * stiffness_weight
+                along4 = -1.0 * (column == 4)
+                s562 = along4 * r1xz * stiffness_weight
+                along5 = -1.0 * (column == 5)
+                s563 = along5 * r1xy * stiffness_weight
                 s564 = s562 - s563
-                s575 = chosen1 * lane1 * r1yz * stiffness_weight
-                s576 = chosen1 * lane2 * r1yy * stiffness_weight
+                s575 = along4 * r1yz * stiffness_weight
+                s576 = along5 * r1yy * stiffness_weight
                 s577 = s575 - s576
-                s586 = chosen1 * lane1 * r1zz * stiffness_weight
-                s587 = chosen1 * lane2 * r1zy * stiffness_weight
+                s586 = along4 * r1zz * stiffness_weight
+                s587 = along5 * r1zy * stiffness_weight
                 s588 = s586 - s587
                 s671 = (s564 * axis1_a_x) + (s577 * axis1_a_y) + (s588 * axis1_a_z)
-                s672 = chosen2 * lane2 * stiffness_weight
-                s673 = s672 * curvature_a
+                along8 = -1.0 * (column == 8)
+                s673 = (along8 * stiffness_weight) * curvature_a
                 s674 = s34 * s673
                 s682 = s28 * s673
                 s681 = (s564 * axis0_a_x) + (s577 * axis0_a_y) + (s588 * axis0_a_z)
                 s686 = ((s28 * s671) - (s26 * s674)) - ((s33 * s682) + (s34 * s681))
                 s687 = s547 * curvature_a
                 s688 = s174 * s687
-                s569 = chosen1 * damping_weight * lane0
+                along3 = -1.0 * (column == 3)
+                s569 = along3 * damping_weight
                 s692 = (s170 * s686) + (s171 * s688) + (s172 * s569)
-                s613 = chosen1 * lane2 * r1xx * stiffness_weight
-                s614 = chosen1 * lane0 * r1xz * stiffness_weight
+                s613 = along5 * r1xx * stiffness_weight
+                s614 = along3 * r1xz * stiffness_weight
                 s615 = s613 - s614
-                s624 = chosen1 * lane2 * r1yx * stiffness_weight
-                s625 = chosen1 * lane0 * r1yz * stiffness_weight
+                s624 = along5 * r1yx * stiffness_weight
+                s625 = along3 * r1yz * stiffness_weight
                 s626 = s624 - s625
-                s601 = chosen1 * lane2 * r1zx * stiffness_weight
-                s602 = chosen1 * lane0 * r1zz * stiffness_weight
+                s601 = along5 * r1zx * stiffness_weight
+                s602 = along3 * r1zz * stiffness_weight
                 s603 = s601 - s602
                 s651 = (s615 * axis1_a_x) + (s626 * axis1_a_y) + (s603 * axis1_a_z)
                 s639 = (s615 * axis0_a_x) + (s626 * axis0_a_y) + (s603 * axis0_a_z)
                 s699 = ((s28 * s651) - (s20 * s674)) - ((s34 * s639) + (s682 * s7))
-                s607 = chosen1 * damping_weight * lane1
+                s607 = along4 * damping_weight
                 s703 = (s181 * s688) + (s182 * s699) + (s183 * s607)
-                s549 = chosen1 * lane0 * r1zy * stiffness_weight
-                s550 = chosen1 * lane1 * r1zx * stiffness_weight
+                s549 = along3 * r1zy * stiffness_weight
+                s550 = along4 * r1zx * stiffness_weight
                 s551 = s549 - s550
-                s553 = chosen1 * lane0 * r1xy * stiffness_weight
-                s554 = chosen1 * lane1 * r1xx * stiffness_weight
+                s553 = along3 * r1xy * stiffness_weight
+                s554 = along4 * r1xx * stiffness_weight
                 s555 = s553 - s554
-                s557 = chosen1 * lane0 * r1yy * stiffness_weight
-                s558 = chosen1 * lane1 * r1yx * stiffness_weight
+                s557 = along3 * r1yy * stiffness_weight
+                s558 = along4 * r1yx * stiffness_weight
                 s559 = s557 - s558
                 s561 = (s551 * axis1_a_z) + (s555 * axis1_a_x) + (s559 * axis1_a_y)
                 s662 = (s555 * axis0_a_x) + (s559 * axis0_a_y) + (s551 * axis0_a_z)
                 s710 = ((s28 * s561) - (s11 * s674)) - ((s16 * s682) + (s34 * s662))
-                s565 = chosen1 * damping_weight * lane2
+                s565 = along5 * damping_weight
                 s714 = (s196 * s688) + (s197 * s710) + (s198 * s565)
                 s715 = 2.0 * s692 + 2.0 * s703 + 2.0 * s714
                 s716 = s715 * radius_a
@@ -317,7 +319,7 @@ def load(system: Any, batch: Any) -> int:
                 s742 = ((s559 * v1y) + (s607 * r1yz)) - ((s565 * r1yy) + (s626 * v1z))
                 s750 = ((s551 * v1y) + (s607 * r1zz)) - ((s565 * r1zy) + (s603 * v1z))
                 s752 = (s734 * axis1_a_x) + (s742 * axis1_a_y) + (s750 * axis1_a_z)
-                s756 = chosen2 * damping_weight * lane2
+                s756 = along8 * damping_weight
                 s757 = s756 * curvature_a
                 s760 = (s155 * s682) + (s34 * s757)
                 s764 = ((s28 * s752) - (s154 * s674)) - ((s156 * s671) + (s26 * s760))
@@ -328,7 +330,7 @@ def load(system: Any, batch: Any) -> int:
                 s794 = s38 * s687
                 s797 = (s174 * (s792 * curvature_a)) - (s173 * s794)
                 s791 = (s336 * s569) + (s686 * s781)
-                s801 = chosen1 * lane0 * mass_weight
+                s801 = along3 * mass_weight
                 s804 = (s335 * s686) + (s336 * s688)
                 s808 = ((s168 * s784) + (s170 * s779)) + ((s171 * s797) + (s175 * s791)) + ((s172 * s801) + (s804 * a1x))
                 s810 = radius_a * v1y
@@ -337,7 +339,7 @@ def load(system: Any, batch: Any) -> int:
                 s834 = ((s123 * s682) + (s34 * s597)) + ((s164 * s639) + (s7 * s774))
                 s835 = s827 - s834
                 s820 = (s335 * s607) + (s688 * s810)
-                s839 = chosen1 * lane1 * mass_weight
+                s839 = along4 * mass_weight
                 s842 = (s335 * s699) + (s346 * s688)
                 s846 = ((s175 * s813) + (s181 * s797)) + ((s182 * s835) + (s190 * s820)) + ((s183 * s839) + (s842 * a1y))
                 s848 = radius_a * v1z
@@ -346,7 +348,7 @@ def load(system: Any, batch: Any) -> int:
                 s872 = ((s130 * s682) + (s34 * s647)) + ((s16 * s774) + (s164 * s662))
                 s873 = s865 - s872
                 s858 = (s335 * s565) + (s688 * s848)
-                s877 = chosen1 * lane2 * mass_weight
+                s877 = along5 * mass_weight
                 s880 = (s335 * s710) + (s362 * s688)
                 s884 = ((s175 * s851) + (s196 * s797)) + ((s197 * s873) + (s205 * s858)) + ((s198 * s877) + (s880 * a1z))
                 s885 = 2.0 * s808 + 2.0 * s846 + 2.0 * s884
@@ -356,11 +358,11 @@ def load(system: Any, batch: Any) -> int:
                 s901 = ((s16 * s671) + (s26 * s662)) - ((s11 * s681) + (s33 * s561))
                 s911 = ((s20 * s681) + (s33 * s651)) - ((s26 * s639) + (s671 * s7))
                 s915 = ((s22 * s569) + (s726 * v1x)) + ((s53 * s607) + (s901 * v1y)) + ((s565 * s57) + (s911 * v1z))
-                s917 = chosen2 * damping_weight * lane0
-                s918 = s756 + (s915 * radius_a) - s917
+                along6 = -1.0 * (column == 6)
+                s918 = s756 + (s915 * radius_a) - (along6 * damping_weight)
                 s891 = s61 * radius_a
                 s921 = (s335 * s918) + (s688 * s891)
-                s926 = chosen2 * lane2 * mass_weight
+                s926 = along8 * mass_weight
                 s933 = ((s138 * s569) + (s667 * v1x)) + ((s22 * s801) + (s726 * a1x))
                 s940 = ((s130 * s671) + (s26 * s647)) + ((s154 * s662) + (s16 * s752))
                 s947 = ((s11 * s768) + (s163 * s561)) + ((s110 * s681) + (s33 * s635))
@@ -370,7 +372,7 @@ def load(system: Any, batch: Any) -> int:
                 s969 = ((s123 * s671) + (s26 * s597)) + ((s154 * s639) + (s7 * s752))
                 s970 = s962 - s969
                 s977 = ((s236 * s565) + (s970 * v1z)) + ((s57 * s877) + (s911 * a1z))
-                s980 = s926 + ((s933 + s955 + s977) * radius_a) - (chosen2 * lane0 * mass_weight)
+                s980 = s926 + ((s933 + s955 + s977) * radius_a) - (along6 * mass_weight)
                 s987 = (s336 * s918) + (s686 * s891)
                 s991 = ((s168 * s921) + (s215 * s779)) + ((s172 * s980) + (s242 * s804)) + ((s175 * s987) + (s216 * s797))
                 s1005 = 2.0 * s1004 - ((s889 - 2.0 * s991) * density)
@@ -378,19 +380,21 @@ def load(system: Any, batch: Any) -> int:
                 s1015 = ((s140 * s948) + (s226 * s716)) + ((s1011 * s210) + (s263 * s885))
                 s1019 = (s346 * s918) + (s699 * s891)
                 s1029 = ((s1019 * s175) + (s268 * s797)) + ((s183 * s980) + (s242 * s842)) + ((s190 * s921) + (s215 * s835))
-                s1032 = chosen0 * damping_weight * lane1
-                s1036 = chosen0 * lane1 * mass_weight
+                along1 = -1.0 * (column == 1)
+                s1032 = along1 * damping_weight
+                s1036 = along1 * mass_weight
                 s1040 = ((s1032 * s250) + (s65 * s999)) + ((s1036 * s78) + (s275 * s995))
                 s1041 = ((s1015 - 2.0 * s1029) * density) - 2.0 * s1040
                 s1047 = s911 * radius_a
                 s1051 = ((s140 * s970) + (s236 * s716)) + ((s1047 * s210) + (s288 * s885))
                 s1055 = (s362 * s918) + (s710 * s891)
                 s1065 = ((s1055 * s175) + (s293 * s797)) + ((s198 * s980) + (s242 * s880)) + ((s205 * s921) + (s215 * s873))
-                s1068 = chosen0 * damping_weight * lane2
-                s1072 = chosen0 * lane2 * mass_weight
+                along2 = -1.0 * (column == 2)
+                s1068 = along2 * damping_weight
+                s1072 = along2 * mass_weight
                 s1076 = ((s1068 * s250) + (s70 * s999)) + ((s1072 * s78) + (s300 * s995))
                 s1077 = ((s1051 - 2.0 * s1065) * density) - 2.0 * s1076
-                blocks[slots[0 + j]] -= mat(-(s1005 - 2.0 * (s1 * s547)), (s1041 + 2.0 * (s257 * s547)), (s1077 + 2.0 * (s282 * s547))).T
+                scatter_add(blocks[slots[0 + j]][axis], live * -(s1005 - 2.0 * (s1 * s547)), live * (s1041 + 2.0 * (s257 * s547)), live * (s1077 + 2.0 * (s282 * s547)))
                 s1085 = (s198 * s918) + (s215 * s710) + (s293 * s688)
                 s1086 = ((s140 * s911) + (s288 * s715)) - 2.0 * s1085
                 s1096 = (s183 * s918) + (s215 * s699) + (s268 * s688)
@@ -455,7 +459,7 @@ def load(system: Any, batch: Any) -> int:
                 s1379 = ((s1047 * s242) + (s288 * s980)) + ((s1190 * s61) + (s357 * s918))
                 s1383 = (s1370 + (s439 * s999)) + ((s1379 * s81) + (s452 * s995))
                 s1384 = ((s1357 + s1364) * density) + 2.0 * s1383
-                blocks[slots[3 + j]] -= mat((s1131 + s1237), (s1274 - s1330), (s1350 - s1384)).T
+                scatter_add(blocks[slots[3 + j]][axis], live * (s1131 + s1237), live * (s1274 - s1330), live * (s1350 - s1384))
                 s1391 = ((s1 * s38 * radius_a) * s686) + ((s1 * s36 * radius_a) * s688)
                 s1397 = ((s257 * s42 * radius_a) * s688) + ((s257 * s38 * radius_a) * s699)
                 s1403 = ((s282 * s46 * radius_a) * s688) + ((s282 * s38 * radius_a) * s710)
@@ -474,7 +478,7 @@ def load(system: Any, batch: Any) -> int:
                 s1478 = ((s1000 * s492) + (s1454 * s3)) + ((s1032 * s496) + (s1464 * s65)) + ((s1068 * s500) + (s1474 * s70))
                 s1485 = 2.0 * (s1000 * s3) + 2.0 * (s1032 * s65) + 2.0 * (s1068 * s70)
                 s1487 = (s1485 * density) + 2.0 * ((s61 * s918) * density) - (s1478 * density)
-                s1489 = (chosen2 * lane1 * mass_weight) * s508
+                s1490 = s1487 - 0.125 * ((along7 * mass_weight) * s508)
                 s1491 = s682 * curvature_a
                 s1495 = s674 * curvature_a
                 s1499 = ((s1491 * s26) + (s512 * s671)) + ((s514 * s681) - (s1495 * s33))
@@ -487,13 +491,14 @@ def load(system: Any, batch: Any) -> int:
                 s1554 = ((s1000 * s529) + (s1530 * s3)) + ((s1032 * s533) + (s1540 * s65)) + ((s1068 * s537) + (s1550 * s70))
                 s1556 = (s1554 * density) + 2.0 * s1391 + 2.0 * s1397 + 2.0 * s1403
                 s1558 = s1427 + 2.0 * s1434 + 0.125 * (s508 * s926)
-                blocks[slots[6 + j]] -= mat(-(s1404 - (s1427 + 2.0 * s1434)), (s1487 - 0.125 * s1489), (s1556 - s1558)).T
+                scatter_add(blocks[slots[6 + j]][axis], live * -(s1404 - (s1427 + 2.0 * s1434)), live * s1490, live * (s1556 - s1558))
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
         density = batch.rope.density
@@ -525,12 +530,12 @@ def measure(system: Any, batch: Any) -> int:
         curvature_a = parameters[1]
         q2z = q[n2][2]
         s27 = curvature_a * q2z
-        s28 = math.cos(s27)
+        s28 = elementary.cos(s27)
         s33 = (axis0_a_x * r1xx) + (axis0_a_y * r1yx) + (axis0_a_z * r1zx)
-        s34 = math.sin(s27)
+        s34 = elementary.sin(s27)
         s36 = (s26 * s28) - (s33 * s34)
         q2y = q[n2][1]
-        s38 = math.sin((curvature_a * q2y))
+        s38 = elementary.sin((curvature_a * q2y))
         v1x = v[n1][0]
         s42 = (s20 * s28) - (s34 * s7)
         v1y = v[n1][1]
@@ -560,7 +565,7 @@ def measure(system: Any, batch: Any) -> int:
         v2y = v[n2][1]
         s91 = ((v2y * v2y) + (v2z * v2z)) * density * radius_a
         s92 = s82 + (s86 * density * q2y) + 0.0625 * s91 - (s75 * density)
-        system.kinetic += s92
+        system.kinetic += lane_sum(live * s92)
         gx = system.gravity[0][0]
         s310 = radius_a * radius_a
         s1560 = s310 * s38 * ((s28 * s33) + (s26 * s34)) * gx
@@ -577,5 +582,5 @@ def measure(system: Any, batch: Any) -> int:
         q0z = q[n0][2]
         s1571 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
         s1573 = (s1563 * density) + 2.0 * (s1571 * density * q2y)
-        system.potential += -s1573
+        system.potential += lane_sum(live * -s1573)
     return 1

@@ -11,11 +11,13 @@ from femrigid.symbolic.codegen.autodiff import Derivative, Select, Trace, code
 from femrigid.symbolic.law import FullLaw, Inputs, Node
 
 _AXES = [sp.eye(3)[:, k] for k in range(3)]
-_IMPORTS = {
-    "math.": "import math\n",
-    "Any": "from typing import Any\n",
-    "@inline": "\nfrom femrigid._numba.jit import inline\n",
-    "select(": "\nfrom femrigid._numba.jit import select\n",
+# What generated code may use, by module.
+_NAMES = {
+    "_numba": ["elementary"],
+    "_numba.gather": ["four_from", "scatter", "scatter_add"],
+    "_numba.jit": ["inline", "select"],
+    "_numba.lanes": ["lane_sum"],
+    "_numba.simd": ["mat", "splat", "vec"],
 }
 _STEP = re.compile(r"\bs\d+\b")
 _LOOP = """
@@ -32,7 +34,7 @@ def {name}(system: Any, batch: Any) -> int:
 
 def kernels(name: str, inputs: Inputs, law: FullLaw) -> str:
     """A module with the `load` and `measure` kernels of an element, for `Element.generated`."""
-    return module(_Printer(inputs, law).text(name))
+    return module(Printer(inputs, law).text(name))
 
 
 def lane_kernels(name: str, inputs: Inputs, law: FullLaw, where: sp.Expr = sp.S.One) -> str:
@@ -57,12 +59,14 @@ def function(name: str, arguments: Sequence[sp.Symbol], results: Sequence[Any]) 
 def module(*parts: str) -> str:
     """Generated code, under the imports that it needs."""
     text = "".join(parts)
-    imports = "".join(line for sign, line in _IMPORTS.items() if sign in text)
-    imports = imports.replace("Any\nfrom", "Any\n\nfrom")
-    if names := [name for name in ("mat", "splat", "vec") if f"{name}(" in text]:
-        imports += "\n" * ("jit" not in imports)
-        imports += f"from femrigid._numba.simd import {', '.join(names)}\n"
-    return imports.replace("inline\n\nfrom femrigid._numba.jit import", "inline,") + text
+    words = set(re.findall(r"\w+(?=[(.])|(?<=@)\w+", text))
+    ours = "".join(
+        f"from femrigid.{source} import {', '.join(used)}\n"
+        for source, names in _NAMES.items()
+        if (used := [name for name in names if name in words])
+    )
+    standard = "import math\n" * ("math" in words) + "from typing import Any\n"
+    return standard + "\n" * bool(ours) + ours + text
 
 
 def _folded(lines: Iterable[str]) -> list[str]:
@@ -85,7 +89,11 @@ def _tuple(values: Sequence[sp.Expr]) -> str:
     return f"({', '.join(map(code, values))}{',' * (len(values) == 1)})"
 
 
-class _Printer:
+class Printer:
+    """Writes kernels that take one instance at a time, in scalars."""
+
+    loop = _LOOP
+
     def __init__(self, inputs: Inputs, law: FullLaw) -> None:
         self.inputs, self.law, self.trace = inputs, law, Trace()
         self.rate = Derivative(self.trace, inputs.rates)
@@ -224,7 +232,7 @@ class _Printer:
             yield f"{symbol} = {self.inputs.code[symbol] if step is None else code(step)}"
 
     def _loop(self, name: str, body: Iterator[str]) -> str:
-        return _LOOP.format(
+        return self.loop.format(
             name=name,
             nodes=", ".join(f"n{k}" for k in range(self.width)),
             reads=", ".join(f"nodes[{k}]" for k in range(self.width)),
@@ -232,7 +240,7 @@ class _Printer:
         )
 
 
-class _LanePrinter(_Printer):
+class _LanePrinter(Printer):
     def __init__(self, inputs: Inputs, law: FullLaw, where: sp.Expr) -> None:
         super().__init__(inputs, law)
         self.where = where
