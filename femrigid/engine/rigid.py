@@ -1,9 +1,9 @@
 """Rigid motion in compiled code: finite turns, and the rigid map."""
 
-import math
-
+from femrigid._numba.elementary import cosine_and_sinc
 from femrigid._numba.jit import inline
-from femrigid._numba.simd import Mat, Vec, cross, skew, vec4
+from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import Mat, Vec, cross, dot, skew, vec4
 from femrigid._numba.structs import Vecs
 from femrigid.spatial import exponential_parts, product_parts
 
@@ -11,8 +11,17 @@ from femrigid.spatial import exponential_parts, product_parts
 @inline
 def turned(quaternion: Vec, turn: Vec) -> Vec:
     """A unit quaternion after a further turn about world axes."""
-    w, x, y, z = product_parts(exponential_parts(turn), quaternion)
-    return vec4(w, x, y, z) * (1.0 / math.sqrt(w * w + x * x + y * y + z * z))
+    square = dot(turn, turn)
+    if square > 1.0:
+        w, x, y, z = product_parts(exponential_parts(turn), quaternion)
+        found = vec4(w, x, y, z)
+    else:
+        # Most turns are small, and a series costs a third as much.
+        w, x, y, z = product_parts(vec4(0.0, turn[0], turn[1], turn[2]), quaternion)
+        cosine, ratio = cosine_and_sinc(0.25 * square)
+        found = cosine * quaternion + (0.5 * ratio) * vec4(w, x, y, z)
+    # One step of Newton's method keeps it of unit length.
+    return found * (1.5 - 0.5 * lane_sum(quaternion * quaternion))
 
 
 @inline

@@ -154,7 +154,7 @@ def look_again(system: System, drum: Drum) -> None:
 
 @Compiled
 def turn(system: System, drum: Drum) -> int:
-    if system.step > 0.0 and drum.loaded_at > drum.since:
+    if system.step > 0.0 and drum.loaded_at > drum.since and not system.inner_stage:
         # The nodes are still those of the stage before.
         look_again(system, drum)
         drum.middle_time, drum.middle_power = drum.loaded_at, drum.power

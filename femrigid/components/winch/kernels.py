@@ -29,7 +29,7 @@ from femrigid.components.winch.drum import (
     turn,
     whole_length,
 )
-from femrigid.engine.system import BEFORE, OK, REBUILD, WITHIN, Element, System
+from femrigid.engine.system import BEFORE, END, OK, REBUILD, WITHIN, Element, System
 from femrigid.generated import root_link, root_segment
 
 # Events. JUMP is one in the speed that drives the drum, JERK one in the velocity of a chain.
@@ -149,7 +149,8 @@ def _event(system: System, drum: Drum) -> int:
     if system.moment == WITHIN:
         drum.events[0, 0] = -1.0
         return OK
-    if system.moment != BEFORE:
+    # After the end of a step, only the projection onto constraints changes the pull.
+    if system.moment == END or (system.moment != BEFORE and len(system.multipliers)):
         look_again(system, drum)
     margin = _margin(system, drum)
     if system.moment == BEFORE:

@@ -3,7 +3,7 @@
 - step_control: what both methods keep, and the rules that they share
 - events: finding the zeros of event functions
 - dense_output: frames that lie within a step
-- newton, implicit: the implicit method
+- newton, contraction, step_size, implicit: the implicit method
 - explicit_step, explicit, explicit_setup: the explicit method
 - switching: which of the two steps
 - stepper: the loop in Python

@@ -9,6 +9,7 @@ from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, measure, run, update_dependents
+from femrigid.engine.integrators.contraction import measure_contraction
 from femrigid.engine.integrators.dense_output import (
     RATE,
     SHIFT,
@@ -35,6 +36,7 @@ from femrigid.engine.integrators.step_control import (
     store_frame,
     track,
 )
+from femrigid.engine.integrators.step_size import after_acceptance, after_rejection
 from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
 from femrigid.engine.system import END, FAILED, WITHIN, System
 
@@ -116,25 +118,19 @@ def _approach(system: System, stages: Stages) -> int:
     _choose_tableau(stages)
     iterations = stages.iterations
     error = _attempt(system, stages, step, system.stop if count == 1.0 else start + step)
-    if error == math.inf or stages.iterations - iterations > _LABOUR:
+    # The first step is a guess, and its failure says nothing of the motion.
+    if stages.steps and (error == math.inf or stages.iterations - iterations > _LABOUR):
         stages.roughness = _ROUGH_STEPS
     laboured = stages.roughness > _ROUGH_STEPS - 8
     if system.loops and not system.nonsmooth:
         error = _cross_singularity(stages, step, error)
-    growth = 0.9 / max(error, 1e-6) ** (1 / 3)
     if error > 1.0:
         _undo(system, stages, start)
         stages.rejected += 1
-        stages.proposal = max(stages.crossing_step * stages.crossing, step * max(0.25, growth))
+        after_rejection(stages, step, error)
         return AGAIN
 
-    if stages.fixed_step:
-        stages.proposal = min(stages.fixed_step, 2.0 * stages.proposal)
-    elif growth < 1.0:
-        stages.proposal = step * growth
-    elif growth > 1.15:
-        # A step that a frame cut short says nothing against the longer one.
-        stages.proposal = max(stages.proposal, step * min(growth, 1.3 if laboured else 3.0))
+    after_acceptance(stages, step, error, 1.3 if laboured else 3.0)
     stages.steps += 1
     if hold(system, stages, start, count == 1.0, stages.accelerations[0]):
         return AGAIN
@@ -226,14 +222,17 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     copy(system, system.q, system.q_start)
     copy(system, system.v, system.v_start)
     copy(system, system.v, stages.rates[0])
-    stages.factored_weight = 0.0
+    stages.factored_weight *= stages.keeps_factors
+    stages.unchecked, stages.keeps_factors = 0.0, False
     for stage in range(last + 1):
         if stage > 0:
             system.step = step * table[last + 1, stage]
             system.time = end if stage == last else min(end, start + system.step)
             _begin_stage(halves(system.worker, len(stages.moving)), system, stages, stage, step)
+            system.inner_stage = stage < last
             run(system, system.drives)
             if not solve_stage(system, stages, weight, stages.rates[stage]):
+                stages.trusted = 0.0
                 return math.inf
             if stage < last and meets_event(system, stages.locator, WITHIN):
                 return OVERSHOT
@@ -241,6 +240,8 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
         for i in range(len(stages.outputs)):
             stages.stage_outputs[stage, i] = stages.outputs[i]
 
+    if not measure_contraction(system, stages):
+        return OVERSHOT
     system.error = 0.0 if stages.fixed_step else _estimate(system, stages, step)
     if not run(system, system.checks):
         return math.inf
@@ -337,7 +338,7 @@ def _note_peaks(stages: Stages, start: float, step: float, after: float, until: 
 
 @routine
 def _undo(system: System, stages: Stages, start: float) -> None:
-    system.time = start
+    system.time, system.inner_stage = start, False
     copy(system, system.q_start, system.q)
     copy(system, system.v_start, system.v)
     copy(system, stages.accelerations[0], system.a)

@@ -10,7 +10,7 @@ import math
 
 from femrigid._numba.jit import inline, part, routine
 from femrigid._numba.simd import dot, norm, zero
-from femrigid._numba.structs import FloatRows, VecRows, Vecs
+from femrigid._numba.structs import FloatRows, Floats, VecRows, Vecs
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, decompose, update_dependents
 from femrigid.engine.integrators.step_control import StepControl, copy, group_norm
@@ -51,6 +51,16 @@ class Stages(StepControl):
     previous: Vecs  # the last correction that was applied
     factored_weight: float  # w of the factors in the matrix; 0 if there are none
     cost: float  # of an iteration
+    # See `step_size`.
+    waited: int  # steps since the last choice
+    longest: float  # s: the longest step that all of those would allow
+    # See `contraction`. The first four are sizes of corrections, in allowed errors.
+    trusted: float  # an inner stage whose first is smaller needs no second
+    unchecked: float  # the largest in this step that had no second
+    first_size: float  # in the last stage, as are the next two
+    second_size: float
+    first_outputs: Floats  # before the first correction
+    keeps_factors: int  # for the next step
 
 
 @routine
@@ -113,6 +123,8 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         gap = _regularize(system, stages, weight)
         _correct(system, stages, weight)
         size = weight * weight * group_norm(system, stages, stages.correction, 1.0 / weight)
+        if iteration == 1:
+            stages.second_size = size
         if not fresh and size > 0.5 * last:
             stages.factored_weight = 0.0
             continue
@@ -121,6 +133,8 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         _add(system, stages.correction, 1.0)
         place(system, stages, weight, rates)
 
+        if iteration == 0 and _needs_no_second(system, stages, size):
+            return True
         converged = _is_converged(system, stages, weight, iteration, size, gap)
         if not _reuse_factors(converged, iteration, full_steps, size, last, gap):
             stages.factored_weight = 0.0
@@ -164,6 +178,19 @@ def _regularize(system: System, stages: Stages, weight: float) -> float:
     gap = weight * weight * math.sqrt(worst)
     system.regularization = min(1e-3, max(LEAST_REGULARIZATION, stages.tolerance * gap))
     return gap
+
+
+@part
+def _needs_no_second(system: System, stages: Stages, size: float) -> bool:
+    """Whether a stage may end with its first correction, which has this size."""
+    if not system.inner_stage:
+        stages.first_size, stages.second_size = size, math.inf
+        for i in range(len(stages.outputs)):
+            stages.first_outputs[i] = stages.outputs[i]
+    elif size < stages.trusted and _balanced(system, stages, size):
+        stages.unchecked = max(stages.unchecked, size)
+        return True
+    return False
 
 
 @part

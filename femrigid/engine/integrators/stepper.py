@@ -82,6 +82,7 @@ class Stepper:
         )
         control.rates, control.accelerations = aligned(2, smooth.shape[1], count, 4)
         control.stage_outputs = np.zeros((smooth.shape[1], outputs))
+        control.first_outputs = np.zeros(outputs)
         self._set_groups()
         self._rebuilt()
         self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored) + 16 * outputs))
