@@ -13,6 +13,8 @@ from femrigid._numba.jit import inline
 
 __all__ = ["exponential_map", "quaternion_product", "rotation_matrix", "slerp"]
 
+_NEXT, _LAST = np.array([(1, 2, 0), (2, 0, 1)])
+
 
 # The three formulas below take components, so that NumPy and the compiled solver share them.
 @inline
@@ -54,6 +56,12 @@ def rotation_matrix(quaternion: ArrayLike) -> np.ndarray:
     return np.ascontiguousarray(columns.transpose(*range(2, columns.ndim), 1, 0))
 
 
+def rotated(quaternion: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    """A vector `(..., 3)` in body axes, turned into world axes without the matrix."""
+    across = 2 * cross(quaternion[..., 1:], vector)
+    return vector + quaternion[..., :1] * across + cross(quaternion[..., 1:], across)
+
+
 def exponential_map(turn: ArrayLike) -> np.ndarray:
     """The unit quaternion `(..., 4)` of a rotation vector `(..., 3)`: axis times angle in rad."""
     return np.stack(_plain(exponential_parts, 3, turn), axis=-1)
@@ -79,7 +87,12 @@ def euler_angles(orientation: np.ndarray) -> tuple[Any, Any, Any]:
 
 def rigid_motion(motion: np.ndarray, turn: np.ndarray, arm: np.ndarray) -> np.ndarray:
     """The velocity `(..., 3)` at the end of an arm, from that of its start and the spin."""
-    return motion + np.cross(turn, arm)
+    return motion + cross(turn, arm)
+
+
+def cross(u: np.ndarray, v: np.ndarray) -> np.ndarray:
+    """As `np.cross` on the last axis, which takes five times as long on a few vectors."""
+    return u.take(_NEXT, -1) * v.take(_LAST, -1) - u.take(_LAST, -1) * v.take(_NEXT, -1)
 
 
 def rigid_map(arm: np.ndarray) -> np.ndarray:
@@ -92,9 +105,10 @@ def _plain(formula: Any, width: int, *arrays: ArrayLike) -> tuple[Any, ...]:
     return formula.py_func(*(_parts(array, width) for array in arrays))
 
 
-def _parts(array: ArrayLike, width: int) -> np.ndarray:
+def _parts(array: ArrayLike, width: int) -> Any:
     values = np.asarray(array, float)
     if values.shape[-1:] != (width,):
         parts = "(w, x, y, z)" if width == 4 else "(x, y, z)"
         raise ValueError(f"The shape is {values.shape}, but the last axis must have {parts}.")
-    return values.transpose(-1, *range(values.ndim - 1))
+    # Python's own floats are quicker than NumPy's.
+    return values.tolist() if values.ndim == 1 else values.transpose(-1, *range(values.ndim - 1))

@@ -1,6 +1,7 @@
 """Gather raw frames into a result, in memory."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,24 @@ class Recorder:
         self._context, self._stepper = context, stepper
         self._reports = {name: x.with_interval_peaks() for name, x in context.reports.items()}
         self.first = self.count = 0
-        self._columns = {key: x[:0] for key, x in self._read(Frames.now(context.assembled)).items()}
-        self.shown_bytes = sum(
+        self._columns: Columns = {}
+
+    @cached_property
+    def frame_bytes(self) -> int:
+        return sum(8 * width(x) for x in self._laid_out().values())
+
+    @property
+    def shown_bytes(self) -> int:
+        """Of a frame, without its internal fields."""
+        return sum(
             8 * width(x)
-            for (name, field), x in self._columns.items()
+            for (name, field), x in self._laid_out().items()
             if not (name and self._reports[name].record({}).info(field).internal)
         )
-        self.field_count = len(self._columns)
-        self.frame_bytes = sum(8 * width(x) for x in self._columns.values())
+
+    @property
+    def field_count(self) -> int:
+        return len(self._laid_out())
 
     @property
     def room(self) -> int:
@@ -49,7 +60,7 @@ class Recorder:
     def reserve(self, frames: float) -> None:
         """Make room for this many more frames, or refuse."""
         held = self.count - self.first
-        needed, room = held + frames, len(self._columns["", "time"])
+        needed, room = held + frames, len(self._laid_out()["", "time"])
         most = held + self.room
         if needed > most:
             raise ModelError(
@@ -58,10 +69,10 @@ class Recorder:
                 f"frames and {MAX_BYTES // 2**30} GiB in memory. Raise save_every, or pass output."
             )
         if needed > room:
+            grown = int(min(most, max(needed, 2 * room)))
             for key, old in self._columns.items():
-                grown = int(min(most, max(needed, 2 * room)))
-                self._columns[key] = np.empty((grown, *old.shape[1:]))
-                self._columns[key][:held] = old[:held]
+                self._columns[key] = new = np.empty((grown, *old.shape[1:]))
+                new[:held] = old[:held]
 
     def check_streamed(self, frames: float) -> None:
         """Refuse a file of this many frames, if it is beyond all real use."""
@@ -76,13 +87,13 @@ class Recorder:
     def add(self, frames: Frames) -> None:
         """Store frames, up to the first that is not finite."""
         columns, good, fault = self._read(frames), len(frames.time), None
-        for key, values in columns.items():
-            if not np.isfinite(values[:good]).all():
-                good, fault = int(np.nonzero(~np.isfinite(values))[0][0]), key
+        self._columns = self._columns or _empty(columns)
         self.reserve(good)
         held = self.count - self.first
         for key, values in columns.items():
-            self._columns[key][held : held + good] = values[:good]
+            self._columns[key][held : held + len(values)] = values
+            if np.count_nonzero(finite := np.isfinite(values[:good])) < finite.size:
+                good, fault = int(np.nonzero(~finite)[0][0]), key
         self.count += good
         if fault:
             # The energy is the whole model's, and the fastest node has the most of it.
@@ -123,7 +134,7 @@ class Recorder:
     def result(self) -> Result:
         stepper, control = self._stepper, self._stepper.control
         fields: dict[str, dict[str, np.ndarray]] = {name: {} for name in ("", *self._reports)}
-        for (name, field), values in self._columns.items():
+        for (name, field), values in self._laid_out().items():
             fields[name][field] = values[: self.count - self.first]
         records, largest = {}, stepper.peaks
         for name, report in self._reports.items():
@@ -137,9 +148,18 @@ class Recorder:
         time, energy = fields[""]["time"], Energy(*fields[""]["energy"].T)
         return Result(time, records, energy, stats, self.names(), self._context.events())
 
+    def _laid_out(self) -> Columns:
+        """The columns. As a rule the first frame has given them their shapes."""
+        self._columns = self._columns or _empty(self._read(Frames.now(self._context.assembled)))
+        return self._columns
+
     def _read(self, frames: Frames) -> Columns:
         columns = {}
         with np.errstate(all="ignore"):
             for name, report in self._reports.items():
                 columns.update({(name, field): x for field, x in report.read(frames).items()})
         return {**columns, ("", "time"): frames.time, ("", "energy"): frames.energy}
+
+
+def _empty(columns: Columns) -> Columns:
+    return {key: x[:0] for key, x in columns.items()}

@@ -77,7 +77,8 @@ class BuildContext:
         self.builder, self.compiler = SystemBuilder(), SignalCompiler()
         self.builder.time, self.builder.static = time, regime != "motion"
         self.reports: dict[str, Report] = {}
-        # These are called once the system exists.
+        # These are called once the system exists. The first may still change which nodes are free.
+        self.before_pattern: list[Callable[[AssembledSystem], None]] = []
         self.afterwards: list[Callable[[AssembledSystem], None]] = []
         # These see an equilibrium. One that changes the system gives True, to have it found again.
         self.at_rest: list[Callable[[AssembledSystem], bool]] = []
@@ -114,6 +115,9 @@ class BuildContext:
             extend(self)
         self.compiler.install(self.builder)
         self.assembled = AssembledSystem(self.builder)
+        for arrange in self.before_pattern:
+            arrange(self.assembled)
+        self.assembled.build_pattern()
         for finish in self.afterwards:
             finish(self.assembled)
 

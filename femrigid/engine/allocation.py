@@ -46,8 +46,8 @@ def new_system(builder: SystemBuilder, kinds: np.ndarray) -> System:
             batches.sort(key=lambda batch: elements[batch].loads_last)
         if phase == "event" and builder.static:
             batches = []
-        table = [(_address(elements[batch], phase, batch), batch.address) for batch in batches]
-        setattr(system, f"{phase}s", np.reshape(table, (-1, 2)))
+        if table := [(_address(elements[x], phase, x), x.address) for x in batches]:
+            setattr(system, f"{phase}s", table)
     return system
 
 
@@ -72,14 +72,17 @@ def fill_batches(builder: SystemBuilder, system: System) -> tuple[np.ndarray, np
     system.armed = np.ones(len(system.event_values), np.int64)
     output, event, history = 0, 0, outputs
     for batch, (element, parts) in batches:
-        for name in "nodes", "parameters", "signals":
-            setattr(batch, name, np.concatenate([getattr(part, name) for part in parts]))
+        batch.nodes = np.concatenate([part.nodes for part in parts])
+        batch.parameters = np.concatenate([part.parameters for part in parts])
+        batch.signals = np.concatenate([part.signals for part in parts])
         first_output, first_event, first_history = output, event, history
         for part in parts:
             part.outputs = slice(output, output := output + len(part.nodes) * element.outputs)
             part.events = slice(event, event := event + len(part.nodes) * element.events)
             part.history = slice(history, history := history + part.history_size)
         batch.outputs = stored[first_output:output].reshape(batch.count, element.outputs)
-        batch.events = system.event_values[first_event:event].reshape(batch.count, element.events)
-        batch.history = stored[first_history:history]
+        if event > first_event:
+            batch.events = system.event_values[first_event:event].reshape(batch.count, -1)
+        if history > first_history:
+            batch.history = stored[first_history:history]
     return stored, stored[:outputs]

@@ -68,7 +68,7 @@ def _serve(system: System, request: _Request) -> int:
 
 
 class AssembledSystem:
-    """The arrays of a run. After a change of its free nodes, call `build_pattern`."""
+    """The arrays of a run. At first, and after a change of its free nodes, call `build_pattern`."""
 
     def __init__(self, builder: SystemBuilder) -> None:
         add_unit_inertia(builder)
@@ -83,10 +83,9 @@ class AssembledSystem:
         self.events: list[tuple[float, str, str]] = []  # the time, the owner and the name of each
         self._given: list[tuple[float, Mapping[int, Any]]] = []  # recent impulses, with their times
         self._request = _Request()
-        self.build_pattern()
 
     def build_pattern(self) -> None:
-        """Plan the matrix again, after a change of free nodes or of a batch's nodes."""
+        """Plan the matrix, at first or after a change of free nodes or of a batch's nodes."""
         loaded = [batch for batch, (element, _) in self.builder.batches.items() if element.load]
         build_pattern(self.system, loaded, self.kinds, self.free, self.builder.static)
         for batch in loaded:
@@ -122,7 +121,7 @@ class AssembledSystem:
             raise TypeError(f"{element.name} was not added as switchable")
         batch.enabled[rows], batch.outputs[rows] = 0, 0.0
         armed = self.system.armed[parts[0].events.start : parts[-1].events.stop]
-        armed.reshape(batch.events.shape)[rows] = 0
+        armed.reshape(batch.count, element.events)[rows] = 0
         nodes = np.ravel(batch.nodes[rows])
         if len(multipliers := nodes[self.kinds[nodes] == MULTIPLIER]):
             self.prescribe(multipliers)

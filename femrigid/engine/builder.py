@@ -212,7 +212,7 @@ class SystemBuilder:
         `history` is the size of `Batch.history`, and `switchable` instances may be switched off
         during a run. Either gives them a batch of their own.
         """
-        table = np.atleast_2d(np.asarray(nodes, np.int64))
+        table = np.array(nodes, np.int64, copy=None, ndmin=2)
         if switchable and not element.divisible:
             raise TypeError(f"{element.name} is not divisible, so it cannot be switchable")
         if batch is None and (history or switchable):
@@ -222,7 +222,9 @@ class SystemBuilder:
 
         def rows(values: Any, kind: type) -> np.ndarray:
             array: np.ndarray = np.asarray(values, kind)
-            return np.broadcast_to(array, (len(table), array.shape[-1]))
+            found = np.empty((len(table), array.shape[-1]), kind)
+            found[:] = array
+            return found
 
         instances = Instances(
             self.owner,
@@ -256,7 +258,8 @@ class SystemBuilder:
         values = np.array(q, float, ndmin=2)
         if not 1 <= (width := values.shape[1]) <= 3:
             raise ValueError(f"a node holds one to three values, not {width}")
-        rates = np.pad(np.broadcast_to(v, values.shape), ((0, 0), (0, 3 - width)))
+        rates = np.zeros((len(values), 3))
+        rates[:, :width] = v
         nodes = self._add_range(kind, values, rates, True, scale or np.inf)
         self.ranges[-1].width, self.ranges[-1].controlled = width, scale is not None
         return nodes

@@ -93,7 +93,7 @@ class Travel:
             assembled.system.signals[row, 1], count.batch.outputs[count.rows] = context.time, angle
 
         self._count = count
-        context.afterwards.insert(0, begin)
+        context.before_pattern.insert(0, begin)
         return int(row)
 
     def _add_effort(self, last_angle: int, friction: float, stopped: bool) -> None:

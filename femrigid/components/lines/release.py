@@ -79,7 +79,7 @@ class Release(Component, Attachment):
         hook = _Hook(time=math.inf if self.time is None else self.time, accepted_time=-math.inf)
         hook.max_tension, hook.node = self.max_tension or math.inf, context.builder.dependent(site)
         outputs = context.builder.add(RELEASE, [hook.node], batch=hook)
-        context.afterwards.insert(0, lambda assembled: self._begin(context, hook, site))
+        context.before_pattern.insert(0, lambda assembled: self._begin(context, hook, site))
 
         def read(frames: Frames) -> dict[str, np.ndarray]:
             released, since = frames.output(outputs)[:, 0].T

@@ -10,7 +10,8 @@ Ground = Callable[[np.ndarray], np.ndarray]
 
 
 def chords(points: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(np.diff(points, axis=0), axis=1)
+    steps = points[1:] - points[:-1]
+    return np.sqrt((steps * steps).sum(axis=1))
 
 
 def along(path: np.ndarray, rests: np.ndarray) -> np.ndarray:

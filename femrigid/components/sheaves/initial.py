@@ -17,7 +17,7 @@ from femrigid.components.winch.winch import Winch
 from femrigid.engine.builder import Site, SystemBuilder
 from femrigid.engine.system import UPRIGHT
 from femrigid.errors import ModelError
-from femrigid.spatial import rotation_matrix
+from femrigid.spatial import rigid_motion, rotation_matrix
 
 
 class Mounted(NamedTuple):
@@ -88,7 +88,7 @@ def from_shape(context: BuildContext, line: Any, mounts: list[Mounted], sites: l
     halves, middles = route.halves[1:-1], radii * route.angles.mean(axis=1)
     values = np.column_stack([np.cumsum(rests)[:-1] - rests.sum(), halves, middles])
     arms = grooves.points(route.angles) - centres[:, :1]
-    at_sheaves = centres[:, 1:] + np.cross(spins[:, None], arms)
+    at_sheaves = rigid_motion(centres[:, 1:], spins[:, None], arms)
     last = ends[-1, 1] if len(ends) > 1 else at_sheaves[-1, 1]
     carried = np.vstack([ends[0, 1], *at_sheaves, last]).reshape(-1, 2, 3)
     speed, rates, velocities = _run(context, line, route.spans, rests, carried)
@@ -151,8 +151,8 @@ def _run(
 
     Returns the speed of a winch, the rate of σ at each sheave, and the velocities of the nodes.
     """
-    directions = [np.diff(span, axis=0) / (shapes.chords(span)[:, None] + 1e-300) for span in spans]
-    means = np.array([unit.mean(axis=0) for unit in directions])
+    directions = [(x[1:] - x[:-1]) / (shapes.chords(x)[:, None] + 1e-300) for x in spans]
+    means = np.array([unit.sum(axis=0) / len(unit) for unit in directions])
     growth = (means * (carried[:, 1] - carried[:, 0])).sum(axis=1)
     winch, speed = line.start, 0.0
     if isinstance(winch, Winch):
@@ -164,7 +164,10 @@ def _run(
     if line.end is not None:
         growth -= (growth.sum() - speed) * rests / rests.sum()
     rates = np.cumsum(growth[:-1]) - speed
-    velocities = [np.linspace(a, b, len(x)) for (a, b), x in zip(carried, spans, strict=True)]
+    velocities = [
+        a + np.arange(len(x))[:, None] / (len(x) - 1) * (b - a)
+        for (a, b), x in zip(carried, spans, strict=True)
+    ]
     if line.end is None:
         # The tail is drawn along itself.
         tail = directions[-1]

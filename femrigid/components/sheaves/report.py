@@ -17,7 +17,7 @@ from femrigid.engine.frames import Frames
 from femrigid.engine.system import UPRIGHT
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
-from femrigid.spatial import rotation_matrix
+from femrigid.spatial import rotated
 
 Revision = Callable[[AssembledSystem], bool]  # for `BuildContext.at_rest`
 
@@ -138,7 +138,7 @@ def _read_sheave(
     if turn == UPRIGHT:
         axis = axis[None].repeat(len(q), axis=0)
     else:
-        axis = rotation_matrix(frames.q[:, turn]) @ axis
+        axis = rotated(frames.q[:, turn], axis)
     spin = np.vecdot(frames.v[:, turn, :3], axis) + turns * found["speed"] / radius
     return {**found, "wrap": 2 * q[:, 1] / radius, "axis": axis, "spin": spin}
 

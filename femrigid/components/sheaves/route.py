@@ -188,8 +188,10 @@ class Route:
     def _changes(self, neighbours: np.ndarray) -> np.ndarray:
         """rad: how far the ends of the wraps are from their places."""
         change = self.grooves.tangents(neighbours) - self.angles
-        change -= 2 * np.pi * np.round(change / (2 * np.pi))
-        lack = np.maximum(0.0, _LEAST_WRAP - (self.angles + change) @ _SIDES) * self._wound
+        change -= 2 * np.pi * np.rint(change / (2 * np.pi))
+        if not self._wound:
+            return change
+        lack = np.maximum(0.0, _LEAST_WRAP - (self.angles + change) @ _SIDES)
         return change + lack[:, None] * _SIDES / 2
 
     def _settle(self, shape: Callable[[np.ndarray], Spans], tolerance: float = 1e-12) -> bool:

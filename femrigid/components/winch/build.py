@@ -226,7 +226,7 @@ def _add_root(context: BuildContext, winch: Any, feed: Feed, kind: _Kind, size: 
         monitored=None if drum.rigid else np.array([node]),
     )
     outputs = add_drum(context, winch, drum, node, RESTING_DRUM if drum.at_rest else DRUM)
-    context.afterwards.insert(0, lambda _: drum.set(tensions=feed.outputs[:, 0]))
+    context.before_pattern.insert(0, lambda _: drum.set(tensions=feed.outputs[:, 0]))
     return outputs
 
 
@@ -236,7 +236,7 @@ def add_drum(
     """Add the drum's element on its node, and give the winch its results."""
     outputs = context.builder.add(element, [node], batch=drum, history=len(HISTORY))
     # Each winch must have stowed its nodes before any looks at the forces.
-    context.afterwards.insert(0, drum.begin)
+    context.before_pattern.insert(0, drum.begin)
     if not drum.at_rest:
         context.afterwards.append(drum.start)
 

@@ -52,7 +52,6 @@ class WinchEvents(Drum):
             self.velocities, self.impulses = np.zeros_like(system.v), np.zeros(len(system.v))
         self._set_mode(assembled, self.mode)
         self._move_root(assembled, self.index)
-        assembled.build_pattern()
         assembled.place()
 
     def start(self, assembled: AssembledSystem) -> None:
