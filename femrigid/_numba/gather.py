@@ -13,7 +13,20 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 from femrigid._numba.jit import inline
-from femrigid._numba.simd import INDEX, LANES, MAT, REAL, VEC, Builder, Vec, define, primitive, vec4
+from femrigid._numba.lanes import Triple
+from femrigid._numba.simd import (
+    INDEX,
+    LANES,
+    MAT,
+    REAL,
+    VEC,
+    Builder,
+    Vec,
+    define,
+    primitive,
+    splat,
+    vec4,
+)
 from femrigid._numba.structs import WORD, View, tagged
 
 _FOUR = types.UniTuple(INDEX, 4)
@@ -79,14 +92,29 @@ def scatter(b: Builder, rows: Any, index: Any, values: Vec) -> Any:
     return index
 
 
-@primitive(INDEX, _REALS, VEC, VEC, VEC)
-def scatter_add(b: Builder, rows: Any, *axes: Vec) -> Any:
-    """Add one vector to each of four, which may be the same. `axes` has their x, y and z."""
+@primitive(INDEX, _REALS, VEC, VEC, VEC, VEC)
+def _add(b: Builder, rows: Any, weights: Vec, *axes: Vec) -> Any:
     for lane, place in enumerate(_places(b, rows, WORD(0), LANES)):
         vector = vec4(b, *(b.extract_element(axis, WORD(lane)) for axis in axes))
+        vector = b.fmul(vector, splat(b, b.extract_element(weights, WORD(lane))))
         total = b.fadd(tagged(b, b.load(place, align=8), "real"), vector)
         tagged(b, b.store(total, place, align=8), "real")
     return WORD(0)
+
+
+@inline
+def scatter_add(rows: Any, weights: Vec, vectors: Triple) -> None:
+    """Add a weighted vector to each of four, of which some may be the same."""
+    _add(rows, splat(1.0), weights * vectors[0], weights * vectors[1], weights * vectors[2])
+
+
+@inline
+def scatter_blocks(rows: Any, sign: float, columns: tuple[Triple, ...]) -> None:
+    """Likewise for matrices."""
+    x, y, z = columns
+    _add(rows[0], splat(sign), x[0], x[1], x[2])
+    _add(rows[1], splat(sign), y[0], y[1], y[2])
+    _add(rows[2], splat(sign), z[0], z[1], z[2])
 
 
 @inline

@@ -80,6 +80,11 @@ class System(Struct):
     energy_drift: float  # the energy that the errors of this macro step have made
     energy_excess: float  # that of all steps, less what has been taken out again
     reference_energy: float  # all the energy of what took it
+    # For semi-implicit steps: a fused batch's `gather` may shorten the first, and its
+    # `scatter` may raise the second.
+    semi_implicit_reach: float
+    load_error: float  # as a fraction of what is allowed
+    position_weight: float  # s²: of a change of acceleration in the position
 
     moment: int  # at which an `event` kernel runs
 

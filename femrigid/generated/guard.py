@@ -20,19 +20,25 @@ def load(system: Any, batch: Any) -> int:
         n0, n1, n2, n3, n4 = nodes[0], nodes[1], nodes[2], nodes[3], nodes[4]
         curvature_a = parameters[1]
         q2y = q[n2][1]
-        s119 = 0.01 + (curvature_a * q2y)
+        s118 = curvature_a * q2y
+        s119 = 0.01 + s118
         s120 = select(-s119, s119, 0.0)
+        s153 = s120 * s120
         after = parameters[9]
+        s154 = after * after
         q0x = q[n0][0]
         q4x = q[n4][0]
         s0 = q0x - q4x
         axis0_a_x = parameters[2]
         r1xx = system.rotation[n1][0][0]
+        s10 = axis0_a_x * r1xx
         axis0_a_y = parameters[3]
         r1yx = system.rotation[n1][1][0]
+        s11 = axis0_a_y * r1yx
         axis0_a_z = parameters[4]
         r1zx = system.rotation[n1][2][0]
-        s13 = (axis0_a_x * r1xx) + (axis0_a_y * r1yx) + (axis0_a_z * r1zx)
+        s12 = axis0_a_z * r1zx
+        s13 = s10 + s11 + s12
         q2z = q[n2][2]
         radius_a = parameters[0]
         s14 = q2y + q2z + 3.839724354387525 * radius_a
@@ -40,53 +46,80 @@ def load(system: Any, batch: Any) -> int:
         s16 = elementary.cos(s15)
         s17 = s13 * s16
         axis1_a_x = parameters[5]
+        s18 = axis1_a_x * r1xx
         axis1_a_y = parameters[6]
+        s19 = axis1_a_y * r1yx
         axis1_a_z = parameters[7]
-        s21 = (axis1_a_x * r1xx) + (axis1_a_y * r1yx) + (axis1_a_z * r1zx)
+        s20 = axis1_a_z * r1zx
+        s21 = s18 + s19 + s20
         s22 = elementary.sin(s15)
         s23 = s21 * s22
         s24 = s17 + s23
+        s1 = s0 * s0
         q0y = q[n0][1]
         q4y = q[n4][1]
         s2 = q0y - q4y
+        s3 = s2 * s2
         q0z = q[n0][2]
         q4z = q[n4][2]
         s4 = q0z - q4z
+        s5 = s4 * s4
         s6 = radius_a * radius_a
-        s7 = (s0 * s0) + (s2 * s2) + (s4 * s4) + 0.01 * s6
-        s9 = 1.0 / (math.sqrt(s7 + 1e-60))
+        s7 = s1 + s3 + s5 + 0.01 * s6
+        s8 = math.sqrt(s7 + 1e-60)
+        s9 = 1.0 / s8
         s25 = s0 * s24 * s9
         r1xy = system.rotation[n1][0][1]
+        s26 = axis0_a_x * r1xy
         r1yy = system.rotation[n1][1][1]
+        s27 = axis0_a_y * r1yy
         r1zy = system.rotation[n1][2][1]
-        s29 = (axis0_a_x * r1xy) + (axis0_a_y * r1yy) + (axis0_a_z * r1zy)
+        s28 = axis0_a_z * r1zy
+        s29 = s26 + s27 + s28
         s30 = s16 * s29
-        s34 = (axis1_a_x * r1xy) + (axis1_a_y * r1yy) + (axis1_a_z * r1zy)
+        s31 = axis1_a_x * r1xy
+        s32 = axis1_a_y * r1yy
+        s33 = axis1_a_z * r1zy
+        s34 = s31 + s32 + s33
         s35 = s22 * s34
         s36 = s30 + s35
         s37 = s2 * s36 * s9
         r1xz = system.rotation[n1][0][2]
+        s38 = axis0_a_x * r1xz
         r1yz = system.rotation[n1][1][2]
+        s39 = axis0_a_y * r1yz
         r1zz = system.rotation[n1][2][2]
-        s41 = (axis0_a_x * r1xz) + (axis0_a_y * r1yz) + (axis0_a_z * r1zz)
+        s40 = axis0_a_z * r1zz
+        s41 = s38 + s39 + s40
         s42 = s16 * s41
-        s46 = (axis1_a_x * r1xz) + (axis1_a_y * r1yz) + (axis1_a_z * r1zz)
+        s43 = axis1_a_x * r1xz
+        s44 = axis1_a_y * r1yz
+        s45 = axis1_a_z * r1zz
+        s46 = s43 + s44 + s45
         s47 = s22 * s46
         s48 = s42 + s47
         s49 = s4 * s48 * s9
         s53 = 0.5735764363510462 + s25 + s37 + s49
         s54 = select(-s53, s53, 0.0)
+        s155 = s54 * s54
+        s156 = s154 * s155
         before = parameters[8]
+        s157 = before * before
         q3x = q[n3][0]
         s56 = q0x - q3x
+        s57 = s56 * s56
         q3y = q[n3][1]
         s58 = q0y - q3y
+        s59 = s58 * s58
         q3z = q[n3][2]
         s60 = q0z - q3z
-        s62 = (s56 * s56) + (s58 * s58) + (s60 * s60) + 0.01 * s6
-        s64 = 1.0 / (math.sqrt(s62 + 1e-60))
+        s61 = s60 * s60
+        s62 = s57 + s59 + s61 + 0.01 * s6
+        s63 = math.sqrt(s62 + 1e-60)
+        s64 = 1.0 / s63
         s65 = q2y + 3.839724354387525 * radius_a - q2z
-        s67 = -(s65 * curvature_a)
+        s66 = s65 * curvature_a
+        s67 = -s66
         s68 = elementary.cos(s67)
         s69 = s13 * s68
         s70 = elementary.sin(s67)
@@ -103,16 +136,128 @@ def load(system: Any, batch: Any) -> int:
         s81 = s60 * s64 * s80
         s85 = 0.5735764363510462 + s73 + s77 + s81
         s86 = select(-s85, s85, 0.0)
-        s160 = (s120 * s120) + ((after * after) * (s54 * s54)) + ((before * before) * (s86 * s86))
-        scatter(batch.outputs[i], 0, s160)
+        s158 = s86 * s86
+        s159 = s157 * s158
+        s160 = s153 + s156 + s159
         if lane_sum(abs(s160)) == 0.0:
+            scatter(batch.outputs[i], 0, splat(0.0))
             continue
+        after = parameters[9]
         groove_ea = batch.rope.groove_ea
+        radius_a = parameters[0]
+        axis0_a_x = parameters[2]
+        r1xx = system.rotation[n1][0][0]
+        s10 = axis0_a_x * r1xx
+        axis0_a_y = parameters[3]
+        r1yx = system.rotation[n1][1][0]
+        s11 = axis0_a_y * r1yx
+        axis0_a_z = parameters[4]
+        r1zx = system.rotation[n1][2][0]
+        s12 = axis0_a_z * r1zx
+        s13 = s10 + s11 + s12
+        curvature_a = parameters[1]
+        q2y = q[n2][1]
+        q2z = q[n2][2]
+        s14 = q2y + q2z + 3.839724354387525 * radius_a
+        s15 = s14 * curvature_a
+        s16 = elementary.cos(s15)
+        s17 = s13 * s16
+        axis1_a_x = parameters[5]
+        s18 = axis1_a_x * r1xx
+        axis1_a_y = parameters[6]
+        s19 = axis1_a_y * r1yx
+        axis1_a_z = parameters[7]
+        s20 = axis1_a_z * r1zx
+        s21 = s18 + s19 + s20
+        s22 = elementary.sin(s15)
+        s23 = s21 * s22
+        q0x = q[n0][0]
+        q4x = q[n4][0]
+        s0 = q0x - q4x
+        s24 = s17 + s23
+        s1 = s0 * s0
+        q0y = q[n0][1]
+        q4y = q[n4][1]
+        s2 = q0y - q4y
+        s3 = s2 * s2
+        q0z = q[n0][2]
+        q4z = q[n4][2]
+        s4 = q0z - q4z
+        s5 = s4 * s4
+        s6 = radius_a * radius_a
+        s7 = s1 + s3 + s5 + 0.01 * s6
+        s8 = math.sqrt(s7 + 1e-60)
+        s9 = 1.0 / s8
+        s25 = s0 * s24 * s9
+        r1xy = system.rotation[n1][0][1]
+        s26 = axis0_a_x * r1xy
+        r1yy = system.rotation[n1][1][1]
+        s27 = axis0_a_y * r1yy
+        r1zy = system.rotation[n1][2][1]
+        s28 = axis0_a_z * r1zy
+        s29 = s26 + s27 + s28
+        s30 = s16 * s29
+        s31 = axis1_a_x * r1xy
+        s32 = axis1_a_y * r1yy
+        s33 = axis1_a_z * r1zy
+        s34 = s31 + s32 + s33
+        s35 = s22 * s34
+        s36 = s30 + s35
+        s37 = s2 * s36 * s9
+        r1xz = system.rotation[n1][0][2]
+        s38 = axis0_a_x * r1xz
+        r1yz = system.rotation[n1][1][2]
+        s39 = axis0_a_y * r1yz
+        r1zz = system.rotation[n1][2][2]
+        s40 = axis0_a_z * r1zz
+        s41 = s38 + s39 + s40
+        s42 = s16 * s41
+        s43 = axis1_a_x * r1xz
+        s44 = axis1_a_y * r1yz
+        s45 = axis1_a_z * r1zz
+        s46 = s43 + s44 + s45
+        s47 = s22 * s46
+        s48 = s42 + s47
+        s49 = s4 * s48 * s9
         s50 = s25 + s37 + s49
         s52 = s17 + s23 - (s0 * s50 * s9)
+        s53 = 0.5735764363510462 + s25 + s37 + s49
+        s54 = select(-s53, s53, 0.0)
         s55 = s52 * s54 * s9 * after * groove_ea * radius_a
+        before = parameters[8]
+        q3x = q[n3][0]
+        s56 = q0x - q3x
+        s57 = s56 * s56
+        q3y = q[n3][1]
+        s58 = q0y - q3y
+        s59 = s58 * s58
+        q3z = q[n3][2]
+        s60 = q0z - q3z
+        s61 = s60 * s60
+        s62 = s57 + s59 + s61 + 0.01 * s6
+        s63 = math.sqrt(s62 + 1e-60)
+        s64 = 1.0 / s63
+        s65 = q2y + 3.839724354387525 * radius_a - q2z
+        s66 = s65 * curvature_a
+        s67 = -s66
+        s68 = elementary.cos(s67)
+        s69 = s13 * s68
+        s70 = elementary.sin(s67)
+        s71 = s21 * s70
+        s72 = s69 + s71
+        s73 = s56 * s64 * s72
+        s74 = s29 * s68
+        s75 = s34 * s70
+        s76 = s74 + s75
+        s77 = s58 * s64 * s76
+        s78 = s41 * s68
+        s79 = s46 * s70
+        s80 = s78 + s79
+        s81 = s60 * s64 * s80
         s82 = s73 + s77 + s81
         s84 = s69 + s71 - (s56 * s64 * s82)
+        s85 = 0.5735764363510462 + s73 + s77 + s81
+        s86 = select(-s85, s85, 0.0)
         s87 = s64 * s84 * s86 * before * groove_ea * radius_a
         s90 = s30 + s35 - (s2 * s50 * s9)
         s91 = s54 * s9 * s90 * after * groove_ea * radius_a
@@ -122,7 +267,7 @@ def load(system: Any, batch: Any) -> int:
         s101 = s100 * s64 * s86 * before * groove_ea * radius_a
         s97 = s42 + s47 - (s4 * s50 * s9)
         s98 = s54 * s9 * s97 * after * groove_ea * radius_a
-        scatter_add(force[n0], live * -(s55 + s87), live * -(s91 + s94), live * -(s101 + s98))
+        scatter_add(force[n0], live, (-(s55 + s87), -(s91 + s94), -(s101 + s98)))
         s103 = s4 * s54 * s9 * s90 * after * groove_ea * radius_a
         s104 = s60 * s64 * s86 * s93 * before * groove_ea * radius_a
         s105 = s2 * s54 * s9 * s97 * after * groove_ea * radius_a
@@ -135,7 +280,10 @@ def load(system: Any, batch: Any) -> int:
         s114 = s58 * s64 * s84 * s86 * before * groove_ea * radius_a
         s115 = s0 * s54 * s9 * s90 * after * groove_ea * radius_a
         s116 = s56 * s64 * s86 * s93 * before * groove_ea * radius_a
-        scatter_add(force[n1], live * -(s103 + s104 - s105 - s106), live * -(s108 + s109 - s110 - s111), live * -(s113 + s114 - s115 - s116))
+        scatter_add(force[n1], live, (-(s103 + s104 - s105 - s106), -(s108 + s109 - s110 - s111), -(s113 + s114 - s115 - s116)))
+        s118 = curvature_a * q2y
+        s119 = 0.01 + s118
+        s120 = select(-s119, s119, 0.0)
         s123 = (s21 * s68) - (s13 * s70)
         s127 = (s34 * s68) - (s29 * s70)
         s131 = (s46 * s68) - (s41 * s70)
@@ -148,18 +296,27 @@ def load(system: Any, batch: Any) -> int:
         s148 = s147 * s54 * after
         s150 = (s120 + s148 - s134) * curvature_a * groove_ea * radius_a
         s152 = (s134 + s148) * curvature_a * groove_ea * radius_a
-        scatter_add(force[n2], splat(0.0), live * -s150, live * -s152)
-        scatter_add(force[n3], live * s87, live * s94, live * s101)
-        scatter_add(force[n4], live * s55, live * s91, live * s98)
+        scatter_add(force[n2], live, (splat(0.0), -s150, -s152))
+        scatter_add(force[n3], live, (s87, s94, s101))
+        scatter_add(force[n4], live, (s55, s91, s98))
+        s153 = s120 * s120
+        s154 = after * after
+        s155 = s54 * s54
+        s156 = s154 * s155
+        s157 = before * before
+        s158 = s86 * s86
+        s159 = s157 * s158
+        s160 = s153 + s156 + s159
+        scatter(batch.outputs[i], 0, s160)
         if system.linearize:
             for column in range(0, 15):
                 j, axis = divmod(column, 3)
                 if slots[6 * j] == (0, 0, 0, 0):
                     continue
-                along4 = -1.0 * (column == 4)
-                stiffness_weight = system.stiffness_weight
+                along4 = 1.0 * (column == 4)
+                stiffness_weight = live * system.stiffness_weight
                 s161 = along4 * r1xz * stiffness_weight
-                along5 = -1.0 * (column == 5)
+                along5 = 1.0 * (column == 5)
                 s162 = along5 * r1xy * stiffness_weight
                 s163 = s161 - s162
                 s165 = along4 * r1yz * stiffness_weight
@@ -169,9 +326,9 @@ def load(system: Any, batch: Any) -> int:
                 s170 = along5 * r1zy * stiffness_weight
                 s171 = s169 - s170
                 s173 = (s163 * axis0_a_x) + (s167 * axis0_a_y) + (s171 * axis0_a_z)
-                along7 = -1.0 * (column == 7)
+                along7 = 1.0 * (column == 7)
                 s174 = along7 * stiffness_weight
-                along8 = -1.0 * (column == 8)
+                along8 = 1.0 * (column == 8)
                 s175 = along8 * stiffness_weight
                 s177 = (s174 + s175) * curvature_a
                 s178 = s177 * s22
@@ -179,26 +336,26 @@ def load(system: Any, batch: Any) -> int:
                 s185 = (s163 * axis1_a_x) + (s167 * axis1_a_y) + (s171 * axis1_a_z)
                 s186 = s16 * s177
                 s189 = (s185 * s22) + (s186 * s21)
-                along0 = -1.0 * (column == 0)
+                along0 = 1.0 * (column == 0)
                 s190 = along0 * stiffness_weight
-                along12 = -1.0 * (column == 12)
+                along12 = 1.0 * (column == 12)
                 s192 = s190 - (along12 * stiffness_weight)
                 s193 = s50 * s9
                 s194 = s0 * s9
-                along1 = -1.0 * (column == 1)
+                along1 = 1.0 * (column == 1)
                 s200 = along1 * stiffness_weight
-                along13 = -1.0 * (column == 13)
+                along13 = 1.0 * (column == 13)
                 s202 = s200 - (along13 * stiffness_weight)
-                along2 = -1.0 * (column == 2)
+                along2 = 1.0 * (column == 2)
                 s204 = along2 * stiffness_weight
-                along14 = -1.0 * (column == 14)
+                along14 = 1.0 * (column == 14)
                 s206 = s204 - (along14 * stiffness_weight)
                 s208 = 2.0 * (s0 * s192) + 2.0 * (s2 * s202) + 2.0 * (s206 * s4)
                 s211 = (s208 * s9) * (s9 * s9)
                 s215 = (s192 * (s24 * s9)) + (s194 * (s181 + s189)) - 0.5 * ((s0 * s24) * s211)
                 s217 = s2 * s9
                 s219 = along5 * r1xx * stiffness_weight
-                along3 = -1.0 * (column == 3)
+                along3 = 1.0 * (column == 3)
                 s220 = along3 * r1xz * stiffness_weight
                 s221 = s219 - s220
                 s223 = along5 * r1yx * stiffness_weight
@@ -241,13 +398,13 @@ def load(system: Any, batch: Any) -> int:
                 s319 = (s13 * s316) + (s173 * s68)
                 s320 = s315 * s68
                 s323 = (s185 * s70) - (s21 * s320)
-                along9 = -1.0 * (column == 9)
+                along9 = 1.0 * (column == 9)
                 s296 = s190 - (along9 * stiffness_weight)
                 s324 = s64 * s82
                 s326 = s56 * s64
-                along10 = -1.0 * (column == 10)
+                along10 = 1.0 * (column == 10)
                 s299 = s200 - (along10 * stiffness_weight)
-                along11 = -1.0 * (column == 11)
+                along11 = 1.0 * (column == 11)
                 s302 = s204 - (along11 * stiffness_weight)
                 s304 = 2.0 * (s296 * s56) + 2.0 * (s299 * s58) + 2.0 * (s302 * s60)
                 s307 = (s304 * s64) * (s64 * s64)
@@ -287,7 +444,7 @@ def load(system: Any, batch: Any) -> int:
                 s423 = s9 * s97 * after * groove_ea * radius_a
                 s424 = s54 * s97 * after * groove_ea * radius_a
                 s434 = (s287 * s430) + (s290 * s423) - 0.5 * (s211 * s424)
-                scatter_add(blocks[slots[0 + j]][axis], live * -(s294 + s372), live * -(s388 + s403), live * -(s419 + s434))
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-(s294 + s372), -(s388 + s403), -(s419 + s434)))
                 s439 = s4 * s9 * s90 * after * groove_ea * radius_a
                 s441 = s4 * s54 * s9 * after * groove_ea * radius_a
                 s440 = s4 * s54 * s90 * after * groove_ea * radius_a
@@ -330,7 +487,7 @@ def load(system: Any, batch: Any) -> int:
                 s558 = s56 * s64 * s93 * before * groove_ea * radius_a
                 s557 = s56 * s86 * s93 * before * groove_ea * radius_a
                 s563 = (s296 * s94) + (s368 * s558) + (s399 * s495) - 0.5 * (s307 * s557)
-                scatter_add(blocks[slots[5 + j]][axis], live * -(s446 + s457 - s468 - s479), live * -(s491 + s502 - s512 - s522), live * -(s533 + s543 - s553 - s563))
+                scatter_add(blocks[slots[5 + j]][axis], splat(-1.0), (-(s446 + s457 - s468 - s479), -(s491 + s502 - s512 - s522), -(s533 + s543 - s553 - s563)))
                 s566 = select(-s119, (s174 * curvature_a), 0.0)
                 s573 = ((s185 * s68) + (s21 * s316)) - ((s173 * s70) - (s13 * s320))
                 s579 = (s296 * (s123 * s64)) + (s326 * s573) - 0.5 * (s307 * (s123 * s56))
@@ -349,9 +506,9 @@ def load(system: Any, batch: Any) -> int:
                 s657 = (s625 + s638 + s651) * (s54 * after)
                 s658 = (s290 * (s147 * after)) + s657
                 s663 = curvature_a * groove_ea * radius_a
-                scatter_add(blocks[slots[10 + j]][axis], splat(0.0), live * -((s566 + s658 - s612) * s663), live * -(s663 * (s612 + s658)))
-                scatter_add(blocks[slots[15 + j]][axis], live * s372, live * s403, live * s419)
-                scatter_add(blocks[slots[20 + j]][axis], live * s294, live * s388, live * s434)
+                scatter_add(blocks[slots[10 + j]][axis], splat(-1.0), (splat(0.0), -((s566 + s658 - s612) * s663), -(s663 * (s612 + s658))))
+                scatter_add(blocks[slots[15 + j]][axis], splat(-1.0), (s372, s403, s419))
+                scatter_add(blocks[slots[20 + j]][axis], splat(-1.0), (s294, s388, s434))
     return 1
 
 

@@ -6,6 +6,7 @@ from femrigid._numba import elementary
 from femrigid._numba.gather import four_from, scatter, scatter_add
 from femrigid._numba.jit import select
 from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "rod bend"
 OUTPUTS = 7
@@ -120,10 +121,6 @@ def load(system: Any, batch: Any) -> int:
         length = parameters[0]
         s4 = 1.0 / length
         s151 = s150 * s4 * damping
-        natural_x = parameters[5]
-        stiffness_x = parameters[2]
-        s77 = (natural_x - (s35 * s4 * s74)) * stiffness_x
-        s152 = s151 + s77
         s118 = (s106 * s108) + (s116 * s35)
         s141 = s89 + s91 + s93 - (s118 * s135) - 0.5 * (s139 * s74)
         s142 = s141 * s4 * damping
@@ -131,6 +128,11 @@ def load(system: Any, batch: Any) -> int:
         stiffness_y = parameters[3]
         s87 = (natural_y - (s4 * s74 * s84)) * stiffness_y
         s143 = s142 + s87
+        natural_x = parameters[5]
+        stiffness_x = parameters[2]
+        s77 = (natural_x - (s35 * s4 * s74)) * stiffness_x
+        s152 = s151 + s77
+        s154 = (s143 * s35) - (s152 * s84)
         natural_z = parameters[7]
         stiffness_z = parameters[4]
         s159 = (natural_z - (s106 * s4 * s74)) * stiffness_z
@@ -138,7 +140,6 @@ def load(system: Any, batch: Any) -> int:
         s165 = (s135 * s162) + s94 + s95 + s96 - 0.5 * (s116 * s74)
         s166 = s165 * s4 * damping
         s167 = s159 + s166
-        s154 = (s143 * s35) - (s152 * s84)
         s169 = (s106 * s152) - (s167 * s35)
         s171 = (s154 * s84) - (s106 * s169)
         s175 = (s167 * s84) - (s106 * s143)
@@ -150,6 +151,8 @@ def load(system: Any, batch: Any) -> int:
         s193 = (s177 * s3) + (s184 * s23) + (s191 * s8)
         s197 = (s177 * s40) + (s184 * s28) + (s13 * s191)
         s201 = (s177 * s45) + (s184 * s33) + (s18 * s191)
+        scatter_add(force[n0], live, (-s193, -s197, -s201))
+        scatter_add(force[n1], live, (s193, s197, s201))
         s206 = select(-s53, (s119 * s120 * (s61 * s61)), -(s73 * s73))
         s210 = ((s106 * s106) * s206) + (s206 * (s84 * s84))
         s213 = (math.sqrt((-s210) + 1e-60)) * s4
@@ -160,17 +163,15 @@ def load(system: Any, batch: Any) -> int:
         scatter(batch.outputs[i], 4, -s197)
         scatter(batch.outputs[i], 5, -s201)
         scatter(batch.outputs[i], 6, s213)
-        scatter_add(force[n0], live * -s193, live * -s197, live * -s201)
-        scatter_add(force[n1], live * s193, live * s197, live * s201)
         if system.linearize:
             for column in range(0, 3):
                 j, axis = divmod(column, 3)
                 if slots[3 * j] == (0, 0, 0, 0):
                     continue
-                along1 = -1.0 * (column == 1)
-                stiffness_weight = system.stiffness_weight
+                along1 = 1.0 * (column == 1)
+                stiffness_weight = live * system.stiffness_weight
                 s214 = along1 * r0xz * stiffness_weight
-                along2 = -1.0 * (column == 2)
+                along2 = 1.0 * (column == 2)
                 s215 = along2 * r0xy * stiffness_weight
                 s216 = s214 - s215
                 s218 = along1 * r0yz * stiffness_weight
@@ -180,8 +181,8 @@ def load(system: Any, batch: Any) -> int:
                 s223 = along2 * r0zy * stiffness_weight
                 s224 = s222 - s223
                 s226 = (s216 * offset0_x) + (s220 * offset0_y) + (s224 * offset0_z)
-                along0 = -1.0 * (column == 0)
-                damping_weight = system.damping_weight
+                along0 = 1.0 * (column == 0)
+                damping_weight = live * system.damping_weight
                 s227 = along0 * damping_weight
                 s230 = (s226 * s88) + (s227 * s3)
                 s231 = along2 * r0xx * stiffness_weight
@@ -300,24 +301,24 @@ def load(system: Any, batch: Any) -> int:
                 s574 = ((s177 * s226) + (s3 * s536)) + ((s184 * s271) + (s23 * s553)) + ((s191 * s286) + (s570 * s8))
                 s584 = ((s177 * s243) + (s40 * s536)) + ((s184 * s276) + (s28 * s553)) + ((s13 * s570) + (s191 * s291))
                 s594 = ((s177 * s260) + (s45 * s536)) + ((s184 * s281) + (s33 * s553)) + ((s18 * s570) + (s191 * s296))
-                scatter_add(blocks[slots[0 + j]][axis], live * -s574, live * -s584, live * -s594)
-                scatter_add(blocks[slots[2 + j]][axis], live * s574, live * s584, live * s594)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-s574, -s584, -s594))
+                scatter_add(blocks[slots[2 + j]][axis], splat(-1.0), (s574, s584, s594))
             for column in range(3, 6):
                 j, axis = divmod(column, 3)
                 if slots[3 * j] == (0, 0, 0, 0):
                     continue
                 s443 = s4 * damping
-                along3 = -1.0 * (column == 3)
-                damping_weight = system.damping_weight
+                along3 = 1.0 * (column == 3)
+                damping_weight = live * system.damping_weight
                 s595 = along3 * damping_weight
                 s596 = s3 * s595
-                along4 = -1.0 * (column == 4)
+                along4 = 1.0 * (column == 4)
                 s597 = along4 * damping_weight
                 s598 = s40 * s597
-                along5 = -1.0 * (column == 5)
+                along5 = 1.0 * (column == 5)
                 s599 = along5 * damping_weight
                 s600 = s45 * s599
-                stiffness_weight = system.stiffness_weight
+                stiffness_weight = live * system.stiffness_weight
                 s625 = along4 * r1zz * stiffness_weight
                 s626 = along5 * r1zy * stiffness_weight
                 s627 = s625 - s626
@@ -430,8 +431,8 @@ def load(system: Any, batch: Any) -> int:
                 s868 = (s3 * s836) + (s23 * s851) + (s8 * s866)
                 s872 = (s40 * s836) + (s28 * s851) + (s13 * s866)
                 s876 = (s45 * s836) + (s33 * s851) + (s18 * s866)
-                scatter_add(blocks[slots[0 + j]][axis], live * s868, live * s872, live * s876)
-                scatter_add(blocks[slots[2 + j]][axis], live * -s868, live * -s872, live * -s876)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s868, s872, s876))
+                scatter_add(blocks[slots[2 + j]][axis], splat(-1.0), (-s868, -s872, -s876))
     return 1
 
 

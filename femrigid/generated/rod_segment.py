@@ -3,6 +3,7 @@ from typing import Any
 
 from femrigid._numba.gather import four_from, scatter, scatter_add
 from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "rod segment"
 OUTPUTS = 1
@@ -14,11 +15,14 @@ def load(system: Any, batch: Any) -> int:
         i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
+        gx = system.gravity[0][0]
+        mass = parameters[1]
+        s17 = gx * mass
+        r2xx = system.rotation[n2][0][0]
         prestress_x = parameters[7]
         ea = parameters[2]
         rest = parameters[0]
         s18 = 1.0 / rest
-        r2xx = system.rotation[n2][0][0]
         q0x = q[n0][0]
         q1x = q[n1][0]
         s19 = q0x - q1x
@@ -46,10 +50,6 @@ def load(system: Any, batch: Any) -> int:
         s39 = (s19 * v2y) + v0z - (s21 * v2x) - v1z
         s41 = (s31 * r2xx) + (s35 * r2xy) + (s39 * r2xz)
         s43 = ((1.0 + (s18 * s25)) * ea) + (s18 * s41 * ba) - prestress_x
-        scatter(batch.outputs[i], 0, -s43)
-        gx = system.gravity[0][0]
-        mass = parameters[1]
-        s17 = gx * mass
         s44 = s43 * r2xx
         r2yx = system.rotation[n2][1][0]
         prestress_y = parameters[8]
@@ -85,14 +85,14 @@ def load(system: Any, batch: Any) -> int:
         a0z = a[n0][2]
         o2z = system.reference[2][2]
         s117 = (s111 + s112 + 0.5 * s109 - s110) - 0.5 * ((a0z + o2z) * mass)
-        scatter_add(force[n0], live * s99, live * s108, live * s117)
+        scatter_add(force[n0], live, (s99, s108, s117))
         a1x = a[n1][0]
         s122 = (s44 + 0.5 * s17 - s51 - s58) - 0.5 * ((a1x + o2x) * mass)
         a1y = a[n1][1]
         s127 = (s101 + 0.5 * s100 - s102 - s103) - 0.5 * ((a1y + o2y) * mass)
         a1z = a[n1][2]
         s132 = (s110 + 0.5 * s109 - s111 - s112) - 0.5 * ((a1z + o2z) * mass)
-        scatter_add(force[n1], live * s122, live * s127, live * s132)
+        scatter_add(force[n1], live, (s122, s127, s132))
         s133 = s111 + s112 - s110
         s135 = s102 + s103 - s101
         jy = parameters[5]
@@ -129,21 +129,22 @@ def load(system: Any, batch: Any) -> int:
         s258 = ((s182 * s69) + (s186 * r2zz)) * jz
         s262 = ((s205 * s75) + (s209 * r2xz)) * s77
         s264 = ((s135 * s19) - (s21 * s216)) + (s254 + s258 + s262)
-        scatter_add(force[n2], live * -s215, live * -s240, live * -s264)
+        scatter_add(force[n2], live, (-s215, -s240, -s264))
+        scatter(batch.outputs[i], 0, -s43)
         if system.linearize:
             for column in range(0, 3):
                 j, axis = divmod(column, 3)
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
-                along0 = -1.0 * (column == 0)
-                stiffness_weight = system.stiffness_weight
+                along0 = 1.0 * (column == 0)
+                stiffness_weight = live * system.stiffness_weight
                 s265 = along0 * stiffness_weight
-                along1 = -1.0 * (column == 1)
+                along1 = 1.0 * (column == 1)
                 s267 = along1 * stiffness_weight
-                along2 = -1.0 * (column == 2)
+                along2 = 1.0 * (column == 2)
                 s269 = along2 * stiffness_weight
                 s271 = (s265 * r2xx) + (s267 * r2xy) + (s269 * r2xz)
-                damping_weight = system.damping_weight
+                damping_weight = live * system.damping_weight
                 s277 = (s267 * v2z) + (along0 * damping_weight) - (s269 * v2y)
                 s282 = (s269 * v2x) + (along1 * damping_weight) - (s265 * v2z)
                 s287 = (s265 * v2y) + (along2 * damping_weight) - (s267 * v2x)
@@ -156,32 +157,32 @@ def load(system: Any, batch: Any) -> int:
                 s308 = (s265 * r2zx) + (s267 * r2zy) + (s269 * r2zz)
                 s311 = s302 * s308
                 s313 = (s294 * r2xx) + (s303 * r2yx) + (s311 * r2zx)
-                mass_weight = system.mass_weight
+                mass_weight = live * system.mass_weight
                 s316 = s313 + 0.5 * ((along0 * mass_weight) * mass)
                 s320 = (s294 * r2xy) + (s303 * r2yy) + (s311 * r2zy)
                 s323 = s320 + 0.5 * ((along1 * mass_weight) * mass)
                 s327 = (s294 * r2xz) + (s303 * r2yz) + (s311 * r2zz)
                 s330 = s327 + 0.5 * ((along2 * mass_weight) * mass)
-                scatter_add(blocks[slots[0 + j]][axis], live * -s316, live * -s323, live * -s330)
-                scatter_add(blocks[slots[3 + j]][axis], live * s313, live * s320, live * s327)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-s316, -s323, -s330))
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (s313, s320, s327))
                 s337 = ((s133 * s267) - (s21 * s327)) - ((s135 * s269) - (s23 * s320))
                 s344 = ((s216 * s269) - (s23 * s313)) - ((s133 * s265) - (s19 * s327))
                 s351 = ((s135 * s265) - (s19 * s320)) - ((s216 * s267) - (s21 * s313))
-                scatter_add(blocks[slots[6 + j]][axis], live * -s337, live * -s344, live * -s351)
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s337, -s344, -s351))
             for column in range(3, 6):
                 j, axis = divmod(column, 3)
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
-                along3 = -1.0 * (column == 3)
-                stiffness_weight = system.stiffness_weight
+                along3 = 1.0 * (column == 3)
+                stiffness_weight = live * system.stiffness_weight
                 s352 = along3 * stiffness_weight
-                along4 = -1.0 * (column == 4)
+                along4 = 1.0 * (column == 4)
                 s354 = along4 * stiffness_weight
-                along5 = -1.0 * (column == 5)
+                along5 = 1.0 * (column == 5)
                 s356 = along5 * stiffness_weight
                 s358 = (s352 * r2xx) + (s354 * r2xy) + (s356 * r2xz)
                 s292 = s18 * ba
-                damping_weight = system.damping_weight
+                damping_weight = live * system.damping_weight
                 s364 = (s354 * v2z) + (along3 * damping_weight) - (s356 * v2y)
                 s369 = (s356 * v2x) + (along4 * damping_weight) - (s352 * v2z)
                 s374 = (s352 * v2y) + (along5 * damping_weight) - (s354 * v2x)
@@ -195,28 +196,28 @@ def load(system: Any, batch: Any) -> int:
                 s392 = (s378 * r2xx) + (s384 * r2yx) + (s390 * r2zx)
                 s396 = (s378 * r2xy) + (s384 * r2yy) + (s390 * r2zy)
                 s400 = (s378 * r2xz) + (s384 * r2yz) + (s390 * r2zz)
-                scatter_add(blocks[slots[0 + j]][axis], live * s392, live * s396, live * s400)
-                mass_weight = system.mass_weight
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s392, s396, s400))
+                mass_weight = live * system.mass_weight
                 s403 = s392 + 0.5 * ((along3 * mass_weight) * mass)
                 s406 = s396 + 0.5 * ((along4 * mass_weight) * mass)
                 s409 = s400 + 0.5 * ((along5 * mass_weight) * mass)
-                scatter_add(blocks[slots[3 + j]][axis], live * -s403, live * -s406, live * -s409)
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (-s403, -s406, -s409))
                 s416 = ((s21 * s400) - (s133 * s354)) - ((s23 * s396) - (s135 * s356))
                 s423 = ((s23 * s392) - (s216 * s356)) - ((s19 * s400) - (s133 * s352))
                 s430 = ((s19 * s396) - (s135 * s352)) - ((s21 * s392) - (s216 * s354))
-                scatter_add(blocks[slots[6 + j]][axis], live * -s416, live * -s423, live * -s430)
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s416, -s423, -s430))
             for column in range(6, 9):
                 j, axis = divmod(column, 3)
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
-                along7 = -1.0 * (column == 7)
-                stiffness_weight = system.stiffness_weight
+                along7 = 1.0 * (column == 7)
+                stiffness_weight = live * system.stiffness_weight
                 s431 = along7 * r2xz * stiffness_weight
-                along8 = -1.0 * (column == 8)
+                along8 = 1.0 * (column == 8)
                 s432 = along8 * r2xy * stiffness_weight
                 s433 = s431 - s432
                 s435 = along8 * r2xx * stiffness_weight
-                along6 = -1.0 * (column == 6)
+                along6 = 1.0 * (column == 6)
                 s436 = along6 * r2xz * stiffness_weight
                 s437 = s435 - s436
                 s439 = along6 * r2xy * stiffness_weight
@@ -224,7 +225,7 @@ def load(system: Any, batch: Any) -> int:
                 s441 = s439 - s440
                 s443 = (s19 * s433) + (s21 * s437) + (s23 * s441)
                 s292 = s18 * ba
-                damping_weight = system.damping_weight
+                damping_weight = live * system.damping_weight
                 s446 = along8 * damping_weight
                 s448 = along7 * damping_weight
                 s452 = ((s21 * s446) - (s23 * s448)) * r2xx
@@ -259,11 +260,11 @@ def load(system: Any, batch: Any) -> int:
                 s507 = ((s475 * s50) - (s486 * r2yx)) + ((s492 * s57) - (s503 * r2zx)) - ((s43 * s433) + (s469 * r2xx))
                 s517 = ((s479 * s50) - (s486 * r2yy)) + ((s496 * s57) - (s503 * r2zy)) - ((s43 * s437) + (s469 * r2xy))
                 s527 = ((s483 * s50) - (s486 * r2yz)) + ((s500 * s57) - (s503 * r2zz)) - ((s43 * s441) + (s469 * r2xz))
-                scatter_add(blocks[slots[0 + j]][axis], live * s507, live * s517, live * s527)
-                scatter_add(blocks[slots[3 + j]][axis], live * -s507, live * -s517, live * -s527)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s507, s517, s527))
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (-s507, -s517, -s527))
                 s547 = ((s454 * r2yx) + (s475 * v2x)) + ((s448 * r2yy) + (s479 * v2y)) + ((s446 * r2yz) + (s483 * v2z))
                 s537 = ((s448 * r2yz) + (s483 * v2y)) - ((s446 * r2yy) + (s479 * v2z))
-                mass_weight = system.mass_weight
+                mass_weight = live * system.mass_weight
                 s554 = along6 * mass_weight
                 s558 = ((s147 * s454) + (s537 * v2x)) + ((s475 * a2x) + (s554 * r2yx))
                 s565 = ((s446 * r2yx) + (s475 * v2z)) - ((s454 * r2yz) + (s483 * v2x))
@@ -304,7 +305,7 @@ def load(system: Any, batch: Any) -> int:
                 s773 = ((s205 * s672) + (s703 * s75)) + ((s209 * s441) + (s711 * r2xz))
                 s775 = (s757 * jy) + (s765 * jz) + (s77 * s773)
                 s776 = ((s19 * s517) - (s21 * s507)) + s775
-                scatter_add(blocks[slots[6 + j]][axis], live * -s718, live * -s747, live * -s776)
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s718, -s747, -s776))
     return 1
 
 

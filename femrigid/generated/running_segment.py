@@ -5,6 +5,7 @@ from typing import Any
 from femrigid._numba.gather import four_from, scatter, scatter_add
 from femrigid._numba.jit import select
 from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "running segment"
 OUTPUTS = 3
@@ -16,18 +17,60 @@ def load(system: Any, batch: Any) -> int:
         i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2, n3 = nodes[0], nodes[1], nodes[2], nodes[3]
-        ei = batch.rope.ei
-        offset = parameters[0]
+        load0x = batch.rope.loads[batch.signals[i][0]][0]
+        density = batch.rope.density
+        gx = system.gravity[0][0]
+        s0 = density * gx
+        a0x = a[n0][0]
+        o2x = system.reference[2][0]
+        share = parameters[7]
+        s1 = 1.0 / share
+        a2y = a[n2][1]
+        wraps_a = parameters[2]
+        s10 = a2y * wraps_a
+        fraction_a = parameters[5]
+        a3x = a[n3][0]
         moves_b = parameters[3]
+        a3y = a[n3][1]
+        wraps_b = parameters[4]
+        a2x = a[n2][0]
+        moves_a = parameters[1]
+        s9 = a2x * moves_a
+        s13 = s10 + s9 - (a3x * moves_b) - (a3y * wraps_b)
+        s15 = s10 + s9 - (s13 * fraction_a)
+        offset = parameters[0]
         q3x = q[n3][0]
         q3y = q[n3][1]
-        wraps_b = parameters[4]
-        moves_a = parameters[1]
         q2x = q[n2][0]
         q2y = q[n2][1]
-        wraps_a = parameters[2]
         s6 = (moves_a * q2x) + (q2y * wraps_a) + offset - (moves_b * q3x) - (q3y * wraps_b)
-        share = parameters[7]
+        s7 = 1.0 / s6
+        q0x = q[n0][0]
+        q1x = q[n1][0]
+        s8 = q0x - q1x
+        v3x = v[n3][0]
+        v3y = v[n3][1]
+        v2x = v[n2][0]
+        s19 = moves_a * v2x
+        v2y = v[n2][1]
+        s20 = v2y * wraps_a
+        s21 = (moves_b * v3x) + (v3y * wraps_b) - s19 - s20
+        v0x = v[n0][0]
+        v1x = v[n1][0]
+        s23 = (s21 * s7 * s8) + v0x - v1x
+        s25 = s19 + s20 + (s21 * fraction_a)
+        s27 = a0x + o2x - (s1 * s15 * s7 * s8) - (s1 * s23 * s25 * s7)
+        s29 = 0.5 * s0 + 0.5 * load0x - 0.5 * (s27 * density)
+        q0y = q[n0][1]
+        q1y = q[n1][1]
+        s32 = q0y - q1y
+        q0z = q[n0][2]
+        q1z = q[n1][2]
+        s34 = q0z - q1z
+        s36 = (s8 * s8) + (s32 * s32) + (s34 * s34)
+        s37 = math.sqrt(s36 + 1e-60)
+        s38 = 1.0 / s37
+        ei = batch.rope.ei
         s39 = s6 * share
         s40 = select(0.5 * s39, 0.5 * s39, s39)
         s41 = 1.0 / s40
@@ -38,31 +81,10 @@ def load(system: Any, batch: Any) -> int:
         stage = system.damping_weight * (system.step > 0.0)
         s45 = 1e-300 + (ea * stage) + 0.001 * ba
         s48 = 1.0 + ((1.0 / s45) * ba)
-        q0x = q[n0][0]
-        q1x = q[n1][0]
-        s8 = q0x - q1x
-        q0y = q[n0][1]
-        q1y = q[n1][1]
-        s32 = q0y - q1y
-        q0z = q[n0][2]
-        q1z = q[n1][2]
-        s34 = q0z - q1z
-        s36 = (s8 * s8) + (s32 * s32) + (s34 * s34)
-        s37 = math.sqrt(s36 + 1e-60)
         s49 = s37 + s39
         s50 = s41 * s49 * ea
         s51 = 9.869604401089358 * s43 - s50
         s52 = s48 * s51
-        v3x = v[n3][0]
-        v3y = v[n3][1]
-        v2x = v[n2][0]
-        s19 = moves_a * v2x
-        v2y = v[n2][1]
-        s20 = v2y * wraps_a
-        s21 = (moves_b * v3x) + (v3y * wraps_b) - s19 - s20
-        s38 = 1.0 / s37
-        v0x = v[n0][0]
-        v1x = v[n1][0]
         s54 = v0x - v1x
         v0y = v[n0][1]
         v1y = v[n1][1]
@@ -77,27 +99,15 @@ def load(system: Any, batch: Any) -> int:
         s65 = select(s63, s64, -s52)
         s66 = select(-s65, s65, 0.0)
         s67 = s66 + 9.869604401089358 * s43
-        load0x = batch.rope.loads[batch.signals[i][0]][0]
-        density = batch.rope.density
-        gx = system.gravity[0][0]
-        s0 = density * gx
-        a0x = a[n0][0]
-        o2x = system.reference[2][0]
-        s1 = 1.0 / share
-        a2y = a[n2][1]
-        s10 = a2y * wraps_a
-        fraction_a = parameters[5]
-        a3x = a[n3][0]
-        a3y = a[n3][1]
-        a2x = a[n2][0]
-        s9 = a2x * moves_a
-        s13 = s10 + s9 - (a3x * moves_b) - (a3y * wraps_b)
-        s15 = s10 + s9 - (s13 * fraction_a)
-        s7 = 1.0 / s6
-        s23 = (s21 * s7 * s8) + v0x - v1x
-        s25 = s19 + s20 + (s21 * fraction_a)
-        s27 = a0x + o2x - (s1 * s15 * s7 * s8) - (s1 * s23 * s25 * s7)
-        s29 = 0.5 * s0 + 0.5 * load0x - 0.5 * (s27 * density)
+        s68 = s38 * s67 * s8
+        o1x = system.reference[1][0]
+        s70 = o1x + v0x - (s1 * s25 * s7 * s8)
+        s71 = s25 * s70 * density
+        fraction_b = parameters[6]
+        s73 = s19 + s20 + (s21 * fraction_b)
+        s75 = o1x + v1x - (s1 * s7 * s73 * s8)
+        s76 = s73 * s75 * density
+        s78 = s68 + 0.5 * s71 + 0.5 * s76 - (s29 * s6 * share) - 0.5 * (s21 * s70 * density * share)
         load0y = batch.rope.loads[batch.signals[i][0]][1]
         gy = system.gravity[0][1]
         s79 = density * gy
@@ -106,6 +116,13 @@ def load(system: Any, batch: Any) -> int:
         s82 = (s21 * s32 * s7) + v0y - v1y
         s84 = a0y + o2y - (s1 * s15 * s32 * s7) - (s1 * s25 * s7 * s82)
         s86 = 0.5 * s79 + 0.5 * load0y - 0.5 * (s84 * density)
+        s88 = s32 * s38 * s67
+        o1y = system.reference[1][1]
+        s90 = o1y + v0y - (s1 * s25 * s32 * s7)
+        s91 = s25 * s90 * density
+        s93 = o1y + v1y - (s1 * s32 * s7 * s73)
+        s94 = s73 * s93 * density
+        s96 = s88 + 0.5 * s91 + 0.5 * s94 - (s6 * s86 * share) - 0.5 * (s21 * s90 * density * share)
         load0z = batch.rope.loads[batch.signals[i][0]][2]
         a0z = a[n0][2]
         o2z = system.reference[2][2]
@@ -114,42 +131,6 @@ def load(system: Any, batch: Any) -> int:
         gz = system.gravity[0][2]
         s97 = density * gz
         s104 = 0.5 * s97 + 0.5 * load0z - 0.5 * (s102 * density)
-        s144 = (s29 * s38 * s8) + (s32 * s38 * s86) + (s104 * s34 * s38)
-        s146 = s66 + 9.869604401089358 * s43 - (s144 * s6 * share)
-        load1x = batch.rope.loads[batch.signals[i][1]][0]
-        a1x = a[n1][0]
-        fraction_b = parameters[6]
-        s116 = s10 + s9 - (s13 * fraction_b)
-        s73 = s19 + s20 + (s21 * fraction_b)
-        s119 = a1x + o2x - (s1 * s116 * s7 * s8) - (s1 * s23 * s7 * s73)
-        s121 = 0.5 * s0 + 0.5 * load1x - 0.5 * (s119 * density)
-        load1y = batch.rope.loads[batch.signals[i][1]][1]
-        a1y = a[n1][1]
-        s127 = a1y + o2y - (s1 * s116 * s32 * s7) - (s1 * s7 * s73 * s82)
-        s129 = 0.5 * s79 + 0.5 * load1y - 0.5 * (s127 * density)
-        load1z = batch.rope.loads[batch.signals[i][1]][2]
-        a1z = a[n1][2]
-        s135 = a1z + o2z - (s1 * s116 * s34 * s7) - (s1 * s100 * s7 * s73)
-        s137 = 0.5 * s97 + 0.5 * load1z - 0.5 * (s135 * density)
-        s201 = (s121 * s38 * s8) + (s129 * s32 * s38) + (s137 * s34 * s38)
-        s203 = (s201 * s6 * share) + s66 + 9.869604401089358 * s43
-        scatter(batch.outputs[i], 0, -s67)
-        scatter(batch.outputs[i], 1, -s146)
-        scatter(batch.outputs[i], 2, -s203)
-        s68 = s38 * s67 * s8
-        o1x = system.reference[1][0]
-        s70 = o1x + v0x - (s1 * s25 * s7 * s8)
-        s71 = s25 * s70 * density
-        s75 = o1x + v1x - (s1 * s7 * s73 * s8)
-        s76 = s73 * s75 * density
-        s78 = s68 + 0.5 * s71 + 0.5 * s76 - (s29 * s6 * share) - 0.5 * (s21 * s70 * density * share)
-        s88 = s32 * s38 * s67
-        o1y = system.reference[1][1]
-        s90 = o1y + v0y - (s1 * s25 * s32 * s7)
-        s91 = s25 * s90 * density
-        s93 = o1y + v1y - (s1 * s32 * s7 * s73)
-        s94 = s73 * s93 * density
-        s96 = s88 + 0.5 * s91 + 0.5 * s94 - (s6 * s86 * share) - 0.5 * (s21 * s90 * density * share)
         s106 = s34 * s38 * s67
         o1z = system.reference[1][2]
         s108 = o1z + v0z - (s1 * s25 * s34 * s7)
@@ -157,12 +138,27 @@ def load(system: Any, batch: Any) -> int:
         s111 = o1z + v1z - (s1 * s34 * s7 * s73)
         s112 = s111 * s73 * density
         s114 = s106 + 0.5 * s109 + 0.5 * s112 - (s104 * s6 * share) - 0.5 * (s108 * s21 * density * share)
-        scatter_add(force[n0], live * s78, live * s96, live * s114)
+        scatter_add(force[n0], live, (s78, s96, s114))
+        load1x = batch.rope.loads[batch.signals[i][1]][0]
+        a1x = a[n1][0]
+        s116 = s10 + s9 - (s13 * fraction_b)
+        s119 = a1x + o2x - (s1 * s116 * s7 * s8) - (s1 * s23 * s7 * s73)
+        s121 = 0.5 * s0 + 0.5 * load1x - 0.5 * (s119 * density)
         s124 = (s121 * s6 * share) + s68 + 0.5 * (s21 * s75 * density * share) + 0.5 * s71 + 0.5 * s76
+        load1y = batch.rope.loads[batch.signals[i][1]][1]
+        a1y = a[n1][1]
+        s127 = a1y + o2y - (s1 * s116 * s32 * s7) - (s1 * s7 * s73 * s82)
+        s129 = 0.5 * s79 + 0.5 * load1y - 0.5 * (s127 * density)
         s132 = (s129 * s6 * share) + s88 + 0.5 * (s21 * s93 * density * share) + 0.5 * s91 + 0.5 * s94
+        load1z = batch.rope.loads[batch.signals[i][1]][2]
+        a1z = a[n1][2]
+        s135 = a1z + o2z - (s1 * s116 * s34 * s7) - (s1 * s100 * s7 * s73)
+        s137 = 0.5 * s97 + 0.5 * load1z - 0.5 * (s135 * density)
         s140 = s106 + (s137 * s6 * share) + 0.5 * s109 + 0.5 * s112 + 0.5 * (s111 * s21 * density * share)
-        scatter_add(force[n1], live * -s124, live * -s132, live * -s140)
+        scatter_add(force[n1], live, (-s124, -s132, -s140))
         grip0 = batch.rope.loads[batch.signals[i][0]][3]
+        s144 = (s29 * s38 * s8) + (s32 * s38 * s86) + (s104 * s34 * s38)
+        s146 = s66 + 9.869604401089358 * s43 - (s144 * s6 * share)
         s151 = (s54 * s70) + (s56 * s90) + (s108 * s58)
         s152 = s151 * density
         s156 = (s54 * s75) + (s56 * s93) + (s111 * s58)
@@ -196,31 +192,36 @@ def load(system: Any, batch: Any) -> int:
         s192 = s168 + s169 + s170 + s186 + s187 + s188 + s189 - s191 - 0.5 * s152 - 0.5 * s157
         s194 = (s146 * grip0) - (s192 * moves_a)
         s196 = select(wraps_a, wraps_a, -wraps_a)
-        scatter_add(force[n2], live * -s194, live * (s192 * wraps_a), live * (s146 * s196 * grip0))
+        scatter_add(force[n2], live, (-s194, (s192 * wraps_a), (s146 * s196 * grip0)))
         grip1 = batch.rope.loads[batch.signals[i][1]][3]
+        s201 = (s121 * s38 * s8) + (s129 * s32 * s38) + (s137 * s34 * s38)
+        s203 = (s201 * s6 * share) + s66 + 9.869604401089358 * s43
         s205 = s186 - s191
         s207 = (s203 * grip1) + (s205 * moves_b)
         s209 = select(wraps_b, wraps_b, -wraps_b)
-        scatter_add(force[n3], live * -s207, live * -(s205 * wraps_b), live * (s203 * s209 * grip1))
+        scatter_add(force[n3], live, (-s207, -(s205 * wraps_b), (s203 * s209 * grip1)))
+        scatter(batch.outputs[i], 0, -s67)
+        scatter(batch.outputs[i], 1, -s146)
+        scatter(batch.outputs[i], 2, -s203)
         if system.linearize:
             for column in range(0, 12):
                 j, axis = divmod(column, 3)
                 if slots[5 * j] == (0, 0, 0, 0):
                     continue
-                along0 = -1.0 * (column == 0)
-                mass_weight = system.mass_weight
-                along7 = -1.0 * (column == 7)
+                along0 = 1.0 * (column == 0)
+                mass_weight = live * system.mass_weight
+                along7 = 1.0 * (column == 7)
                 s213 = (along7 * mass_weight) * wraps_a
-                along6 = -1.0 * (column == 6)
+                along6 = 1.0 * (column == 6)
                 s219 = (along6 * mass_weight) * moves_a
-                along9 = -1.0 * (column == 9)
+                along9 = 1.0 * (column == 9)
                 s215 = (along9 * mass_weight) * moves_b
-                along10 = -1.0 * (column == 10)
+                along10 = 1.0 * (column == 10)
                 s217 = (along10 * mass_weight) * wraps_b
                 s220 = s213 + s219 - s215 - s217
                 s222 = s213 + s219 - (s220 * fraction_a)
                 s224 = s1 * s7 * s8
-                stiffness_weight = system.stiffness_weight
+                stiffness_weight = live * system.stiffness_weight
                 s228 = (along9 * stiffness_weight) * moves_b
                 s230 = (along10 * stiffness_weight) * wraps_b
                 s232 = (along6 * stiffness_weight) * moves_a
@@ -228,11 +229,11 @@ def load(system: Any, batch: Any) -> int:
                 s235 = s228 + s230 - s232 - s234
                 s237 = s235 * (s7 * s7)
                 s226 = s1 * s15 * s7
-                along3 = -1.0 * (column == 3)
+                along3 = 1.0 * (column == 3)
                 s240 = (along0 * stiffness_weight) - (along3 * stiffness_weight)
                 s244 = (s222 * s224) + ((s1 * s15 * s8) * s237) + (s226 * s240)
                 s256 = s21 * s7
-                damping_weight = system.damping_weight
+                damping_weight = live * system.damping_weight
                 s246 = (along9 * damping_weight) * moves_b
                 s248 = (along10 * damping_weight) * wraps_b
                 s250 = (along6 * damping_weight) * moves_a
@@ -255,11 +256,11 @@ def load(system: Any, batch: Any) -> int:
                 s298 = select(0.5 * s39, 0.5 * s297, s297)
                 s299 = s298 * s42
                 s301 = (s299 * s41) * ei
-                along1 = -1.0 * (column == 1)
-                along4 = -1.0 * (column == 4)
+                along1 = 1.0 * (column == 1)
+                along4 = 1.0 * (column == 4)
                 s284 = (along1 * stiffness_weight) - (along4 * stiffness_weight)
-                along2 = -1.0 * (column == 2)
-                along5 = -1.0 * (column == 5)
+                along2 = 1.0 * (column == 2)
+                along5 = 1.0 * (column == 5)
                 s288 = (along2 * stiffness_weight) - (along5 * stiffness_weight)
                 s290 = 2.0 * (s240 * s8) + 2.0 * (s284 * s32) + 2.0 * (s288 * s34)
                 s291 = s290 * s38
@@ -336,7 +337,7 @@ def load(system: Any, batch: Any) -> int:
                 s520 = (s375 * (s111 * density)) + (s378 * s515)
                 s526 = (s253 * (s108 * density * share)) + (s392 * s503)
                 s527 = s496 + 0.5 * s508 + 0.5 * s520 - s491 - 0.5 * s526
-                scatter_add(blocks[slots[0 + j]][axis], live * s397, live * s462, live * s527)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s397, s462, s527))
                 s530 = s213 + s219 - (s220 * fraction_b)
                 s533 = s1 * s116 * s7
                 s537 = (s224 * s530) + (s237 * (s1 * s116 * s8)) + (s240 * s533)
@@ -360,7 +361,7 @@ def load(system: Any, batch: Any) -> int:
                 s604 = 0.5 * (s39 * s599) - (s235 * (s137 * share))
                 s610 = (s253 * (s111 * density * share)) + (s392 * s515)
                 s611 = s496 + s604 + 0.5 * s508 + 0.5 * s520 + 0.5 * s610
-                scatter_add(blocks[slots[4 + j]][axis], live * -s557, live * -s584, live * -s611)
+                scatter_add(blocks[slots[4 + j]][axis], splat(-1.0), (-s557, -s584, -s611))
                 s616 = (s240 * (s29 * s38)) + 0.5 * (s275 * s295) - 0.5 * (s168 * s293)
                 s621 = (s284 * (s38 * s86)) + 0.5 * (s321 * s423) - 0.5 * (s169 * s293)
                 s626 = (s288 * (s104 * s38)) + 0.5 * (s331 * s486) - 0.5 * (s170 * s293)
@@ -395,7 +396,7 @@ def load(system: Any, batch: Any) -> int:
                 s722 = s721 * fraction_b
                 s723 = s659 + s662 + s665 + s711 + s714 + s717 + s720 - s722 - 0.5 * s645 - 0.5 * s656
                 s725 = (s633 * grip0) - (s723 * moves_a)
-                scatter_add(blocks[slots[8 + j]][axis], live * -s725, live * (s723 * wraps_a), live * (s633 * (s196 * grip0)))
+                scatter_add(blocks[slots[8 + j]][axis], splat(-1.0), (-s725, (s723 * wraps_a), (s633 * (s196 * grip0))))
                 s734 = (s240 * (s121 * s38)) + 0.5 * (s295 * s545) - 0.5 * (s187 * s293)
                 s739 = (s284 * (s129 * s38)) + 0.5 * (s321 * s572) - 0.5 * (s188 * s293)
                 s744 = (s288 * (s137 * s38)) + 0.5 * (s331 * s599) - 0.5 * (s189 * s293)
@@ -403,7 +404,7 @@ def load(system: Any, batch: Any) -> int:
                 s751 = s355 + s750 + 19.739208802178716 * s301
                 s753 = s711 - s722
                 s755 = (s751 * grip1) + (s753 * moves_b)
-                scatter_add(blocks[slots[12 + j]][axis], live * -s755, live * -(s753 * wraps_b), live * (s751 * (s209 * grip1)))
+                scatter_add(blocks[slots[12 + j]][axis], splat(-1.0), (-s755, -(s753 * wraps_b), (s751 * (s209 * grip1))))
     return 1
 
 

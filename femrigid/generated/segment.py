@@ -2,7 +2,9 @@
 import math
 from typing import Any
 
+from femrigid._numba.gather import four_from, scatter, scatter_add, scatter_blocks
 from femrigid._numba.jit import select
+from femrigid._numba.lanes import lane_sum
 
 NAME = "segment"
 OUTPUTS = 1
@@ -10,7 +12,8 @@ OUTPUTS = 1
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         gx = system.gravity[0][0]
@@ -68,17 +71,17 @@ def load(system: Any, batch: Any) -> int:
         a0z = a[n0][2]
         o2z = system.reference[2][2]
         s86 = (s81 + 0.5 * s80) - 0.5 * ((a0z + o2z) * mass)
-        force[n0] += (s72, s79, s86)
+        scatter_add(force[n0], live, (s72, s79, s86))
         a1x = a[n1][0]
         s91 = (0.5 * s17 - s50) - 0.5 * ((a1x + o2x) * mass)
         a1y = a[n1][1]
         s96 = (0.5 * s73 - s74) - 0.5 * ((a1y + o2y) * mass)
         a1z = a[n1][2]
         s101 = 0.5 * ((a1z + o2z) * mass) - (0.5 * s80 - s81)
-        force[n1] += (s91, s96, -s101)
-        batch.outputs[i, 0] = -s49
+        scatter_add(force[n1], live, (s91, s96, -s101))
+        scatter(batch.outputs[i], 0, -s49)
         if system.linearize:
-            stiffness_weight = system.stiffness_weight
+            stiffness_weight = live * system.stiffness_weight
             s127 = (s26 * s49) * stiffness_weight
             s103 = s18 * s49
             s106 = (s18 * stiffness_weight) * s26
@@ -88,14 +91,14 @@ def load(system: Any, batch: Any) -> int:
             s111 = s32 * ea
             s112 = s106 * s111
             s116 = s26 * s32 * ba
-            damping_weight = system.damping_weight
+            damping_weight = live * system.damping_weight
             s119 = (s18 * damping_weight) + (s37 * stiffness_weight)
             s114 = s32 * s43 * ba
             s123 = s112 + ((s116 * s119) - (s108 * s114))
             s125 = select(-s45, s123, (s112 * s31))
             s126 = select(s47, s125, 0.0)
             s130 = (s103 * s108) + (s104 * s126) - s127
-            mass_weight = system.mass_weight
+            mass_weight = live * system.mass_weight
             s131 = mass * mass_weight
             s133 = s20 * s49
             s134 = s20 * s26
@@ -124,17 +127,18 @@ def load(system: Any, batch: Any) -> int:
             s186 = (s133 * s169) + (s134 * s180)
             s189 = (s138 * s169) + (s139 * s180) - s127
             block0 = ((s130 + 0.5 * s131), s137, s142), (s159, (s162 + 0.5 * s131), s166), (s183, s186, (s189 + 0.5 * s131))
-            blocks[slots[0]] += block0
+            scatter_blocks(blocks[slots[0]], 1.0, block0)
             block1 = (-s130, -s137, -s142), (-s159, -s162, -s166), (-s183, -s186, -s189)
-            blocks[slots[2]] += block1
-            blocks[slots[1]] += block1
-            blocks[slots[3]] += block0
+            scatter_blocks(blocks[slots[2]], 1.0, block1)
+            scatter_blocks(blocks[slots[1]], 1.0, block1)
+            scatter_blocks(blocks[slots[3]], 1.0, block0)
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         mass = parameters[1]
@@ -156,7 +160,7 @@ def measure(system: Any, batch: Any) -> int:
         s64 = o1z + v1z
         s66 = (s60 * s60) + (s62 * s62) + (s64 * s64)
         s68 = 0.25 * (s58 * mass) + 0.25 * (s66 * mass)
-        system.kinetic += s68
+        system.kinetic += lane_sum(live * s68)
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -185,5 +189,5 @@ def measure(system: Any, batch: Any) -> int:
         s196 = (s32 * s33) - 0.5 * ((1.0 / s192) * s194)
         s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
         s198 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - (s194 * s196 * rest)
-        system.potential += -s198
+        system.potential += lane_sum(live * -s198)
     return 1

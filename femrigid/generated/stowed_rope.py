@@ -46,36 +46,36 @@ def load(system: Any, batch: Any) -> int:
         v0z = v[n0][2]
         s6 = o1z + v0z
         s33 = (s0 * density * gz) - ((s12 * s29) - (s14 * s6))
-        scatter_add(force[n0], live * s19, live * s26, live * s33)
+        scatter_add(force[n0], live, (s19, s26, s33))
         s8 = (s2 * s2) + (s4 * s4) + (s6 * s6)
-        scatter_add(force[n1], live * -0.5 * (s8 * density), splat(0.0), splat(0.0))
+        scatter_add(force[n1], live, (-0.5 * (s8 * density), splat(0.0), splat(0.0)))
         if system.linearize:
             for column in range(0, 6):
                 j, axis = divmod(column, 3)
                 if slots[3 * j] == (0, 0, 0, 0):
                     continue
-                along3 = -1.0 * (column == 3)
-                stiffness_weight = system.stiffness_weight
+                along3 = 1.0 * (column == 3)
+                stiffness_weight = live * system.stiffness_weight
                 s34 = along3 * stiffness_weight
-                along0 = -1.0 * (column == 0)
-                mass_weight = system.mass_weight
+                along0 = 1.0 * (column == 0)
+                mass_weight = live * system.mass_weight
                 s38 = s34 * density
                 s42 = (s12 * (along0 * mass_weight)) - (s15 * s38)
-                damping_weight = system.damping_weight
+                damping_weight = live * system.damping_weight
                 s45 = along0 * damping_weight
                 s44 = (along3 * damping_weight) * density
                 s49 = s42 - ((s14 * s45) + (s2 * s44))
-                along1 = -1.0 * (column == 1)
+                along1 = 1.0 * (column == 1)
                 s57 = (s12 * (along1 * mass_weight)) - (s22 * s38)
                 s58 = along1 * damping_weight
                 s62 = s57 - ((s14 * s58) + (s4 * s44))
-                along2 = -1.0 * (column == 2)
+                along2 = 1.0 * (column == 2)
                 s70 = (s12 * (along2 * mass_weight)) - (s29 * s38)
                 s71 = along2 * damping_weight
                 s75 = s70 - ((s14 * s71) + (s44 * s6))
-                scatter_add(blocks[slots[0 + j]][axis], live * -((s34 * (density * gx)) + s49), live * -((s34 * (density * gy)) + s62), live * -((s34 * (density * gz)) + s75))
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-((s34 * (density * gx)) + s49), -((s34 * (density * gy)) + s62), -((s34 * (density * gz)) + s75)))
                 s80 = 2.0 * (s2 * s45) + 2.0 * (s4 * s58) + 2.0 * (s6 * s71)
-                scatter_add(blocks[slots[2 + j]][axis], live * -0.5 * (s80 * density), splat(0.0), splat(0.0))
+                scatter_add(blocks[slots[2 + j]][axis], splat(-1.0), (-0.5 * (s80 * density), splat(0.0), splat(0.0)))
     return 1
 
 

@@ -5,6 +5,7 @@ from femrigid._numba import elementary
 from femrigid._numba.gather import four_from, scatter_add
 from femrigid._numba.jit import select
 from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "tangency"
 OUTPUTS = 0
@@ -207,22 +208,22 @@ def load(system: Any, batch: Any) -> int:
         s208 = s1 * s130 * s165 * s166 * s192 * s8 * groove_ea * holds_a * radius_a
         s209 = s1 * s124 * s198 * s29 * s30 * s8 * groove_ea * holds_b * radius_b
         s210 = 0.25 * s206 + 0.25 * s207 + 0.25 * s208 + 0.25 * s209
-        scatter_add(force[n0], live * s200, live * s205, live * s210)
+        scatter_add(force[n0], live, (s200, s205, s210))
         s211 = 0.25 * s207 + 0.25 * s208
         s213 = 0.25 * s202 + 0.25 * s203
         s217 = (s147 * s211) + (s205 * s74 * radius_a) - (s137 * s213) - (s210 * s45 * radius_a)
         s218 = 0.25 * s187 + 0.25 * s193
         s223 = (s137 * s218) + (s111 * s210 * radius_a) - (s142 * s211) - (s200 * s74 * radius_a)
         s228 = (s142 * s213) + (s200 * s45 * radius_a) - (s147 * s218) - (s111 * s205 * radius_a)
-        scatter_add(force[n1], live * -s217, live * -s223, live * -s228)
-        scatter_add(force[n2], live * -s200, live * -s205, live * -s210)
+        scatter_add(force[n1], live, (-s217, -s223, -s228))
+        scatter_add(force[n2], live, (-s200, -s205, -s210))
         s229 = 0.25 * s206 + 0.25 * s209
         s231 = 0.25 * s201 + 0.25 * s204
         s235 = (s147 * s229) + (s210 * s86 * radius_b) - (s137 * s231) - (s205 * s57 * radius_b)
         s236 = 0.25 * s160 + 0.25 * s199
         s241 = (s137 * s236) + (s200 * s57 * radius_b) - (s142 * s229) - (s210 * s24 * radius_b)
         s246 = (s142 * s231) + (s205 * s24 * radius_b) - (s147 * s236) - (s200 * s86 * radius_b)
-        scatter_add(force[n3], live * -s235, live * -s241, live * -s246)
+        scatter_add(force[n3], live, (-s235, -s241, -s246))
         fraction_a = parameters[5]
         s247 = s0 * s0 * s0
         s248 = s7 * s7 * s7
@@ -244,7 +245,7 @@ def load(system: Any, batch: Any) -> int:
         s276 = s164 - 1.0
         s277 = s1 * s164 * s252 * s276 * s8 * curvature_a * groove_ea * holds_a * radius_a
         s278 = s271 + s273 + s274 + s275 + 150.0 * s277 - (s266 * wraps_a)
-        scatter_add(force[n4], live * -(s266 * moves_a), live * s278, live * (s271 + s273 + s274 + s275))
+        scatter_add(force[n4], live, (-(s266 * moves_a), s278, (s271 + s273 + s274 + s275)))
         s282 = s1 * s159 * s197 * s8 * groove_ea * holds_b * radius_b
         s283 = s1 * s154 * s198 * s29 * s30 * s8 * groove_ea * holds_b * radius_b
         s285 = (0.25 * s282 - 0.25 * s283) * curvature_b
@@ -254,23 +255,23 @@ def load(system: Any, batch: Any) -> int:
         s289 = s28 - 1.0
         s290 = s1 * s259 * s28 * s289 * s8 * curvature_b * groove_ea * holds_b * radius_b
         s291 = (s266 * wraps_b) + s286 + s287 + s288 + 150.0 * s290 - s285
-        scatter_add(force[n5], live * (s266 * moves_b), live * s291, live * -(s286 + s287 + s288 - s285))
+        scatter_add(force[n5], live, ((s266 * moves_b), s291, -(s286 + s287 + s288 - s285)))
         if system.linearize:
             for column in range(0, 18):
                 j, axis = divmod(column, 3)
                 if slots[7 * j] == (0, 0, 0, 0):
                     continue
-                along16 = -1.0 * (column == 16)
-                stiffness_weight = system.stiffness_weight
+                along16 = 1.0 * (column == 16)
+                stiffness_weight = live * system.stiffness_weight
                 s365 = along16 * stiffness_weight
-                along17 = -1.0 * (column == 17)
+                along17 = 1.0 * (column == 17)
                 s367 = s365 - (along17 * stiffness_weight)
                 s369 = curvature_b * touches_b
                 s371 = s367 * s369
                 s372 = s22 * s371
-                along10 = -1.0 * (column == 10)
+                along10 = 1.0 * (column == 10)
                 s414 = along10 * r3yz * stiffness_weight
-                along11 = -1.0 * (column == 11)
+                along11 = 1.0 * (column == 11)
                 s415 = along11 * r3yy * stiffness_weight
                 s416 = s414 - s415
                 s418 = along10 * r3zz * stiffness_weight
@@ -284,14 +285,14 @@ def load(system: Any, batch: Any) -> int:
                 s389 = s16 * s371
                 s506 = ((s12 * s372) + (s16 * s429)) + ((s22 * s422) - (s21 * s389))
                 s686 = s1 * s159 * s8 * groove_ea * holds_b * radius_b
-                along13 = -1.0 * (column == 13)
-                damping_weight = system.damping_weight
-                along14 = -1.0 * (column == 14)
+                along13 = 1.0 * (column == 13)
+                damping_weight = live * system.damping_weight
+                along14 = 1.0 * (column == 14)
                 s295 = (along13 * damping_weight) + (along14 * damping_weight)
                 s297 = s88 * touches_a
-                along4 = -1.0 * (column == 4)
+                along4 = 1.0 * (column == 4)
                 s307 = along4 * r1xz * stiffness_weight
-                along5 = -1.0 * (column == 5)
+                along5 = 1.0 * (column == 5)
                 s308 = along5 * r1xy * stiffness_weight
                 s309 = s307 - s308
                 s311 = along4 * r1yz * stiffness_weight
@@ -312,7 +313,7 @@ def load(system: Any, batch: Any) -> int:
                 s334 = (s295 * (s99 * touches_a)) + (s297 * s331)
                 s361 = along5 * damping_weight
                 s335 = along5 * r1xx * stiffness_weight
-                along3 = -1.0 * (column == 3)
+                along3 = 1.0 * (column == 3)
                 s336 = along3 * r1xz * stiffness_weight
                 s337 = s335 - s336
                 s339 = along5 * r1yx * stiffness_weight
@@ -327,7 +328,7 @@ def load(system: Any, batch: Any) -> int:
                 s360 = radius_a * v1z
                 s364 = (s146 * s361) + (s358 * s360)
                 s400 = along10 * damping_weight
-                along9 = -1.0 * (column == 9)
+                along9 = 1.0 * (column == 9)
                 s373 = along9 * r3xy * stiffness_weight
                 s374 = along10 * r3xx * stiffness_weight
                 s375 = s373 - s374
@@ -376,8 +377,8 @@ def load(system: Any, batch: Any) -> int:
                 s490 = ((s16 * s479) + (s372 * s79)) + ((s22 * s486) - (s389 * s84))
                 s492 = radius_b * v3z
                 s496 = (s145 * s493) + (s490 * s492)
-                along0 = -1.0 * (column == 0)
-                along6 = -1.0 * (column == 6)
+                along0 = 1.0 * (column == 0)
+                along6 = 1.0 * (column == 6)
                 s499 = s334 + s436 + s466 + s496 + (along0 * damping_weight) - s364 - s403 - (along6 * damping_weight)
                 s512 = along3 * damping_weight
                 s511 = radius_a * v1x
@@ -392,8 +393,8 @@ def load(system: Any, batch: Any) -> int:
                 s548 = (s135 * s545) + (s397 * s544)
                 s555 = ((s354 * s37) - (s306 * s42)) - ((s323 * s34) + (s347 * s43))
                 s560 = (s295 * (s116 * touches_a)) + (s297 * s555)
-                along1 = -1.0 * (column == 1)
-                along7 = -1.0 * (column == 7)
+                along1 = 1.0 * (column == 1)
+                along7 = 1.0 * (column == 7)
                 s563 = s531 + s542 + s548 + s560 + (along1 * damping_weight) - s515 - s519 - (along7 * damping_weight)
                 s570 = (s141 * s463) + (s462 * s538)
                 s574 = (s145 * s545) + (s490 * s544)
@@ -403,8 +404,8 @@ def load(system: Any, batch: Any) -> int:
                 s594 = (s140 * s400) + (s399 * s506)
                 s601 = ((s37 * s456) - (s306 * s72)) - ((s323 * s67) + (s43 * s449))
                 s606 = (s295 * (s130 * touches_a)) + (s297 * s601)
-                along2 = -1.0 * (column == 2)
-                along8 = -1.0 * (column == 8)
+                along2 = 1.0 * (column == 2)
+                along8 = 1.0 * (column == 8)
                 s609 = s586 + s590 + s594 + s606 + (along2 * damping_weight) - s570 - s574 - (along8 * damping_weight)
                 s622 = (s586 + s594 - s574) * (s137 * curvature_b)
                 s621 = (along2 * stiffness_weight) + (s460 * radius_a) - (along8 * stiffness_weight) - (s397 * radius_b)
@@ -428,9 +429,9 @@ def load(system: Any, batch: Any) -> int:
                 s680 = s678 - s679
                 s685 = s1 * s24 * s8 * groove_ea * holds_b * radius_b
                 s687 = s1 * s159 * s24 * groove_ea * holds_b * radius_b
-                along15 = -1.0 * (column == 15)
+                along15 = 1.0 * (column == 15)
                 s689 = (along15 * stiffness_weight) * moves_b
-                along12 = -1.0 * (column == 12)
+                along12 = 1.0 * (column == 12)
                 s692 = (along12 * stiffness_weight) * moves_a
                 s694 = s689 + (s365 * wraps_b) - s692 - (s299 * wraps_a)
                 s695 = s694 * s8
@@ -508,7 +509,7 @@ def load(system: Any, batch: Any) -> int:
                 s917 = s1 * s124 * s198 * s29 * s30 * groove_ea * holds_b * radius_b
                 s923 = (s581 * s818) + (s810 * s914) + 2.0 * (s673 * s916) + 2.0 * (s674 * s915) + 2.0 * (s696 * s917)
                 s924 = 0.25 * s885 + 0.25 * s895 + 0.25 * s909 + 0.25 * s923
-                scatter_add(blocks[slots[0 + j]][axis], live * s826, live * s875, live * s924)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s826, s875, s924))
                 s925 = 0.25 * s895 + 0.25 * s909
                 s929 = 0.25 * s846 + 0.25 * s860
                 s934 = s210 * radius_a
@@ -518,8 +519,8 @@ def load(system: Any, batch: Any) -> int:
                 s952 = s200 * radius_a
                 s960 = ((s137 * s944) + (s218 * s621)) + ((s141 * s924) + (s538 * s934)) - ((s142 * s925) + (s211 * s633)) - ((s136 * s826) + (s460 * s952))
                 s975 = ((s142 * s929) + (s213 * s633)) + ((s146 * s826) + (s358 * s952)) - ((s147 * s944) + (s218 * s645)) - ((s141 * s875) + (s538 * s939))
-                scatter_add(blocks[slots[6 + j]][axis], live * -s943, live * -s960, live * -s975)
-                scatter_add(blocks[slots[12 + j]][axis], live * -s826, live * -s875, live * -s924)
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s943, -s960, -s975))
+                scatter_add(blocks[slots[12 + j]][axis], splat(-1.0), (-s826, -s875, -s924))
                 s976 = 0.25 * s885 + 0.25 * s923
                 s980 = 0.25 * s836 + 0.25 * s874
                 s985 = s210 * radius_b
@@ -529,7 +530,7 @@ def load(system: Any, batch: Any) -> int:
                 s995 = 0.25 * s700 + 0.25 * s825
                 s1011 = ((s229 * s633) + (s142 * s976)) + ((s140 * s924) + (s506 * s985)) - ((s1003 * s397) + (s135 * s826)) - ((s137 * s995) + (s236 * s621))
                 s1026 = ((s142 * s980) + (s231 * s633)) + ((s140 * s875) + (s506 * s990)) - ((s147 * s995) + (s236 * s645)) - ((s1003 * s490) + (s145 * s826))
-                scatter_add(blocks[slots[18 + j]][axis], live * -s994, live * s1011, live * -s1026)
+                scatter_add(blocks[slots[18 + j]][axis], splat(-1.0), (-s994, s1011, -s1026))
                 s1033 = s247 * s248 * groove_ea * holds_a * radius_a
                 s1039 = (s182 * s762) + (s192 * s793)
                 s1043 = (s1039 * s716) + 2.0 * ((s166 * s252) * s713) + 2.0 * ((s165 * s252) * s712)
@@ -561,7 +562,7 @@ def load(system: Any, batch: Any) -> int:
                 s1117 = s1 * s164 * s252 * s276 * curvature_a * groove_ea * holds_a * radius_a
                 s1122 = (s1039 * s1115) + (s1114 * s712) + (s1116 * s712) + 2.0 * (s1117 * s696)
                 s1123 = s1098 + s1102 + s1105 + s1108 + 150.0 * s1122 - (s1071 * wraps_a)
-                scatter_add(blocks[slots[24 + j]][axis], live * -(s1071 * moves_a), live * s1123, live * (s1098 + s1102 + s1105 + s1108))
+                scatter_add(blocks[slots[24 + j]][axis], splat(-1.0), (-(s1071 * moves_a), s1123, (s1098 + s1102 + s1105 + s1108)))
                 s1131 = s1 * s197 * s8 * groove_ea * holds_b * radius_b
                 s1132 = s1 * s159 * s197 * groove_ea * holds_b * radius_b
                 s1136 = (s1131 * s680) + (s686 * s809) + 2.0 * (s1132 * s696)
@@ -580,7 +581,7 @@ def load(system: Any, batch: Any) -> int:
                 s1170 = s1 * s259 * s28 * s289 * curvature_b * groove_ea * holds_b * radius_b
                 s1175 = (s1057 * s1167) + (s1168 * s673) + (s1169 * s673) + 2.0 * (s1170 * s696)
                 s1176 = (s1071 * wraps_b) + s1155 + s1158 + s1161 + 150.0 * s1175 - s1152
-                scatter_add(blocks[slots[30 + j]][axis], live * (s1071 * moves_b), live * s1176, live * -(s1155 + s1158 + s1161 - s1152))
+                scatter_add(blocks[slots[30 + j]][axis], splat(-1.0), ((s1071 * moves_b), s1176, -(s1155 + s1158 + s1161 - s1152)))
     return 1
 
 

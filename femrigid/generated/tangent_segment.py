@@ -6,6 +6,7 @@ from femrigid._numba import elementary
 from femrigid._numba.gather import four_from, scatter, scatter_add
 from femrigid._numba.jit import select
 from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "tangent segment"
 OUTPUTS = 3
@@ -17,187 +18,131 @@ def load(system: Any, batch: Any) -> int:
         i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2, n3, n4, n5 = nodes[0], nodes[1], nodes[2], nodes[3], nodes[4], nodes[5]
-        ei = batch.rope.ei
-        offset = parameters[0]
-        moves_b = parameters[3]
-        q5x = q[n5][0]
-        q5y = q[n5][1]
-        wraps_b = parameters[4]
-        moves_a = parameters[1]
-        q4x = q[n4][0]
-        q4y = q[n4][1]
-        wraps_a = parameters[2]
-        s70 = (moves_a * q4x) + (q4y * wraps_a) + offset - (moves_b * q5x) - (q5y * wraps_b)
-        share = parameters[7]
-        s159 = s70 * share
-        touches_a = parameters[16]
-        s157 = q4y * touches_a
-        touches_b = parameters[26]
-        s158 = q5y * touches_b
-        s160 = s157 + s158 - 0.5 * s159
-        s162 = select(s160, (s157 + s158 - s159), -0.5 * s159)
-        s163 = 1.0 / s162
-        s164 = s163 * s163
-        s165 = s164 * ei
-        ba = batch.rope.ba
-        ea = batch.rope.ea
-        stage = system.damping_weight * (system.step > 0.0)
-        s167 = 1e-300 + (ea * stage) + 0.001 * ba
-        s170 = 1.0 + ((1.0 / s167) * ba)
-        q0x = q[n0][0]
-        q2x = q[n2][0]
-        radius_b = parameters[18]
-        axis0_b_x = parameters[20]
-        r3xx = system.rotation[n3][0][0]
-        axis0_b_y = parameters[21]
-        r3yx = system.rotation[n3][1][0]
-        axis0_b_z = parameters[22]
-        r3zx = system.rotation[n3][2][0]
-        s82 = (axis0_b_x * r3xx) + (axis0_b_y * r3yx) + (axis0_b_z * r3zx)
-        curvature_b = parameters[19]
-        q5z = q[n5][2]
-        s84 = (q5y - q5z) * curvature_b * touches_b
-        s85 = -s84
-        s86 = elementary.cos(s85)
-        axis1_b_x = parameters[23]
-        axis1_b_y = parameters[24]
-        axis1_b_z = parameters[25]
-        s91 = (axis1_b_x * r3xx) + (axis1_b_y * r3yx) + (axis1_b_z * r3zx)
-        s92 = elementary.sin(s85)
-        s94 = (s82 * s86) + (s91 * s92)
-        s95 = s94 * radius_b
-        radius_a = parameters[8]
-        axis0_a_x = parameters[10]
-        r1xx = system.rotation[n1][0][0]
-        axis0_a_y = parameters[11]
-        r1yx = system.rotation[n1][1][0]
-        axis0_a_z = parameters[12]
-        r1zx = system.rotation[n1][2][0]
-        s20 = (axis0_a_x * r1xx) + (axis0_a_y * r1yx) + (axis0_a_z * r1zx)
-        curvature_a = parameters[9]
-        q4z = q[n4][2]
-        s6 = (q4y + q4z) * curvature_a * touches_a
-        s7 = elementary.cos(s6)
-        s13 = elementary.sin(s6)
-        axis1_a_x = parameters[13]
-        axis1_a_y = parameters[14]
-        axis1_a_z = parameters[15]
-        s25 = (axis1_a_x * r1xx) + (axis1_a_y * r1yx) + (axis1_a_z * r1zx)
-        s27 = (s20 * s7) + (s13 * s25)
-        s96 = s27 * radius_a
-        s97 = s96 + q0x - s95 - q2x
-        q0y = q[n0][1]
-        q2y = q[n2][1]
-        r3xy = system.rotation[n3][0][1]
-        r3yy = system.rotation[n3][1][1]
-        r3zy = system.rotation[n3][2][1]
-        s128 = (axis0_b_x * r3xy) + (axis0_b_y * r3yy) + (axis0_b_z * r3zy)
-        s133 = (axis1_b_x * r3xy) + (axis1_b_y * r3yy) + (axis1_b_z * r3zy)
-        s135 = (s128 * s86) + (s133 * s92)
-        s146 = s135 * radius_b
-        r1yy = system.rotation[n1][1][1]
-        r1zy = system.rotation[n1][2][1]
-        r1xy = system.rotation[n1][0][1]
-        s12 = (axis1_a_y * r1yy) + (axis1_a_z * r1zy) + (axis1_a_x * r1xy)
-        s4 = (axis0_a_x * r1xy) + (axis0_a_y * r1yy) + (axis0_a_z * r1zy)
-        s15 = (s12 * s13) + (s4 * s7)
-        s147 = s15 * radius_a
-        s148 = s147 + q0y - s146 - q2y
-        q0z = q[n0][2]
-        q2z = q[n2][2]
-        r3xz = system.rotation[n3][0][2]
-        r3yz = system.rotation[n3][1][2]
-        r3zz = system.rotation[n3][2][2]
-        s110 = (axis0_b_x * r3xz) + (axis0_b_y * r3yz) + (axis0_b_z * r3zz)
-        s115 = (axis1_b_x * r3xz) + (axis1_b_y * r3yz) + (axis1_b_z * r3zz)
-        s117 = (s110 * s86) + (s115 * s92)
-        s150 = s117 * radius_b
-        r1xz = system.rotation[n1][0][2]
-        r1yz = system.rotation[n1][1][2]
-        r1zz = system.rotation[n1][2][2]
-        s38 = (axis0_a_x * r1xz) + (axis0_a_y * r1yz) + (axis0_a_z * r1zz)
-        s33 = (axis1_a_x * r1xz) + (axis1_a_y * r1yz) + (axis1_a_z * r1zz)
-        s47 = (s38 * s7) + (s13 * s33)
-        s151 = s47 * radius_a
-        s152 = s151 + q0z - s150 - q2z
-        s154 = (s97 * s97) + (s148 * s148) + (s152 * s152)
-        s155 = math.sqrt(s154 + 1e-60)
-        s171 = s155 + s159
-        s172 = s163 * s171 * ea
-        s173 = s172 + 9.869604401089358 * s165
-        s174 = s170 * s173
-        v5y = v[n5][1]
-        v4x = v[n4][0]
-        s101 = moves_a * v4x
-        v4y = v[n4][1]
-        s102 = v4y * wraps_a
-        v5x = v[n5][0]
-        s103 = (v5y * wraps_b) + (moves_b * v5x) - s101 - s102
-        s175 = s103 * share
-        s156 = 1.0 / s155
-        v1z = v[n1][2]
-        s106 = s15 * radius_a * v1z
-        v3y = v[n3][1]
-        s118 = s117 * radius_b * v3y
-        v5z = v[n5][2]
-        s119 = v5y - v5z
-        s122 = (s86 * s91) - (s82 * s92)
-        s123 = s119 * s122 * touches_b
-        v1y = v[n1][1]
-        s124 = s47 * radius_a * v1y
-        v3z = v[n3][2]
-        s136 = s135 * radius_b * v3z
-        v4z = v[n4][2]
-        s29 = v4y + v4z
-        s59 = (s25 * s7) - (s13 * s20)
-        s137 = s29 * s59 * touches_a
-        v0x = v[n0][0]
-        v2x = v[n2][0]
-        s176 = s123 + s124 + s136 + s137 + v0x - s106 - s118 - v2x
-        s178 = s94 * radius_b * v3z
-        s181 = (s133 * s86) - (s128 * s92)
-        s182 = s119 * s181 * touches_b
-        v3x = v[n3][0]
-        s183 = s117 * radius_b * v3x
-        s44 = s27 * radius_a * v1z
-        v1x = v[n1][0]
-        s48 = s47 * radius_a * v1x
-        s51 = (s12 * s7) - (s13 * s4)
-        s52 = s29 * s51 * touches_a
-        v0y = v[n0][1]
-        v2y = v[n2][1]
-        s184 = s182 + s183 + s44 + s52 + v0y - s178 - s48 - v2y
-        s16 = s15 * radius_a * v1x
-        s186 = s135 * radius_b * v3x
-        s189 = (s115 * s86) - (s110 * s92)
-        s190 = s119 * s189 * touches_b
-        s191 = s94 * radius_b * v3y
-        s28 = s27 * radius_a * v1y
-        s40 = (s33 * s7) - (s13 * s38)
-        s41 = s29 * s40 * touches_a
-        v0z = v[n0][2]
-        v2z = v[n2][2]
-        s192 = s16 + s190 + s191 + s41 + v0z - s186 - s28 - v2z
-        s196 = s175 + (touches_a * v4y) + (touches_b * v5y)
-        s198 = (s156 * s176 * s97) + (s148 * s156 * s184) + (s152 * s156 * s192) - s175 - (s163 * s171 * s196)
-        s199 = s163 * s198 * ba
-        s200 = s172 + s199 + 9.869604401089358 * s165 - s174
-        s201 = s172 + s199 + 9.869604401089358 * s165
-        s202 = select(-s200, s201, s174)
-        s203 = select(s202, s202, 0.0)
-        s204 = 9.869604401089358 * s165 - s203
         load0x = batch.rope.loads[batch.signals[i][0]][0]
         density = batch.rope.density
         gx = system.gravity[0][0]
         s0 = density * gx
         a0x = a[n0][0]
         o2x = system.reference[2][0]
+        moves_a = parameters[1]
+        v4x = v[n4][0]
+        s101 = moves_a * v4x
+        v4y = v[n4][1]
+        wraps_a = parameters[2]
+        s102 = v4y * wraps_a
         fraction_a = parameters[5]
+        v5y = v[n5][1]
+        wraps_b = parameters[4]
+        moves_b = parameters[3]
+        v5x = v[n5][0]
+        s103 = (v5y * wraps_b) + (moves_b * v5x) - s101 - s102
         s105 = s101 + s102 + (s103 * fraction_a)
+        radius_a = parameters[8]
+        axis1_a_y = parameters[14]
+        r1yy = system.rotation[n1][1][1]
+        axis1_a_z = parameters[15]
+        r1zy = system.rotation[n1][2][1]
+        axis1_a_x = parameters[13]
+        r1xy = system.rotation[n1][0][1]
+        s12 = (axis1_a_y * r1yy) + (axis1_a_z * r1zy) + (axis1_a_x * r1xy)
+        curvature_a = parameters[9]
+        q4y = q[n4][1]
+        q4z = q[n4][2]
+        touches_a = parameters[16]
+        s6 = (q4y + q4z) * curvature_a * touches_a
+        s13 = elementary.sin(s6)
+        axis0_a_x = parameters[10]
+        axis0_a_y = parameters[11]
+        axis0_a_z = parameters[12]
+        s4 = (axis0_a_x * r1xy) + (axis0_a_y * r1yy) + (axis0_a_z * r1zy)
+        s7 = elementary.cos(s6)
+        s15 = (s12 * s13) + (s4 * s7)
+        v1z = v[n1][2]
+        s106 = s15 * radius_a * v1z
+        radius_b = parameters[18]
+        axis0_b_x = parameters[20]
+        r3xz = system.rotation[n3][0][2]
+        axis0_b_y = parameters[21]
+        r3yz = system.rotation[n3][1][2]
+        axis0_b_z = parameters[22]
+        r3zz = system.rotation[n3][2][2]
+        s110 = (axis0_b_x * r3xz) + (axis0_b_y * r3yz) + (axis0_b_z * r3zz)
+        curvature_b = parameters[19]
+        q5y = q[n5][1]
+        q5z = q[n5][2]
+        touches_b = parameters[26]
+        s84 = (q5y - q5z) * curvature_b * touches_b
+        s85 = -s84
+        s86 = elementary.cos(s85)
+        axis1_b_x = parameters[23]
+        axis1_b_y = parameters[24]
+        axis1_b_z = parameters[25]
+        s115 = (axis1_b_x * r3xz) + (axis1_b_y * r3yz) + (axis1_b_z * r3zz)
+        s92 = elementary.sin(s85)
+        s117 = (s110 * s86) + (s115 * s92)
+        v3y = v[n3][1]
+        s118 = s117 * radius_b * v3y
+        v5z = v[n5][2]
+        s119 = v5y - v5z
+        r3xx = system.rotation[n3][0][0]
+        r3yx = system.rotation[n3][1][0]
+        r3zx = system.rotation[n3][2][0]
+        s91 = (axis1_b_x * r3xx) + (axis1_b_y * r3yx) + (axis1_b_z * r3zx)
+        s82 = (axis0_b_x * r3xx) + (axis0_b_y * r3yx) + (axis0_b_z * r3zx)
+        s122 = (s86 * s91) - (s82 * s92)
+        s123 = s119 * s122 * touches_b
+        r1xz = system.rotation[n1][0][2]
+        r1yz = system.rotation[n1][1][2]
+        r1zz = system.rotation[n1][2][2]
+        s38 = (axis0_a_x * r1xz) + (axis0_a_y * r1yz) + (axis0_a_z * r1zz)
+        s33 = (axis1_a_x * r1xz) + (axis1_a_y * r1yz) + (axis1_a_z * r1zz)
+        s47 = (s38 * s7) + (s13 * s33)
+        v1y = v[n1][1]
+        s124 = s47 * radius_a * v1y
+        r3xy = system.rotation[n3][0][1]
+        r3yy = system.rotation[n3][1][1]
+        r3zy = system.rotation[n3][2][1]
+        s128 = (axis0_b_x * r3xy) + (axis0_b_y * r3yy) + (axis0_b_z * r3zy)
+        s133 = (axis1_b_x * r3xy) + (axis1_b_y * r3yy) + (axis1_b_z * r3zy)
+        s135 = (s128 * s86) + (s133 * s92)
+        v3z = v[n3][2]
+        s136 = s135 * radius_b * v3z
+        v4z = v[n4][2]
+        s29 = v4y + v4z
+        r1xx = system.rotation[n1][0][0]
+        r1yx = system.rotation[n1][1][0]
+        r1zx = system.rotation[n1][2][0]
+        s25 = (axis1_a_x * r1xx) + (axis1_a_y * r1yx) + (axis1_a_z * r1zx)
+        s20 = (axis0_a_x * r1xx) + (axis0_a_y * r1yx) + (axis0_a_z * r1zx)
+        s59 = (s25 * s7) - (s13 * s20)
+        s137 = s29 * s59 * touches_a
+        offset = parameters[0]
+        q5x = q[n5][0]
+        q4x = q[n4][0]
+        s70 = (moves_a * q4x) + (q4y * wraps_a) + offset - (moves_b * q5x) - (q5y * wraps_b)
         s71 = 1.0 / s70
+        q0x = q[n0][0]
+        q2x = q[n2][0]
+        s94 = (s82 * s86) + (s91 * s92)
+        s95 = s94 * radius_b
+        s27 = (s20 * s7) + (s13 * s25)
+        s96 = s27 * radius_a
+        s97 = s96 + q0x - s95 - q2x
+        v0x = v[n0][0]
+        v2x = v[n2][0]
         s139 = s123 + s124 + s136 + s137 + (s103 * s71 * s97) + v0x - s106 - s118 - v2x
+        share = parameters[7]
         s65 = 1.0 / share
+        v1x = v[n1][0]
+        s16 = s15 * radius_a * v1x
+        s28 = s27 * radius_a * v1y
+        s40 = (s33 * s7) - (s13 * s38)
+        s41 = s29 * s40 * touches_a
         s42 = s16 + 2.0 * s41 - s28
+        s44 = s27 * radius_a * v1z
+        s48 = s47 * radius_a * v1x
+        s51 = (s12 * s7) - (s13 * s4)
+        s52 = s29 * s51 * touches_a
         s53 = s44 + 2.0 * s52 - s48
         a1y = a[n1][1]
         a4y = a[n4][1]
@@ -215,62 +160,68 @@ def load(system: Any, batch: Any) -> int:
         s78 = s72 + s73 - (s76 * fraction_a)
         s141 = (s42 * v1y) + (s47 * a1y * radius_a) + (s56 * s59 * touches_a) + a0x + o2x - (s105 * s139 * s65 * s71) - (s53 * v1z) - (s15 * a1z * radius_a) - (s27 * s62 * s63 * curvature_a) - (s65 * s71 * s78 * s97)
         s143 = 0.5 * s0 + 0.5 * load0x - 0.5 * (s141 * density)
-        load0y = batch.rope.loads[batch.signals[i][0]][1]
-        gy = system.gravity[0][1]
-        s284 = density * gy
-        a0y = a[n0][1]
-        o2y = system.reference[2][1]
-        s285 = s124 + 2.0 * s137 - s106
-        a1x = a[n1][0]
-        s294 = s182 + s183 + (s103 * s148 * s71) + s44 + s52 + v0y - s178 - s48 - v2y
-        s296 = (s285 * v1z) + (s27 * a1z * radius_a) + (s51 * s56 * touches_a) + a0y + o2y - (s42 * v1x) - (s47 * a1x * radius_a) - (s15 * s62 * s63 * curvature_a) - (s148 * s65 * s71 * s78) - (s105 * s294 * s65 * s71)
-        s298 = 0.5 * s284 + 0.5 * load0y - 0.5 * (s296 * density)
-        load0z = batch.rope.loads[batch.signals[i][0]][2]
-        gz = system.gravity[0][2]
-        s313 = density * gz
-        a0z = a[n0][2]
-        o2z = system.reference[2][2]
-        s322 = s16 + s190 + s191 + (s103 * s152 * s71) + s41 + v0z - s186 - s28 - v2z
-        s324 = (s53 * v1x) + (s15 * a1x * radius_a) + (s40 * s56 * touches_a) + a0z + o2z - (s285 * v1y) - (s27 * a1y * radius_a) - (s47 * s62 * s63 * curvature_a) - (s152 * s65 * s71 * s78) - (s105 * s322 * s65 * s71)
-        s326 = 0.5 * s313 + 0.5 * load0z - 0.5 * (s324 * density)
-        s430 = (s143 * s156 * s97) + (s148 * s156 * s298) + (s152 * s156 * s326)
-        s432 = s203 + (s430 * s70 * share) - 9.869604401089358 * s165
-        load1x = batch.rope.loads[batch.signals[i][1]][0]
-        a2x = a[n2][0]
-        s359 = s191 + 2.0 * s190 - s186
-        s361 = s183 + 2.0 * s182 - s178
-        a3y = a[n3][1]
-        a5z = a[n5][2]
-        s364 = a5y - a5z
-        a3z = a[n3][2]
-        s367 = touches_b * touches_b
-        s368 = s119 * s119
-        fraction_b = parameters[6]
-        s371 = s72 + s73 - (s76 * fraction_b)
-        s210 = s101 + s102 + (s103 * fraction_b)
-        s374 = (s359 * v3y) + (s122 * s364 * touches_b) + (s135 * a3z * radius_b) + (s367 * s368 * s94 * curvature_b) + (s371 * s65 * s71 * s97) + (s139 * s210 * s65 * s71) - (s361 * v3z) - (s117 * a3y * radius_b) - a2x - o2x
-        s376 = 0.5 * s0 + 0.5 * (s374 * density) + 0.5 * load1x
-        load1y = batch.rope.loads[batch.signals[i][1]][1]
-        a2y = a[n2][1]
-        s380 = s136 + 2.0 * s123 - s118
-        a3x = a[n3][0]
-        s386 = s135 * s367 * s368 * curvature_b
-        s389 = (s380 * v3z) + (s181 * s364 * touches_b) + (s117 * a3x * radius_b) + s386 + (s148 * s371 * s65 * s71) + (s210 * s294 * s65 * s71) - (s359 * v3x) - (s94 * a3z * radius_b) - a2y - o2y
-        s391 = 0.5 * s284 + 0.5 * (s389 * density) + 0.5 * load1y
-        load1z = batch.rope.loads[batch.signals[i][1]][2]
-        a2z = a[n2][2]
-        s400 = s117 * s367 * s368 * curvature_b
-        s403 = (s361 * v3x) + (s189 * s364 * touches_b) + (s94 * a3y * radius_b) + s400 + (s152 * s371 * s65 * s71) + (s210 * s322 * s65 * s71) - (s380 * v3y) - (s135 * a3x * radius_b) - a2z - o2z
-        s405 = 0.5 * s313 + 0.5 * (s403 * density) + 0.5 * load1z
-        s516 = (s156 * s376 * s97) + (s148 * s156 * s391) + (s152 * s156 * s405)
-        s518 = (s516 * s70 * share) + 9.869604401089358 * s165 - s203
-        scatter(batch.outputs[i], 0, -s204)
-        scatter(batch.outputs[i], 1, s432)
-        scatter(batch.outputs[i], 2, -s518)
+        q0y = q[n0][1]
+        q2y = q[n2][1]
+        s146 = s135 * radius_b
+        s147 = s15 * radius_a
+        s148 = s147 + q0y - s146 - q2y
+        q0z = q[n0][2]
+        q2z = q[n2][2]
+        s150 = s117 * radius_b
+        s151 = s47 * radius_a
+        s152 = s151 + q0z - s150 - q2z
+        s154 = (s97 * s97) + (s148 * s148) + (s152 * s152)
+        s155 = math.sqrt(s154 + 1e-60)
+        s156 = 1.0 / s155
+        ei = batch.rope.ei
+        s159 = s70 * share
+        s157 = q4y * touches_a
+        s158 = q5y * touches_b
+        s160 = s157 + s158 - 0.5 * s159
+        s162 = select(s160, (s157 + s158 - s159), -0.5 * s159)
+        s163 = 1.0 / s162
+        s164 = s163 * s163
+        s165 = s164 * ei
+        ba = batch.rope.ba
+        ea = batch.rope.ea
+        stage = system.damping_weight * (system.step > 0.0)
+        s167 = 1e-300 + (ea * stage) + 0.001 * ba
+        s170 = 1.0 + ((1.0 / s167) * ba)
+        s171 = s155 + s159
+        s172 = s163 * s171 * ea
+        s173 = s172 + 9.869604401089358 * s165
+        s174 = s170 * s173
+        s175 = s103 * share
+        s176 = s123 + s124 + s136 + s137 + v0x - s106 - s118 - v2x
+        s178 = s94 * radius_b * v3z
+        s181 = (s133 * s86) - (s128 * s92)
+        s182 = s119 * s181 * touches_b
+        v3x = v[n3][0]
+        s183 = s117 * radius_b * v3x
+        v0y = v[n0][1]
+        v2y = v[n2][1]
+        s184 = s182 + s183 + s44 + s52 + v0y - s178 - s48 - v2y
+        s186 = s135 * radius_b * v3x
+        s189 = (s115 * s86) - (s110 * s92)
+        s190 = s119 * s189 * touches_b
+        s191 = s94 * radius_b * v3y
+        v0z = v[n0][2]
+        v2z = v[n2][2]
+        s192 = s16 + s190 + s191 + s41 + v0z - s186 - s28 - v2z
+        s196 = s175 + (touches_a * v4y) + (touches_b * v5y)
+        s198 = (s156 * s176 * s97) + (s148 * s156 * s184) + (s152 * s156 * s192) - s175 - (s163 * s171 * s196)
+        s199 = s163 * s198 * ba
+        s200 = s172 + s199 + 9.869604401089358 * s165 - s174
+        s201 = s172 + s199 + 9.869604401089358 * s165
+        s202 = select(-s200, s201, s174)
+        s203 = select(s202, s202, 0.0)
+        s204 = 9.869604401089358 * s165 - s203
         s205 = s156 * s204 * s97
         o1x = system.reference[1][0]
         s207 = s124 + s137 + o1x + v0x - s106 - (s105 * s65 * s71 * s97)
         s208 = s105 * s207 * density
+        fraction_b = parameters[6]
+        s210 = s101 + s102 + (s103 * fraction_b)
         s212 = s118 + o1x + v2x - s123 - s136 - (s210 * s65 * s71 * s97)
         s213 = s210 * s212 * density
         groove_ea = batch.rope.groove_ea
@@ -318,6 +269,16 @@ def load(system: Any, batch: Any) -> int:
         s281 = select(s280, s280, 0.0)
         s282 = s122 * s215 * s216 * s221 * s222 * s281 * groove_ea * holds_b * radius_b
         s283 = s205 + 0.5 * s208 + 0.5 * s213 + 0.25 * s243 + 0.25 * s270 + 0.25 * s276 + 0.25 * s282 - (s143 * s70 * share) - 0.5 * (s103 * s207 * density * share)
+        load0y = batch.rope.loads[batch.signals[i][0]][1]
+        gy = system.gravity[0][1]
+        s284 = density * gy
+        a0y = a[n0][1]
+        o2y = system.reference[2][1]
+        s285 = s124 + 2.0 * s137 - s106
+        a1x = a[n1][0]
+        s294 = s182 + s183 + (s103 * s148 * s71) + s44 + s52 + v0y - s178 - s48 - v2y
+        s296 = (s285 * v1z) + (s27 * a1z * radius_a) + (s51 * s56 * touches_a) + a0y + o2y - (s42 * v1x) - (s47 * a1x * radius_a) - (s15 * s62 * s63 * curvature_a) - (s148 * s65 * s71 * s78) - (s105 * s294 * s65 * s71)
+        s298 = 0.5 * s284 + 0.5 * load0y - 0.5 * (s296 * density)
         s300 = s148 * s156 * s204
         o1y = system.reference[1][1]
         s302 = s44 + s52 + o1y + v0y - (s105 * s148 * s65 * s71) - s48
@@ -329,6 +290,14 @@ def load(system: Any, batch: Any) -> int:
         s310 = s215 * s216 * s248 * s249 * s275 * s51 * groove_ea * holds_a * radius_a
         s311 = s181 * s215 * s216 * s221 * s222 * s281 * groove_ea * holds_b * radius_b
         s312 = s300 + 0.5 * s303 + 0.5 * s306 + 0.25 * s308 + 0.25 * s309 + 0.25 * s310 + 0.25 * s311 - (s298 * s70 * share) - 0.5 * (s103 * s302 * density * share)
+        load0z = batch.rope.loads[batch.signals[i][0]][2]
+        gz = system.gravity[0][2]
+        s313 = density * gz
+        a0z = a[n0][2]
+        o2z = system.reference[2][2]
+        s322 = s16 + s190 + s191 + (s103 * s152 * s71) + s41 + v0z - s186 - s28 - v2z
+        s324 = (s53 * v1x) + (s15 * a1x * radius_a) + (s40 * s56 * touches_a) + a0z + o2z - (s285 * v1y) - (s27 * a1y * radius_a) - (s47 * s62 * s63 * curvature_a) - (s152 * s65 * s71 * s78) - (s105 * s322 * s65 * s71)
+        s326 = 0.5 * s313 + 0.5 * load0z - 0.5 * (s324 * density)
         s328 = s152 * s156 * s204
         o1z = system.reference[1][2]
         s330 = s16 + s41 + o1z + v0z - s28 - (s105 * s152 * s65 * s71)
@@ -340,26 +309,53 @@ def load(system: Any, batch: Any) -> int:
         s338 = s215 * s216 * s248 * s249 * s275 * s40 * groove_ea * holds_a * radius_a
         s339 = s189 * s215 * s216 * s221 * s222 * s281 * groove_ea * holds_b * radius_b
         s340 = s328 + 0.5 * s331 + 0.5 * s334 + 0.25 * s336 + 0.25 * s337 + 0.25 * s338 + 0.25 * s339 - (s326 * s70 * share) - 0.5 * (s103 * s330 * density * share)
-        scatter_add(force[n0], live * s283, live * s312, live * s340)
+        scatter_add(force[n0], live, (s283, s312, s340))
         s341 = 0.25 * s337 + 0.25 * s338
         s343 = 0.25 * s309 + 0.25 * s310
         s347 = (s148 * s341) + (s312 * s47 * radius_a) - (s152 * s343) - (s15 * s340 * radius_a)
         s348 = 0.25 * s270 + 0.25 * s276
         s353 = (s152 * s348) + (s27 * s340 * radius_a) - (s341 * s97) - (s283 * s47 * radius_a)
         s358 = (s343 * s97) + (s15 * s283 * radius_a) - (s148 * s348) - (s27 * s312 * radius_a)
-        scatter_add(force[n1], live * -s347, live * -s353, live * -s358)
+        scatter_add(force[n1], live, (-s347, -s353, -s358))
+        load1x = batch.rope.loads[batch.signals[i][1]][0]
+        a2x = a[n2][0]
+        s359 = s191 + 2.0 * s190 - s186
+        s361 = s183 + 2.0 * s182 - s178
+        a3y = a[n3][1]
+        a5z = a[n5][2]
+        s364 = a5y - a5z
+        a3z = a[n3][2]
+        s367 = touches_b * touches_b
+        s368 = s119 * s119
+        s371 = s72 + s73 - (s76 * fraction_b)
+        s374 = (s359 * v3y) + (s122 * s364 * touches_b) + (s135 * a3z * radius_b) + (s367 * s368 * s94 * curvature_b) + (s371 * s65 * s71 * s97) + (s139 * s210 * s65 * s71) - (s361 * v3z) - (s117 * a3y * radius_b) - a2x - o2x
+        s376 = 0.5 * s0 + 0.5 * (s374 * density) + 0.5 * load1x
         s379 = s205 + (s376 * s70 * share) + 0.5 * s208 + 0.5 * s213 + 0.5 * (s103 * s212 * density * share) + 0.25 * s243 + 0.25 * s270 + 0.25 * s276 + 0.25 * s282
+        load1y = batch.rope.loads[batch.signals[i][1]][1]
+        a2y = a[n2][1]
+        s380 = s136 + 2.0 * s123 - s118
+        a3x = a[n3][0]
+        s386 = s135 * s367 * s368 * curvature_b
+        s389 = (s380 * v3z) + (s181 * s364 * touches_b) + (s117 * a3x * radius_b) + s386 + (s148 * s371 * s65 * s71) + (s210 * s294 * s65 * s71) - (s359 * v3x) - (s94 * a3z * radius_b) - a2y - o2y
+        s391 = 0.5 * s284 + 0.5 * (s389 * density) + 0.5 * load1y
         s394 = s300 + (s391 * s70 * share) + 0.5 * s303 + 0.5 * s306 + 0.5 * (s103 * s305 * density * share) + 0.25 * s308 + 0.25 * s309 + 0.25 * s310 + 0.25 * s311
+        load1z = batch.rope.loads[batch.signals[i][1]][2]
+        a2z = a[n2][2]
+        s400 = s117 * s367 * s368 * curvature_b
+        s403 = (s361 * v3x) + (s189 * s364 * touches_b) + (s94 * a3y * radius_b) + s400 + (s152 * s371 * s65 * s71) + (s210 * s322 * s65 * s71) - (s380 * v3y) - (s135 * a3x * radius_b) - a2z - o2z
+        s405 = 0.5 * s313 + 0.5 * (s403 * density) + 0.5 * load1z
         s408 = s328 + (s405 * s70 * share) + 0.5 * s331 + 0.5 * s334 + 0.5 * (s103 * s333 * density * share) + 0.25 * s336 + 0.25 * s337 + 0.25 * s338 + 0.25 * s339
-        scatter_add(force[n2], live * -s379, live * -s394, live * -s408)
+        scatter_add(force[n2], live, (-s379, -s394, -s408))
         s409 = 0.25 * s336 + 0.25 * s339
         s411 = 0.25 * s308 + 0.25 * s311
         s415 = (s148 * s409) + (s135 * s408 * radius_b) - (s152 * s411) - (s117 * s394 * radius_b)
         s416 = 0.25 * s243 + 0.25 * s282
         s421 = (s152 * s416) + (s117 * s379 * radius_b) - (s409 * s97) - (s408 * s94 * radius_b)
         s426 = (s411 * s97) + (s394 * s94 * radius_b) - (s148 * s416) - (s135 * s379 * radius_b)
-        scatter_add(force[n3], live * -s415, live * -s421, live * -s426)
+        scatter_add(force[n3], live, (-s415, -s421, -s426))
         grip0 = batch.rope.loads[batch.signals[i][0]][3]
+        s430 = (s143 * s156 * s97) + (s148 * s156 * s298) + (s152 * s156 * s326)
+        s432 = s203 + (s430 * s70 * share) - 9.869604401089358 * s165
         s437 = (s176 * s207) + (s184 * s302) + (s192 * s330)
         s438 = s437 * density
         s442 = (s176 * s212) + (s184 * s305) + (s192 * s333)
@@ -412,8 +408,10 @@ def load(system: Any, batch: Any) -> int:
         s509 = s500 + (s494 * wraps_a) + s504 + s505 + s506 + 150.0 * s508 - (s501 * touches_a)
         s510 = select(wraps_a, wraps_a, -wraps_a)
         s512 = s500 + s504 + s505 + s506 - (s432 * s510 * grip0)
-        scatter_add(force[n4], live * s496, live * s509, live * s512)
+        scatter_add(force[n4], live, (s496, s509, s512))
         grip1 = batch.rope.loads[batch.signals[i][1]][3]
+        s516 = (s156 * s376 * s97) + (s148 * s156 * s391) + (s152 * s156 * s405)
+        s518 = (s516 * s70 * share) + 9.869604401089358 * s165 - s203
         s520 = s488 + s493
         s522 = (s518 * grip1) - (s520 * moves_b)
         s525 = s215 * s216 * s242 * s280 * groove_ea * holds_b * radius_b
@@ -427,25 +425,28 @@ def load(system: Any, batch: Any) -> int:
         s534 = (s520 * wraps_b) + s529 + s530 + s531 + 150.0 * s533 - (s501 * touches_b) - s528
         s535 = select(wraps_b, wraps_b, -wraps_b)
         s537 = s529 + s530 + s531 - s528 - (s518 * s535 * grip1)
-        scatter_add(force[n5], live * -s522, live * s534, live * -s537)
+        scatter_add(force[n5], live, (-s522, s534, -s537))
+        scatter(batch.outputs[i], 0, -s204)
+        scatter(batch.outputs[i], 1, s432)
+        scatter(batch.outputs[i], 2, -s518)
         if system.linearize:
             for column in range(0, 18):
                 j, axis = divmod(column, 3)
                 if slots[7 * j] == (0, 0, 0, 0):
                     continue
-                along0 = -1.0 * (column == 0)
-                stiffness_weight = system.stiffness_weight
-                along6 = -1.0 * (column == 6)
-                along16 = -1.0 * (column == 16)
+                along0 = 1.0 * (column == 0)
+                stiffness_weight = live * system.stiffness_weight
+                along6 = 1.0 * (column == 6)
+                along16 = 1.0 * (column == 16)
                 s606 = along16 * stiffness_weight
-                along17 = -1.0 * (column == 17)
+                along17 = 1.0 * (column == 17)
                 s608 = s606 - (along17 * stiffness_weight)
                 s610 = curvature_b * touches_b
                 s612 = s608 * s610
                 s613 = s612 * s92
-                along10 = -1.0 * (column == 10)
+                along10 = 1.0 * (column == 10)
                 s637 = along10 * r3xz * stiffness_weight
-                along11 = -1.0 * (column == 11)
+                along11 = 1.0 * (column == 11)
                 s638 = along11 * r3xy * stiffness_weight
                 s639 = s637 - s638
                 s641 = along10 * r3yz * stiffness_weight
@@ -458,9 +459,9 @@ def load(system: Any, batch: Any) -> int:
                 s649 = (s639 * axis1_b_x) + (s643 * axis1_b_y) + (s647 * axis1_b_z)
                 s621 = s612 * s86
                 s775 = ((s613 * s82) + (s656 * s86)) + ((s649 * s92) - (s621 * s91))
-                along4 = -1.0 * (column == 4)
+                along4 = 1.0 * (column == 4)
                 s729 = along4 * r1xz * stiffness_weight
-                along5 = -1.0 * (column == 5)
+                along5 = 1.0 * (column == 5)
                 s730 = along5 * r1xy * stiffness_weight
                 s731 = s729 - s730
                 s733 = along4 * r1yz * stiffness_weight
@@ -470,9 +471,9 @@ def load(system: Any, batch: Any) -> int:
                 s738 = along5 * r1zy * stiffness_weight
                 s739 = s737 - s738
                 s748 = (s731 * axis0_a_x) + (s735 * axis0_a_y) + (s739 * axis0_a_z)
-                along13 = -1.0 * (column == 13)
+                along13 = 1.0 * (column == 13)
                 s567 = along13 * stiffness_weight
-                along14 = -1.0 * (column == 14)
+                along14 = 1.0 * (column == 14)
                 s569 = s567 + (along14 * stiffness_weight)
                 s571 = curvature_a * touches_a
                 s573 = s569 * s571
@@ -482,12 +483,12 @@ def load(system: Any, batch: Any) -> int:
                 s783 = ((s7 * s748) - (s20 * s582)) + ((s13 * s741) + (s25 * s574))
                 s785 = (along0 * stiffness_weight) + (s783 * radius_a) - (along6 * stiffness_weight) - (s775 * radius_b)
                 s919 = s156 * s204
-                along2 = -1.0 * (column == 2)
-                damping_weight = system.damping_weight
+                along2 = 1.0 * (column == 2)
+                damping_weight = live * system.damping_weight
                 s1000 = along2 * damping_weight
-                along8 = -1.0 * (column == 8)
+                along8 = 1.0 * (column == 8)
                 s1001 = along8 * damping_weight
-                along3 = -1.0 * (column == 3)
+                along3 = 1.0 * (column == 3)
                 s799 = along3 * damping_weight
                 s554 = along5 * r1yx * stiffness_weight
                 s555 = along3 * r1yz * stiffness_weight
@@ -523,7 +524,7 @@ def load(system: Any, batch: Any) -> int:
                 s676 = (s666 * axis0_a_x) + (s670 * axis0_a_y) + (s674 * axis0_a_z)
                 s815 = ((s683 * s7) - (s33 * s582)) - ((s13 * s676) + (s38 * s574))
                 s818 = (s725 * s807) + (s727 * s815)
-                along9 = -1.0 * (column == 9)
+                along9 = 1.0 * (column == 9)
                 s966 = along9 * damping_weight
                 s694 = along11 * r3xx * stiffness_weight
                 s695 = along9 * r3xz * stiffness_weight
@@ -564,16 +565,16 @@ def load(system: Any, batch: Any) -> int:
                 s625 = ((s110 * s613) + (s605 * s86)) + ((s620 * s92) - (s115 * s621))
                 s687 = ((s676 * s7) - (s38 * s582)) + ((s13 * s683) + (s33 * s574))
                 s911 = (along2 * stiffness_weight) + (s687 * radius_a) - (along8 * stiffness_weight) - (s625 * radius_b)
-                along1 = -1.0 * (column == 1)
-                along7 = -1.0 * (column == 7)
+                along1 = 1.0 * (column == 1)
+                along7 = 1.0 * (column == 7)
                 s905 = (along1 * stiffness_weight) + (s586 * radius_a) - (along7 * stiffness_weight) - (s717 * radius_b)
                 s913 = 2.0 * (s785 * s97) + 2.0 * (s148 * s905) + 2.0 * (s152 * s911)
                 s914 = s156 * s913
                 s916 = s914 * (s156 * s156)
                 s1006 = (s1002 * s979) + (s911 * (s156 * s192)) - 0.5 * (s916 * (s152 * s192))
-                along15 = -1.0 * (column == 15)
+                along15 = 1.0 * (column == 15)
                 s760 = (along15 * stiffness_weight) * moves_b
-                along12 = -1.0 * (column == 12)
+                along12 = 1.0 * (column == 12)
                 s763 = (along12 * stiffness_weight) * moves_a
                 s765 = s760 + (s606 * wraps_b) - s763 - (s567 * wraps_a)
                 s922 = s765 * share
@@ -706,7 +707,7 @@ def load(system: Any, batch: Any) -> int:
                 s1244 = s122 * s215 * s216 * s221 * s281 * groove_ea * holds_b * radius_b
                 s1243 = s122 * s215 * s216 * s222 * s281 * groove_ea * holds_b * radius_b
                 s1262 = (s1240 * s660) + (s1245 * s1256) + 2.0 * (s1066 * s1242) + 2.0 * (s1077 * s1244) + 2.0 * (s1078 * s1243)
-                mass_weight = system.mass_weight
+                mass_weight = live * system.mass_weight
                 s550 = s139 * s65 * s71
                 s758 = s103 * s71
                 s789 = ((s103 * s97) * s766) + (s758 * s785) - (s547 * (s71 * s97))
@@ -809,7 +810,7 @@ def load(system: Any, batch: Any) -> int:
                 s1531 = s189 * s215 * s216 * s222 * s281 * groove_ea * holds_b * radius_b
                 s1539 = (s1240 * s992) + (s1256 * s1533) + 2.0 * (s1066 * s1530) + 2.0 * (s1077 * s1532) + 2.0 * (s1078 * s1531)
                 s1540 = 0.5 * s1473 + 0.5 * s1485 + 0.25 * s1501 + 0.25 * s1511 + 0.25 * s1525 + 0.25 * s1539 - s1456 - s1461 - 0.5 * s1491
-                scatter_add(blocks[slots[0 + j]][axis], live * s1263, live * s1403, live * s1540)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s1263, s1403, s1540))
                 s1541 = 0.25 * s1511 + 0.25 * s1525
                 s1545 = 0.25 * s1374 + 0.25 * s1388
                 s1550 = s340 * radius_a
@@ -819,7 +820,7 @@ def load(system: Any, batch: Any) -> int:
                 s1568 = s283 * radius_a
                 s1576 = ((s152 * s1560) + (s348 * s911)) + ((s1540 * s96) + (s1550 * s783)) - ((s1541 * s97) + (s341 * s785)) - ((s1263 * s151) + (s1568 * s687))
                 s1591 = ((s1545 * s97) + (s343 * s785)) + ((s1263 * s147) + (s1568 * s586)) - ((s148 * s1560) + (s348 * s905)) - ((s1403 * s96) + (s1555 * s783))
-                scatter_add(blocks[slots[6 + j]][axis], live * -s1559, live * -s1576, live * -s1591)
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s1559, -s1576, -s1591))
                 s1593 = s999 + 2.0 * s995 - s983
                 s1597 = s969 + 2.0 * s963 - s951
                 s1601 = along10 * mass_weight
@@ -859,7 +860,7 @@ def load(system: Any, batch: Any) -> int:
                 s1754 = 0.5 * (s159 * s1749) - ((s405 * share) * s765)
                 s1760 = (s1061 * s1482) + ((s333 * density * share) * s547)
                 s1761 = s1754 + 0.5 * s1473 + 0.5 * s1485 + 0.25 * s1501 + 0.25 * s1511 + 0.25 * s1525 + 0.25 * s1539 - s1461 - 0.5 * s1760
-                scatter_add(blocks[slots[12 + j]][axis], live * -s1656, live * -s1710, live * -s1761)
+                scatter_add(blocks[slots[12 + j]][axis], splat(-1.0), (-s1656, -s1710, -s1761))
                 s1762 = 0.25 * s1501 + 0.25 * s1539
                 s1766 = 0.25 * s1364 + 0.25 * s1402
                 s1771 = s408 * radius_b
@@ -869,7 +870,7 @@ def load(system: Any, batch: Any) -> int:
                 s1789 = s379 * radius_b
                 s1797 = ((s152 * s1781) + (s416 * s911)) + ((s150 * s1656) + (s1789 * s625)) - ((s1762 * s97) + (s409 * s785)) - ((s1761 * s95) + (s1771 * s775))
                 s1812 = ((s1766 * s97) + (s411 * s785)) + ((s1710 * s95) + (s1776 * s775)) - ((s148 * s1781) + (s416 * s905)) - ((s146 * s1656) + (s1789 * s717))
-                scatter_add(blocks[slots[18 + j]][axis], live * -s1780, live * -s1797, live * -s1812)
+                scatter_add(blocks[slots[18 + j]][axis], splat(-1.0), (-s1780, -s1797, -s1812))
                 s1817 = ((s143 * s156) * s785) + 0.5 * (s894 * s918) - 0.5 * (s454 * s916)
                 s1822 = ((s156 * s298) * s905) + 0.5 * (s1314 * s947) - 0.5 * (s455 * s916)
                 s1827 = ((s156 * s326) * s911) + 0.5 * (s1451 * s979) - 0.5 * (s456 * s916)
@@ -937,7 +938,7 @@ def load(system: Any, batch: Any) -> int:
                 s2019 = (s1149 * s2012) + (s1149 * s2014) + (s1923 * s2013) + 2.0 * (s1066 * s2011)
                 s2020 = s1993 + (s1965 * wraps_a) + s1999 + s2002 + s2005 + 150.0 * s2019 - (s1994 * touches_a)
                 s2024 = s1993 + s1999 + s2002 + s2005 - (s1834 * (s510 * grip0))
-                scatter_add(blocks[slots[24 + j]][axis], live * s1967, live * s2020, live * s2024)
+                scatter_add(blocks[slots[24 + j]][axis], splat(-1.0), (s1967, s2020, s2024))
                 s2029 = ((s156 * s376) * s785) + 0.5 * (s1644 * s918) - 0.5 * (s489 * s916)
                 s2034 = ((s156 * s391) * s905) + 0.5 * (s1698 * s947) - 0.5 * (s490 * s916)
                 s2039 = ((s156 * s405) * s911) + 0.5 * (s1749 * s979) - 0.5 * (s491 * s916)
@@ -964,7 +965,7 @@ def load(system: Any, batch: Any) -> int:
                 s2101 = (s1077 * s2094) + (s1077 * s2096) + (s1943 * s2095) + 2.0 * (s1066 * s2093)
                 s2102 = (s2048 * wraps_b) + s2081 + s2084 + s2087 + 150.0 * s2101 - (s1994 * touches_b) - s2078
                 s2106 = s2081 + s2084 + s2087 + (s2046 * (s535 * grip1)) - s2078
-                scatter_add(blocks[slots[30 + j]][axis], live * s2050, live * s2102, live * -s2106)
+                scatter_add(blocks[slots[30 + j]][axis], splat(-1.0), (s2050, s2102, -s2106))
     return 1
 
 

@@ -2,7 +2,10 @@
 import math
 from typing import Any
 
+from femrigid._numba.gather import four_from, scatter, scatter_add, scatter_blocks
 from femrigid._numba.jit import select
+from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "viscoelastic segment"
 OUTPUTS = 2
@@ -10,7 +13,8 @@ OUTPUTS = 2
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
         gx = system.gravity[0][0]
@@ -84,14 +88,14 @@ def load(system: Any, batch: Any) -> int:
         a0z = a[n0][2]
         o2z = system.reference[2][2]
         s98 = (s93 + 0.5 * s92) - 0.5 * ((a0z + o2z) * mass)
-        force[n0] += (s84, s91, s98)
+        scatter_add(force[n0], live, (s84, s91, s98))
         a1x = a[n1][0]
         s103 = 0.5 * ((a1x + o2x) * mass) - (0.5 * s17 - s62)
         a1y = a[n1][1]
         s108 = (0.5 * s85 - s86) - 0.5 * ((a1y + o2y) * mass)
         a1z = a[n1][2]
         s113 = (0.5 * s92 - s93) - 0.5 * ((a1z + o2z) * mass)
-        force[n1] += (-s103, s108, s113)
+        scatter_add(force[n1], live, (-s103, s108, s113))
         rate = parameters[8]
         s114 = s39 * s39
         s116 = 1.0 + (s114 * s28 * slope) - s39
@@ -99,11 +103,11 @@ def load(system: Any, batch: Any) -> int:
         s119 = select((ea - 1e-300), ea, 1e-300)
         s120 = 1.0 / s119
         s122 = (s120 * s61) + q2x
-        force[n2] += (-(s117 * s122 * rate), 0.0, 0.0)
-        batch.outputs[i, 0] = -s61
-        batch.outputs[i, 1] = -s41
+        scatter_add(force[n2], live, (-(s117 * s122 * rate), splat(0.0), splat(0.0)))
+        scatter(batch.outputs[i], 0, -s61)
+        scatter(batch.outputs[i], 1, -s41)
         if system.linearize:
-            stiffness_weight = system.stiffness_weight
+            stiffness_weight = live * system.stiffness_weight
             s152 = (s26 * s61) * stiffness_weight
             s125 = s18 * s61
             s128 = (s18 * stiffness_weight) * s26
@@ -113,14 +117,14 @@ def load(system: Any, batch: Any) -> int:
             s134 = s30 * ea * weight
             s136 = (s128 * s36) * s134
             s140 = s26 * s36 * ba * weight
-            damping_weight = system.damping_weight
+            damping_weight = live * system.damping_weight
             s144 = (s18 * damping_weight) + (s49 * stiffness_weight)
             s138 = s36 * s55 * ba * weight
             s148 = s136 + ((s140 * s144) - (s130 * s138))
             s150 = select(-s57, s148, (s136 * s35))
             s151 = select(s59, s150, 0.0)
             s155 = (s125 * s130) + (s126 * s151) - s152
-            mass_weight = system.mass_weight
+            mass_weight = live * system.mass_weight
             s156 = mass * mass_weight
             s158 = s20 * s61
             s159 = s20 * s26
@@ -149,16 +153,16 @@ def load(system: Any, batch: Any) -> int:
             s213 = (s158 * s195) + (s159 * s207)
             s216 = (s163 * s195) + (s164 * s207) - s152
             block0 = ((s155 + 0.5 * s156), s162, s167), (s185, (s188 + 0.5 * s156), s192), (s210, s213, (s216 + 0.5 * s156))
-            blocks[slots[0]] += block0
+            scatter_blocks(blocks[slots[0]], 1.0, block0)
             block1 = (-s155, -s162, -s167), (-s185, -s188, -s192), (-s210, -s213, -s216)
-            blocks[slots[3]] += block1
+            scatter_blocks(blocks[slots[3]], 1.0, block1)
             s221 = s117 * rate
-            block2 = (-((s120 * s151) * s221), 0.0, 0.0), (-(s221 * (s120 * s182)), 0.0, 0.0), (-(s221 * (s120 * s207)), 0.0, 0.0)
-            blocks[slots[6]] += block2
-            blocks[slots[1]] += block1
-            blocks[slots[4]] += block0
-            blocks[slots[7]] -= block2
-            state_weight = system.state_weight
+            block2 = (-((s120 * s151) * s221), splat(0.0), splat(0.0)), (-(s221 * (s120 * s182)), splat(0.0), splat(0.0)), (-(s221 * (s120 * s207)), splat(0.0), splat(0.0))
+            scatter_blocks(blocks[slots[6]], 1.0, block2)
+            scatter_blocks(blocks[slots[1]], 1.0, block1)
+            scatter_blocks(blocks[slots[4]], 1.0, block0)
+            scatter_blocks(blocks[slots[7]], -1.0, block2)
+            state_weight = live * system.state_weight
             s227 = select(q2x, state_weight, 0.0)
             s228 = s227 * slope
             s229 = s114 * s228
@@ -169,20 +173,21 @@ def load(system: Any, batch: Any) -> int:
             s249 = (s228 * (ea * stage * weight)) * (s33 * s33)
             s255 = (s243 * s35) + ((s249 * s27) * s47)
             s257 = select(s59, (select(-s57, s243, s255)), 0.0)
-            block3 = (-(s126 * s257), -(s159 * s257), -(s164 * s257)), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-            blocks[slots[2]] += block3
-            blocks[slots[5]] -= block3
+            block3 = (-(s126 * s257), -(s159 * s257), -(s164 * s257)), (splat(0.0), splat(0.0), splat(0.0)), (splat(0.0), splat(0.0), splat(0.0))
+            scatter_blocks(blocks[slots[2]], 1.0, block3)
+            scatter_blocks(blocks[slots[5]], -1.0, block3)
             s272 = s221 * ((s120 * s257) + state_weight)
             s266 = (s227 * (s114 * slope)) - 2.0 * ((s229 * s39) * s29)
             s273 = (s122 * rate) * ((s229 + s266) * (s117 * s117))
-            block4 = ((s272 - s273), 0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-            blocks[slots[8]] += block4
+            block4 = ((s272 - s273), splat(0.0), splat(0.0)), (splat(0.0), splat(0.0), splat(0.0)), (splat(0.0), splat(0.0), splat(0.0))
+            scatter_blocks(blocks[slots[8]], 1.0, block4)
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for i in range(batch.skip, batch.count):
+    for first in range(batch.skip, batch.count, 4):
+        i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
         mass = parameters[1]
@@ -204,7 +209,7 @@ def measure(system: Any, batch: Any) -> int:
         s76 = o1z + v1z
         s78 = (s72 * s72) + (s74 * s74) + (s76 * s76)
         s80 = 0.25 * (s70 * mass) + 0.25 * (s78 * mass)
-        system.kinetic += s80
+        system.kinetic += lane_sum(live * s80)
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -239,5 +244,5 @@ def measure(system: Any, batch: Any) -> int:
         s284 = s41 + 0.5 * ((1.0 / s277) * s282) - s38
         s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
         s288 = (s282 * s284 * rest) + 0.5 * (s14 * mass) + 0.5 * ((q2x * q2x) * s40 * ea * rest) + 0.5 * (s6 * mass)
-        system.potential += -s288
+        system.potential += lane_sum(live * -s288)
     return 1

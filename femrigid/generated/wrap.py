@@ -4,6 +4,7 @@ from typing import Any
 from femrigid._numba import elementary
 from femrigid._numba.gather import four_from, scatter_add
 from femrigid._numba.lanes import lane_sum
+from femrigid._numba.simd import splat
 
 NAME = "wrap"
 OUTPUTS = 0
@@ -154,7 +155,7 @@ def load(system: Any, batch: Any) -> int:
         o2z = system.reference[2][2]
         s300 = a0z + o2z
         s304 = (s298 * density) - 2.0 * ((s250 * s70) + (s300 * s78))
-        scatter_add(force[n0], live * (s254 + 2.0 * (s1 * q2y)), live * (s279 + 2.0 * (s257 * q2y)), live * (s304 + 2.0 * (s282 * q2y)))
+        scatter_add(force[n0], live, ((s254 + 2.0 * (s1 * q2y)), (s279 + 2.0 * (s257 * q2y)), (s304 + 2.0 * (s282 * q2y))))
         s73 = (s48 * s57 * radius_a) - 2.0 * (s38 * s46 * s61 * radius_a)
         s68 = (s48 * s53 * radius_a) - 2.0 * (s38 * s42 * s61 * radius_a)
         s309 = ((s65 * s73) - (s68 * s70)) * density
@@ -199,7 +200,7 @@ def load(system: Any, batch: Any) -> int:
         s439 = s288 * s61
         s452 = (s242 * s288) + (s357 * s61)
         s456 = (s448 * density) + 2.0 * ((s250 * s439) + (s452 * s81))
-        scatter_add(force[n1], live * (s319 + s381), live * (s392 - s425), live * (s433 - s456))
+        scatter_add(force[n1], live, ((s319 + s381), (s392 - s425), (s433 - s456)))
         s458 = s1 * s36 * s38 * radius_a
         s459 = s257 * s38 * s42 * radius_a
         s460 = s282 * s38 * s46 * radius_a
@@ -229,27 +230,27 @@ def load(system: Any, batch: Any) -> int:
         s539 = (s3 * s529) + (s533 * s65) + (s537 * s70)
         s541 = (s539 * density) + 2.0 * s458 + 2.0 * s459 + 2.0 * s460
         s545 = s479 + 2.0 * s482 + 0.125 * (s508 * a2z)
-        scatter_add(force[n2], live * -(s461 - (s479 + 2.0 * s482)), live * (s505 - 0.125 * (s508 * a2y)), live * (s541 - s545))
+        scatter_add(force[n2], live, (-(s461 - (s479 + 2.0 * s482)), (s505 - 0.125 * (s508 * a2y)), (s541 - s545)))
         if system.linearize:
             for column in range(0, 9):
                 j, axis = divmod(column, 3)
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
-                along0 = -1.0 * (column == 0)
-                damping_weight = system.damping_weight
+                along0 = 1.0 * (column == 0)
+                damping_weight = live * system.damping_weight
                 s1000 = along0 * damping_weight
-                along7 = -1.0 * (column == 7)
+                along7 = 1.0 * (column == 7)
                 s792 = along7 * damping_weight
                 s999 = s792 * density
-                stiffness_weight = system.stiffness_weight
+                stiffness_weight = live * system.stiffness_weight
                 s547 = along7 * stiffness_weight
                 s995 = s547 * density
-                mass_weight = system.mass_weight
+                mass_weight = live * system.mass_weight
                 s994 = along0 * mass_weight
                 s1004 = ((s1000 * s250) + (s3 * s999)) + ((s249 * s995) + (s78 * s994))
-                along4 = -1.0 * (column == 4)
+                along4 = 1.0 * (column == 4)
                 s562 = along4 * r1xz * stiffness_weight
-                along5 = -1.0 * (column == 5)
+                along5 = 1.0 * (column == 5)
                 s563 = along5 * r1xy * stiffness_weight
                 s564 = s562 - s563
                 s575 = along4 * r1yz * stiffness_weight
@@ -259,7 +260,7 @@ def load(system: Any, batch: Any) -> int:
                 s587 = along5 * r1zy * stiffness_weight
                 s588 = s586 - s587
                 s671 = (s564 * axis1_a_x) + (s577 * axis1_a_y) + (s588 * axis1_a_z)
-                along8 = -1.0 * (column == 8)
+                along8 = 1.0 * (column == 8)
                 s673 = (along8 * stiffness_weight) * curvature_a
                 s674 = s34 * s673
                 s682 = s28 * s673
@@ -267,7 +268,7 @@ def load(system: Any, batch: Any) -> int:
                 s686 = ((s28 * s671) - (s26 * s674)) - ((s33 * s682) + (s34 * s681))
                 s687 = s547 * curvature_a
                 s688 = s174 * s687
-                along3 = -1.0 * (column == 3)
+                along3 = 1.0 * (column == 3)
                 s569 = along3 * damping_weight
                 s692 = (s170 * s686) + (s171 * s688) + (s172 * s569)
                 s613 = along5 * r1xx * stiffness_weight
@@ -358,7 +359,7 @@ def load(system: Any, batch: Any) -> int:
                 s901 = ((s16 * s671) + (s26 * s662)) - ((s11 * s681) + (s33 * s561))
                 s911 = ((s20 * s681) + (s33 * s651)) - ((s26 * s639) + (s671 * s7))
                 s915 = ((s22 * s569) + (s726 * v1x)) + ((s53 * s607) + (s901 * v1y)) + ((s565 * s57) + (s911 * v1z))
-                along6 = -1.0 * (column == 6)
+                along6 = 1.0 * (column == 6)
                 s918 = s756 + (s915 * radius_a) - (along6 * damping_weight)
                 s891 = s61 * radius_a
                 s921 = (s335 * s918) + (s688 * s891)
@@ -380,7 +381,7 @@ def load(system: Any, batch: Any) -> int:
                 s1015 = ((s140 * s948) + (s226 * s716)) + ((s1011 * s210) + (s263 * s885))
                 s1019 = (s346 * s918) + (s699 * s891)
                 s1029 = ((s1019 * s175) + (s268 * s797)) + ((s183 * s980) + (s242 * s842)) + ((s190 * s921) + (s215 * s835))
-                along1 = -1.0 * (column == 1)
+                along1 = 1.0 * (column == 1)
                 s1032 = along1 * damping_weight
                 s1036 = along1 * mass_weight
                 s1040 = ((s1032 * s250) + (s65 * s999)) + ((s1036 * s78) + (s275 * s995))
@@ -389,12 +390,12 @@ def load(system: Any, batch: Any) -> int:
                 s1051 = ((s140 * s970) + (s236 * s716)) + ((s1047 * s210) + (s288 * s885))
                 s1055 = (s362 * s918) + (s710 * s891)
                 s1065 = ((s1055 * s175) + (s293 * s797)) + ((s198 * s980) + (s242 * s880)) + ((s205 * s921) + (s215 * s873))
-                along2 = -1.0 * (column == 2)
+                along2 = 1.0 * (column == 2)
                 s1068 = along2 * damping_weight
                 s1072 = along2 * mass_weight
                 s1076 = ((s1068 * s250) + (s70 * s999)) + ((s1072 * s78) + (s300 * s995))
                 s1077 = ((s1051 - 2.0 * s1065) * density) - 2.0 * s1076
-                scatter_add(blocks[slots[0 + j]][axis], live * -(s1005 - 2.0 * (s1 * s547)), live * (s1041 + 2.0 * (s257 * s547)), live * (s1077 + 2.0 * (s282 * s547)))
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-(s1005 - 2.0 * (s1 * s547)), (s1041 + 2.0 * (s257 * s547)), (s1077 + 2.0 * (s282 * s547))))
                 s1085 = (s198 * s918) + (s215 * s710) + (s293 * s688)
                 s1086 = ((s140 * s911) + (s288 * s715)) - 2.0 * s1085
                 s1096 = (s183 * s918) + (s215 * s699) + (s268 * s688)
@@ -459,7 +460,7 @@ def load(system: Any, batch: Any) -> int:
                 s1379 = ((s1047 * s242) + (s288 * s980)) + ((s1190 * s61) + (s357 * s918))
                 s1383 = (s1370 + (s439 * s999)) + ((s1379 * s81) + (s452 * s995))
                 s1384 = ((s1357 + s1364) * density) + 2.0 * s1383
-                scatter_add(blocks[slots[3 + j]][axis], live * (s1131 + s1237), live * (s1274 - s1330), live * (s1350 - s1384))
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), ((s1131 + s1237), (s1274 - s1330), (s1350 - s1384)))
                 s1391 = ((s1 * s38 * radius_a) * s686) + ((s1 * s36 * radius_a) * s688)
                 s1397 = ((s257 * s42 * radius_a) * s688) + ((s257 * s38 * radius_a) * s699)
                 s1403 = ((s282 * s46 * radius_a) * s688) + ((s282 * s38 * radius_a) * s710)
@@ -491,7 +492,7 @@ def load(system: Any, batch: Any) -> int:
                 s1554 = ((s1000 * s529) + (s1530 * s3)) + ((s1032 * s533) + (s1540 * s65)) + ((s1068 * s537) + (s1550 * s70))
                 s1556 = (s1554 * density) + 2.0 * s1391 + 2.0 * s1397 + 2.0 * s1403
                 s1558 = s1427 + 2.0 * s1434 + 0.125 * (s508 * s926)
-                scatter_add(blocks[slots[6 + j]][axis], live * -(s1404 - (s1427 + 2.0 * s1434)), live * s1490, live * (s1556 - s1558))
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-(s1404 - (s1427 + 2.0 * s1434)), s1490, (s1556 - s1558)))
     return 1
 
 

@@ -28,7 +28,7 @@ class _Logged(Simulation):
         super().__init__(*model, **settings)
         log.control = control = self._stepper.control
         # Explicit steps must stay under the limit of a model that is a little stiffer.
-        control.refinement = min(control.refinement, 0.99)
+        control.refinement, control.semi_implicit = min(control.refinement, 0.99), False
         if replays:
             log.tableaus = control.tableaus.copy()
             follow(self._context.assembled.system, log)

@@ -11,7 +11,7 @@ from femrigid._numba.threads import LARGE
 from femrigid.components.bodies.kernels import MASS
 from femrigid.components.contact.depenetration import ignored_fraction
 from femrigid.components.floor.kernels import FLOOR
-from femrigid.components.fused_tether.data import DEPTH, FusedTether, Q, safe_step
+from femrigid.components.fused_tether.data import DEPTH, FusedTether, Q, axial_step, safe_step
 from femrigid.components.fused_tether.flow import sample_flow
 from femrigid.components.fused_tether.springs import load_creep, read_creep, read_table
 from femrigid.components.fused_tether.steps import FUSED_TETHER
@@ -64,6 +64,10 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     ]
     if tethers and _fewest_segments(assembled, lines) >= _FEWEST_SEGMENTS:
         fusion.step = min(safe_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
+        if not assembled.system.nonsmooth:
+            # How far semi-implicit steps will get is a guess, until they have been tried.
+            outer = min(axial_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
+            fusion.step = min(max(fusion.step, outer / 2), 8 * fusion.step)
         fusion.step = min(fusion.step, fusion.limit / 2)
     return fusion
 
@@ -115,16 +119,14 @@ def _fewest_segments(assembled: AssembledSystem, parts: list[Instances]) -> int:
 
 def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTether]:
     """A fused tether ends where its line does, and where something else is attached to it."""
-    element, starts = (
-        assembled.builder.batches[batch][0],
-        batch.nodes[: batch.count, :2].min(axis=1),
-    )
+    element, parts = assembled.builder.batches[batch]
+    starts = batch.nodes[: batch.count, :2].min(axis=1)
     shared = np.maximum(starts[:-1], starts[1:])
     through = assembled.free.copy()
     through[assembled.system.dependents[:, 1]] = False
     same = ~np.diff(batch.parameters[: batch.count, :5], axis=0).any(axis=1)
     # Sections that stretch alike may differ in water.
-    same[[part.rows.start - 1 for part in assembled.builder.batches[batch][1][1:]]] = False
+    same[[part.rows.start - 1 for part in parts[1:]]] = False
     breaks = 1 + np.flatnonzero(~(same & (abs(np.diff(starts)) == 1) & through[shared]))
     for top, bottom in zip((0, *breaks), (*breaks, batch.count), strict=True):
         if count := int(bottom - top):
@@ -139,6 +141,7 @@ def _fused_tethers(assembled: AssembledSystem, batch: Batch) -> Iterator[FusedTe
                 tether.set(source=batch, row=top, before=read_creep.address)
                 tether.after = load_creep.address
             tether.set(outputs=batch.outputs[top:bottom], backwards=bool(starts[top] > first))
+            tether.output = parts[0].outputs.start + top * element.outputs
             tether.allocate()
             yield tether
 

@@ -56,6 +56,7 @@ class FusedTether(FusedBatch):
     rows: VecRows
     flat: FloatRows  # the same memory
     roughness: Vecs  # of each half: the largest square of a change in this macro step
+    jumps: Vecs  # likewise, of the changes of tension
     gain: float  # tension for each unit of change in the acceleration of stretch
     slight: float  # a tension too small to tell taut from slack by
     snaps: int  # some segment may have come taut in this step
@@ -100,6 +101,7 @@ class FusedTether(FusedBatch):
         )
         self.set(**{name: aligned(groups, width, 4) for name, width in widths.items()})
         self.rows, self.roughness = aligned(STIFFNESS + 1, groups, 4), aligned(2, 4)
+        self.jumps = aligned(2, 4)
         self.flat = self.rows.reshape(len(self.rows), -1)
         self.watched = is_undamped(self.ea, self.ba, self.density, self.rest)
         behind, ahead = np.ones((2, 4, 4))
@@ -116,6 +118,25 @@ def safe_step(s: FusedTether) -> float:
     # A segment that slackens and snaps within a few steps gains energy, unless damping takes it.
     damping = min(1.0, s.ba / s.ea * math.sqrt(wave))
     return (0.4 + 1.4 * damping) / math.sqrt(max(wave, 4 * s.floor_stiffness / s.density))
+
+
+@inline
+def axial_step(s: FusedTether) -> float:
+    """In s: the longest safe step where the axial and the floor's stiffness are solved for."""
+    if s.watched or s.before:
+        return 0.0
+    # Within a few time constants of its damper, a snap loses more energy than the step makes.
+    step = 6 * s.ba / s.ea
+    if s.floor_stiffness > 0.0:
+        bounce = math.sqrt(s.density / s.floor_stiffness)
+        step = min(step, max(0.9 * bounce, s.floor_damping / s.floor_stiffness))
+    return step
+
+
+@inline
+def transverse_step(s: FusedTether, tension: float) -> float:
+    """In s, at a Courant number of 0.4 for a tension that may yet rise toward its peak."""
+    return 0.4 * s.rest * math.sqrt(s.density / (tension + 0.25 * s.peak[0] + 1e-300))
 
 
 @inline

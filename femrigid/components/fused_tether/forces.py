@@ -83,7 +83,8 @@ def load(system: System, s: FusedTether) -> int:
     if s.before:
         call(s.before, system, s)
     by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[6]
-    s.gain, s.snaps = system.damping_weight * by_rate, False
+    s.gain = system.damping_weight * by_rate + system.position_weight * s.ea / s.rest
+    s.snaps = False
     split = groups(system, s)
     if split[1]:
         load_segments(split[1], split[1] + 1, system, s)  # which both halves need
@@ -193,7 +194,8 @@ def _load_nodes(first: int, end: int, system: System, s: FusedTether) -> None:
             depth, rate = s.floor - s.motion[k, Q + 2], -s.motion[k, V + 2]
             push = floor_push(length * s.floor_stiffness, length * s.floor_damping, depth, rate)
             force = force[0], force[1], force[2] + push[0]
-            d = d[0], d[1], d[2] + system.damping_weight * select(depth, push[2], zero())
+            resistance = system.damping_weight * push[2] + system.position_weight * push[1]
+            d = d[0], d[1], d[2] + select(depth, resistance, zero())
         if len(s.inner):
             force = plus(force, get(s.extras, k, FORCE))
             d, off = plus(d, get(s.extras, k, MASS)), plus(off, get(s.extras, k, MASS + 3))

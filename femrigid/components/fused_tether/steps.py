@@ -1,13 +1,13 @@
 """How a fused tether moves under the explicit method.
 
 Damping along the line is solved for as a change of each tension, which takes one scalar
-tridiagonal system.
+tridiagonal system. In a semi-implicit step, so is part of the axial stiffness.
 """
 
 import math
 
 from femrigid._numba.jit import inline, routine, select
-from femrigid._numba.lanes import inner, minus, plus, times
+from femrigid._numba.lanes import inner, lane_max, minus, plus, times
 from femrigid._numba.simd import Vec, dot, norm, splat, zero
 from femrigid._numba.structs import Compiled, VecRows, call
 from femrigid._numba.threads import shared
@@ -35,6 +35,7 @@ from femrigid.components.fused_tether.data import (
     V,
     all_ahead,
     all_behind,
+    axial_step,
     behind,
     get,
     groups,
@@ -48,6 +49,7 @@ from femrigid.components.fused_tether.data import (
     safe_step,
     store,
     take,
+    transverse_step,
 )
 from femrigid.components.fused_tether.energy import return_drift, start_watch
 from femrigid.components.fused_tether.forces import load
@@ -56,6 +58,7 @@ from femrigid.engine.linalg.tridiagonal import solve_tridiagonal
 from femrigid.engine.system import OK, System
 
 _MOST_GUESSES = 6
+_MOST_JUMP = 0.3  # of a tension from its prediction, as a fraction of the tolerance on loads
 
 
 @Compiled
@@ -65,7 +68,7 @@ def _gather(system: System, s: FusedTether) -> int:
         call(s.before, system, s)
     if s.watched:
         start_watch(system, s)
-    s.roughness[0] = s.roughness[1] = zero()
+    s.roughness[0] = s.roughness[1] = s.jumps[0] = s.jumps[1] = zero()
     peak = 0.0
     for i in range(s.segments):
         peak = max(peak, s.outputs[i, 0])
@@ -73,6 +76,8 @@ def _gather(system: System, s: FusedTether) -> int:
     far = norm(system.q[s.first]) + s.segments * s.rest
     s.slight = 1e-6 * peak + 1e-14 * far / s.rest * s.ea
     system.reach = min(system.reach, safe_step(s))
+    outer = min(axial_step(s), transverse_step(s, peak))
+    system.semi_implicit_reach = min(system.semi_implicit_reach, outer)
     return OK
 
 
@@ -205,6 +210,7 @@ def _judge(first: int, end: int, s: FusedTether) -> None:
 @shared
 def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
     half, motion, rows, rough = splat(system.damping_weight), s.motion, s.rows, zero()
+    jump = zero()
     for k in range(first + 1, end + 1):
         change = get(s.changes, k, 0)
         if s.gain > 0.0:
@@ -217,9 +223,13 @@ def _accelerate(first: int, end: int, system: System, s: FusedTether) -> None:
             change = plus(change, times(lane_on(more, rows[GAINED, k + 1]), on))
             change = minus(change, times(more, back))
             rows[TENSION, k] += more
+            jump = max(jump, more * more)
         store(motion, k, A, plus(get(motion, k, A), change))
         store(motion, k, V, plus(get(motion, k, V), times(half, change)))
+        if system.position_weight:
+            store(motion, k, Q, plus(get(motion, k, Q), times(system.position_weight, change)))
         rough = max(rough, inner(change, change))
+    s.jumps[int(first > 0)] = max(s.jumps[int(first > 0)], jump)
     s.roughness[int(first > 0)] = max(s.roughness[int(first > 0)], rough)
     if len(s.inner) and system.nonsmooth:
         _give(first, end, system, s)  # for the second correction
@@ -241,6 +251,12 @@ def _scatter(system: System, s: FusedTether) -> int:
     # A node that jitters by a hundredth of a segment in one step has found a limit that we missed.
     jitter = 4 * system.damping_weight**2 * math.sqrt(max(rough[0], rough[1], rough[2], rough[3]))
     system.error = max(system.error, jitter / (0.01 * s.rest))
+    if s.gain > 0.0:
+        # As if all of the stiffness had been solved for.
+        half = system.damping_weight
+        jump = math.sqrt(lane_max(max(s.jumps[0], s.jumps[1]))) * half * (s.ba + half * s.ea)
+        allowed = _MOST_JUMP * s.load_tolerance * s.peak[0] * s.gain * s.rest + 1e-300
+        system.load_error = max(system.load_error, jump / allowed)
     return OK
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.printer import function, kernels, module
+from femrigid.symbolic.codegen.printer import function, module
+from femrigid.symbolic.codegen.vectorized import vectorized_kernels
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import (
     kinetic_energy,
@@ -46,7 +47,7 @@ class _Segment:
             energy=sum(weight_energy(self.inputs, end, self._mass / 2) for end in (a, b)),
             outputs=outputs,
         )
-        return kernels(name, self.inputs, law)
+        return vectorized_kernels(name, self.inputs, law)
 
 
 def segment() -> str:
@@ -116,7 +117,7 @@ def link() -> str:
         constraints=[span(a, b)[0] - rest],
         outputs=[inputs.multiplier()],
     )
-    return kernels("link", inputs, law)
+    return vectorized_kernels("link", inputs, law)
 
 
 # Fractions of a whole segment. A segment that a winch has made shorter than the first lets go of

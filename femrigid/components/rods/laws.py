@@ -5,7 +5,7 @@ from typing import Any
 import sympy as sp
 
 from femrigid.symbolic.codegen.printer import function, module
-from femrigid.symbolic.codegen.vectorized import vectorized_kernels
+from femrigid.symbolic.codegen.vectorized import looped_kernels
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import kinetic_energy, weight_energy
 
@@ -38,7 +38,7 @@ def rod_segment() -> str:
         energy=sum(weight_energy(inputs, end, mass / 2) for end in (a, b)),
         outputs=[force[0]],
     )
-    return vectorized_kernels("rod segment", inputs, law, compact=False)
+    return looped_kernels("rod segment", inputs, law, compact=False)
 
 
 def rod_strain() -> str:
@@ -100,7 +100,7 @@ def rod_bend() -> str:
         stored=length * strain.dot(stiffness * strain) / 2,
         outputs=[*moment, *torque, sp.sqrt(turn[1] ** 2 + turn[2] ** 2) / length],
     )
-    return vectorized_kernels("rod bend", inputs, law, compact=False)
+    return looped_kernels("rod bend", inputs, law, compact=False)
 
 
 GENERATED = [rod_segment, rod_strain, rod_bend]

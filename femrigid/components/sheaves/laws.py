@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from femrigid.symbolic.codegen.printer import function, module
-from femrigid.symbolic.codegen.vectorized import vectorized_kernels
+from femrigid.symbolic.codegen.vectorized import looped_kernels
 from femrigid.symbolic.law import FullLaw, Inputs, Numbers, Port
 from femrigid.symbolic.mechanics import (
     kinetic_energy,
@@ -235,7 +235,7 @@ class _Segment:
 
     def kernels(self, name: str, forces: Any, torques: Any = None) -> str:
         law = FullLaw(forces=forces, torques=torques, stored=self.stored, outputs=self.outputs)
-        return vectorized_kernels(name, self.inputs, law, self.kinetic)
+        return looped_kernels(name, self.inputs, law, self.kinetic)
 
 
 def running_segment() -> str:
@@ -312,7 +312,7 @@ def wrap() -> str:
         stored=weight_energy(inputs, carrier, 2 * density * half)
         - density * inputs.gravity.dot(moment),
     )
-    return vectorized_kernels("wrap", inputs, law)
+    return looped_kernels("wrap", inputs, law)
 
 
 def guard() -> str:
@@ -342,7 +342,7 @@ def guard() -> str:
     law = FullLaw(
         forces=forces, torques={carrier: torque}, stored=stiffness * squares / 2, outputs=[squares]
     )
-    return vectorized_kernels("guard", inputs, law, where=squares)
+    return looped_kernels("guard", inputs, law, where=squares)
 
 
 def stowed_rope() -> str:
@@ -356,7 +356,7 @@ def stowed_rope() -> str:
         forces={mount: mass * inputs.gravity},
         stored=weight_energy(inputs, mount, mass),
     )
-    return vectorized_kernels("stowed rope", inputs, law)
+    return looped_kernels("stowed rope", inputs, law)
 
 
 def sheave_forces() -> str:

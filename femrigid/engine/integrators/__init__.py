@@ -4,7 +4,7 @@
 - events: finding the zeros of event functions
 - dense_output: frames that lie within a step
 - newton, contraction, step_size, implicit: the implicit method
-- explicit_step, explicit, explicit_setup: the explicit method
+- semi_implicit, explicit_step, explicit, explicit_setup: the explicit method
 - switching: which of the two steps
 - stepper: the loop in Python
 - short_calls: a call of a controller as one compiled call

@@ -5,7 +5,7 @@ A step moves the nodes with their old accelerations, and corrects those once, by
 runs of nodes that a fused kernel handles by itself, solve their own part. The few other nodes go
 through the sparse solver, and under error control. Steps come in *macro steps* of up to 32; the
 elements' `bound`, `check` and `commit` phases see a macro step as one step. First-order states
-follow the trapezoidal rule.
+follow the trapezoidal rule. `semi_implicit` lets steps pass the limit of the fused batches.
 """
 
 import math
@@ -20,6 +20,7 @@ from femrigid.engine.assembly import assemble, measure, run, update_dependents
 from femrigid.engine.integrators.dense_output import accept_held, hold, interpolate, pass_frames
 from femrigid.engine.integrators.events import OVERSHOT, meets_event
 from femrigid.engine.integrators.explicit_step import MacroSteps, correct, drift, load_all
+from femrigid.engine.integrators.semi_implicit import judge, longest_step, set_outer_limit
 from femrigid.engine.integrators.step_control import (
     AGAIN,
     ARRIVED,
@@ -87,8 +88,9 @@ def _advance(system: System, macro: MacroSteps) -> int:
             control.age = 1
             _estimate_limit(system, macro)
         shortest = min(control.limit, control.proposal)
-        longest = shortest * (1 if system.nonsmooth else _MACRO_STEP)
         passing = passes_frames(control, shortest)
+        shortest = shortest if passing else max(shortest, longest_step(control))
+        longest = shortest * (1 if system.nonsmooth else _MACRO_STEP)
         status = prepare(system, control, longest, passing)
         if status == STEP:
             # A macro step that a signal has cut short may be all of its shortest wave.
@@ -113,18 +115,19 @@ def _approach(system: System, macro: MacroSteps, longest: float, single: int) ->
     )
 
     growth = 0.9 / max(error, 1e-6) ** (1 / 3)
-    if error > 1.0:
+    unresolved = judge(system, control, step, error)
+    if error > 1.0 or unresolved:
         _undo(system, macro, start)
         control.rejected += count
-        control.proposal, control.age = step * max(0.25, growth), 0
+        if not unresolved:
+            control.proposal, control.age = step * max(0.25, growth), 0
     else:
         # Each change of step disturbs the energy a little, so it grows seldom and slowly.
         if control.fixed_step:
             control.proposal = min(control.fixed_step, 1.1 * control.proposal)
         elif growth > 1.3:
-            control.proposal = min(
-                max(control.proposal, step * min(growth, 2.0)), 2 * control.limit
-            )
+            most = 2 * max(control.limit, control.outer_limit)
+            control.proposal = min(max(control.proposal, step * min(growth, 2.0)), most)
         control.steps += count
         control.age = (control.age + 1) % _LIMIT_PERIOD
         _watch_energy(system, control)
@@ -176,9 +179,10 @@ def _macro_step(system: System, macro: MacroSteps, step: float, count: int, end:
     for i in range(len(control.outputs)):
         macro.peaks[i], macro.peak_times[i] = control.interval_peaks[i], control.peak_times[i]
         macro.outputs[i] = control.outputs[i]
+    system.semi_implicit_reach = macro.limit / 2
     run(system, macro.gathers)
     system.error = system.energy_drift = system.reference_energy = worst = worst_state = 0.0
-    system.energy_excess = control.energy_excess
+    system.energy_excess, system.load_error = control.energy_excess, 0.0
     for k in range(1, count + 1):
         system.step = k * step
         system.time = end if k == count else start + system.step
@@ -237,6 +241,7 @@ def _estimate_limit(system: System, macro: MacroSteps) -> None:
     rest."""
     control, blocks = macro.control, system.matrix.blocks
     system.step, system.reach = 0.0, macro.limit
+    system.semi_implicit_reach = macro.limit / 2
     run(system, macro.gathers)
     fused, square = system.reach, 0.0
     for weight in range(2):
@@ -254,6 +259,7 @@ def _estimate_limit(system: System, macro: MacroSteps) -> None:
                 square = max(square, 2 * (ratios[0] + ratios[1] + ratios[2]))
                 macro.kick[macro.stiff[i, 0]] = zero()
     control.stable = 1 / math.sqrt(1 / (fused * fused) + square / (1.8 * 1.8) + 1e-300)
+    set_outer_limit(system, control, square, len(macro.gathers) > 0)
     control.limit = control.stable * (
         1.0 if control.fixed_step else control.refinement * control.safety
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from femrigid._numba.structs import Compiled, Ints, Mats, Vecs, aligned
+from femrigid._numba.structs import Compiled, Floats, Ints, Mats, Vecs, aligned
 from femrigid._numba.threads import LARGE
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import POINT, STATES
@@ -21,6 +21,9 @@ class FusedBatch(Batch):
     """What the engine knows of a fused batch. Nodes: its first and its last, a row each."""
 
     first: int
+    output: int  # the place of its first among those of the system
+    peak: Floats  # (1,): the largest load so far of the component that it belongs to
+    load_tolerance: float
     inner: Ints  # for each node between those: the block that unfused elements fill, if any do
     change: Vecs  # as in `MacroSteps`
     mobilities: Mats
@@ -120,6 +123,9 @@ class ExplicitSetup:
         macro.change, macro.kick, macro.a_start = aligned(3, len(inner), 4)
         macro.peaks, macro.peak_times, macro.outputs = np.zeros((3, len(assembled.outputs)))
         self._join(fusion, blocks)
+        for fused in fused_batches:
+            g = np.count_nonzero(control.monitors[:, 0] <= fused.output) - 1
+            fused.set(peak=control.monitor_peaks[g : g + 1], load_tolerance=control.load_tolerance)
         self._fused_batches = fused_batches  # only their addresses are in the tables
         _ = explicit.advance.address  # compile now, while the caller is announcing it
 

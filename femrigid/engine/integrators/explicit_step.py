@@ -5,9 +5,8 @@ from femrigid._numba.simd import Vec, mat, put, zero
 from femrigid._numba.structs import Floats, IntRows, Ints, Mats, Struct, Vecs, call
 from femrigid._numba.threads import shared
 from femrigid.engine.assembly import load, pass_on, run, update_dependents
-from femrigid.engine.integrators.step_control import (
-    StepControl,
-)
+from femrigid.engine.integrators.semi_implicit import position_weight
+from femrigid.engine.integrators.step_control import StepControl
 from femrigid.engine.linalg.block_lu import factor, solve
 from femrigid.engine.rigid import add_resultant, rigid_motion, turned
 from femrigid.engine.system import FAILED, System
@@ -66,6 +65,7 @@ def drift(system: System, macro: MacroSteps, step: float) -> bool:
         q[system.states[i]] += step * a[system.states[i]]
     system.mass_weight, system.stiffness_weight = 1.0, 0.0
     system.damping_weight = system.state_weight = 0.5 * step
+    system.position_weight = position_weight(macro.control, step)
     _run_fused(system, macro, macro.drifts)
     return run(system, system.drives) != FAILED
 
@@ -109,11 +109,23 @@ def correct(system: System, macro: MacroSteps, first: bool) -> bool:
     for i in range(len(order)):
         system.a[order[i]] += change[order[i]]
         system.v[order[i]] += system.damping_weight * change[order[i]]
+    if system.position_weight:
+        _shift(system, change)
     for i in range(len(system.states)):
         node = system.states[i]
         system.q[node] += system.state_weight * change[node]
         system.v[node] = system.a[node]
     return True
+
+
+@inline
+def _shift(system: System, change: Vecs) -> None:
+    q, weight = system.q, system.position_weight
+    for i in range(len(system.points)):
+        q[system.points[i]] += weight * change[system.points[i]]
+    for i in range(len(system.rotations)):
+        node = system.rotations[i]
+        q[node] = turned(q[node], weight * change[node])
 
 
 @routine

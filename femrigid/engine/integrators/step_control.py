@@ -57,6 +57,9 @@ class StepControl(Struct):
     energy_excess: float  # as in `System`
     reference_energy: float  # the most energy that what takes it has held
     strictness: float  # turns h² δa into an error
+    semi_implicit: int  # whether steps may pass `limit`: see the module of that name
+    outer_limit: float  # then the longest safe one
+    load_proposal: float  # and the longest that resolves the fused batches' loads
     age: int  # macro steps since `stable` was worked out
 
     # Work is counted in nominal ns, so that method switching never depends on the system.

@@ -64,6 +64,7 @@ class Stepper:
             uninitialized=True,
             refinement=min(1.0, tolerance / DEFAULT_TOLERANCE) ** (1 / 3),
             safety=1.0,
+            semi_implicit=not step,
             strictness=(DEFAULT_TOLERANCE / tolerance) ** 0.5 / 6,
             tableau=smooth.copy(),
             tableaus=np.vstack([smooth, rough]),

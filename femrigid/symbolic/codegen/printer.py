@@ -14,7 +14,7 @@ _AXES = [sp.eye(3)[:, k] for k in range(3)]
 # What generated code may use, by module.
 _NAMES = {
     "_numba": ["elementary"],
-    "_numba.gather": ["four_from", "scatter", "scatter_add"],
+    "_numba.gather": ["four_from", "scatter", "scatter_add", "scatter_blocks"],
     "_numba.jit": ["inline", "select"],
     "_numba.lanes": ["lane_sum"],
     "_numba.simd": ["mat", "splat", "vec"],
@@ -186,9 +186,9 @@ class Printer:
         for i, forces in enumerate(self.forces):
             if any(forces):
                 yield from self._steps(forces, known)
-                yield f"force[n{i}] += {_tuple(forces)}"
+                yield self._add_vector(f"force[n{i}]", forces)
         yield from self._steps(outputs, known)
-        yield from (f"batch.outputs[i, {k}] = {code(x)}" for k, x in enumerate(outputs))
+        yield from (self._set_output(k, x) for k, x in enumerate(outputs))
 
         residuals = self.constraints
         scale = self.inputs.symbol("constraint_scale", "system.constraint_scale")
@@ -198,7 +198,7 @@ class Printer:
                 inner = set(known)
                 for k, rows in enumerate(self._in_threes([scale * g for g in residuals])):
                     yield from (f"    {line}" for line in self._steps(rows, inner))
-                    yield f"    force[n{len(self.forces) + k}] -= {_tuple(rows)}"
+                    yield "    " + self._add_vector(f"force[n{len(self.forces) + k}]", rows, "-")
             residuals = [self.rate(g) for g in residuals]
 
         if lines := list(self._blocks(known)):
@@ -215,16 +215,31 @@ class Printer:
             if values not in names and opposite not in names:
                 names[values] = f"block{len(names)}"
                 yield from self._steps(values, known)
-                yield f"{names[values]} = {', '.join(map(_tuple, columns))}"
-            change = f"+= {names[values]}" if values in names else f"-= {names[opposite]}"
-            yield f"blocks[slots[{i * self.width + j}]] {change}"
+                yield f"{names[values]} = {', '.join(map(self._column, columns))}"
+            change = ("+", names[values]) if values in names else ("-", names[opposite])
+            yield self._add_block(f"blocks[slots[{i * self.width + j}]]", *change)
+
+    def _column(self, values: Sequence[sp.Expr]) -> str:
+        return _tuple(values)
+
+    def _add_vector(self, target: str, values: Sequence[sp.Expr], sign: str = "+") -> str:
+        return f"{target} {sign}= {_tuple(values)}"
+
+    def _add_block(self, target: str, sign: str, name: str) -> str:
+        return f"{target} {sign}= {name}"
+
+    def _add_energy(self, kind: str, value: sp.Expr) -> str:
+        return f"system.{kind} += {code(value)}"
+
+    def _set_output(self, column: int, value: sp.Expr) -> str:
+        return f"batch.outputs[i, {column}] = {code(value)}"
 
     def _measure(self, energies: Mapping[str, Any]) -> Iterator[str]:
         known: set[sp.Symbol] = set()
         for kind, energy in energies.items():
             if value := self.trace.value(energy):
                 yield from self._steps([value], known)
-                yield f"system.{kind} += {code(value)}"
+                yield self._add_energy(kind, value)
 
     def _steps(self, values: Sequence[sp.Expr], known: set[sp.Symbol]) -> Iterator[str]:
         for symbol in self.trace.needs(values, known):

@@ -1,7 +1,7 @@
-"""Kernels for a long law with many instances: they take four at a time, one in each SIMD lane."""
+"""Kernels for a law with many instances: they take four at a time, one in each SIMD lane."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from femrigid.symbolic.codegen.autodiff import Derivative, Select, code
 from femrigid.symbolic.codegen.printer import Printer, module
 from femrigid.symbolic.law import FullLaw, Inputs
 
-_OF_INSTANCE = re.compile(r"\b(i|n\d+|parameters)\b")
+_OF_INSTANCE = re.compile(r"\b(i|live|n\d+|parameters)\b")
 _LOOP = """
 
 def {name}(system: Any, batch: Any) -> int:
@@ -25,7 +25,12 @@ def {name}(system: Any, batch: Any) -> int:
 """
 
 
-def vectorized_kernels(
+def vectorized_kernels(name: str, inputs: Inputs, law: FullLaw) -> str:
+    """As `printer.kernels`."""
+    return module(_Vectorized(inputs, law).text(name))
+
+
+def looped_kernels(
     name: str,
     inputs: Inputs,
     law: FullLaw,
@@ -33,13 +38,14 @@ def vectorized_kernels(
     where: sp.Expr = sp.S.One,
     compact: bool = True,
 ) -> str:
-    """As `printer.kernels`, for a law without constraints or states.
+    """The same for a long law without constraints or states: a loop finds the tangent's columns.
 
     `counted` is kinetic energy whose forces are in the law's `forces` already. Where the expression
-    `where` is zero, all forces and outputs must be. If `compact`, one directional derivative serves
-    all nodes in turn: that is slower, but the code does not grow with their number.
+    `where` is zero, all forces and outputs must be. If `compact`, one loop serves all nodes: that
+    is slower, but the code does not grow with their number.
     """
-    printer = _Vectorized(inputs, law, where, compact)
+    printer = _Looped(inputs, law)
+    printer.where, printer.compact = where, compact
     printer.law = replace(law, kinetic=law.kinetic + counted)
     return module(printer.text(name))
 
@@ -47,57 +53,27 @@ def vectorized_kernels(
 class _Vectorized(Printer):
     loop = _LOOP
 
-    def __init__(self, inputs: Inputs, law: FullLaw, where: sp.Expr, compact: bool) -> None:
+    def __init__(self, inputs: Inputs, law: FullLaw) -> None:
         super().__init__(inputs, law)
-        self.where, self.compact = where, compact
+        # The tangent is linear in these, so spare lanes add nothing to it.
+        for weight in *self.weights, self.state_weight:
+            inputs.code[weight] = f"live * {inputs.code[weight]}"
         self.in_lanes = {x for x, text in inputs.code.items() if _OF_INSTANCE.search(text)}
 
-    def _load(self, outputs: list[sp.Expr]) -> Iterator[str]:
-        known: set[sp.Symbol] = set()
-        yield from self._steps(outputs, known)
-        yield from (
-            f"scatter(batch.outputs[i], {k}, {self._wide(x)})" for k, x in enumerate(outputs)
-        )
-        if self.where != 1:
-            yield from self._steps([test := self.trace.value(self.where)], known)
-            yield from (f"if lane_sum(abs({code(test)})) == 0.0:", "    continue")
-        for k, forces in enumerate(self.forces):
-            yield from self._add(f"force[n{k}]", forces, known)
-        yield "if system.linearize:"
-        nodes = range(self.width)
-        for some in [nodes] if self.compact else [nodes[j : j + 1] for j in nodes]:
-            yield f"    for column in range({3 * some.start}, {3 * some.stop}):"
-            yield from (f"        {line}" for line in self._blocks(some, set(known)))
+    def _column(self, values: Sequence[sp.Expr]) -> str:
+        return f"({', '.join(map(self._wide, values))})"
 
-    def _blocks(self, nodes: range, known: set[sp.Symbol]) -> Iterator[str]:
-        seeds: dict[sp.Symbol, Any] = {}
-        for j in nodes:
-            choices = [(f"along{k}", f"-1.0 * (column == {k})") for k in range(3 * j, 3 * j + 3)]
-            axis = sp.Matrix([self.inputs.symbol(*choice) for choice in choices])
-            node, (q, v, a) = self.inputs.nodes[j], (weight * axis for weight in self.weights)
-            if node.turns:
-                q = sp.Matrix.hstack(*(q.cross(node.q[:, k]) for k in range(3)))
-            seeds.update(zip([*node.q, *node.v, *node.a], [*q, *v, *a], strict=True))
-        derivative = Derivative(self.trace, seeds)
-        yield "j, axis = divmod(column, 3)"
-        # Slot 0 is the bin, which takes the blocks of a node that cannot move.
-        yield from (f"if slots[{self.width + 1} * j] == (0, 0, 0, 0):", "    continue")
-        for k, forces in enumerate(self.forces):
-            target = f"blocks[slots[{k * self.width} + j]][axis]"
-            yield from self._add(target, [derivative(force) for force in forces], known)
+    def _add_vector(self, target: str, values: Sequence[sp.Expr], sign: str = "+") -> str:
+        return f"scatter_add({target}, {sign.strip('+')}live, {self._column(values)})"
 
-    def _add(self, target: str, values: list[sp.Expr], known: set[sp.Symbol]) -> Iterator[str]:
-        if any(values):
-            yield from self._steps(values, known)
-            listed = ", ".join(f"live * {code(x)}" if x else "splat(0.0)" for x in values)
-            yield f"scatter_add({target}, {listed})"
+    def _add_block(self, target: str, sign: str, name: str) -> str:
+        return f"scatter_blocks({target}, {sign.strip('+')}1.0, {name})"
 
-    def _measure(self, energies: Mapping[str, Any]) -> Iterator[str]:
-        known: set[sp.Symbol] = set()
-        for kind, energy in energies.items():
-            if value := self.trace.value(energy):
-                yield from self._steps([value], known)
-                yield f"system.{kind} += lane_sum(live * {code(value)})"
+    def _add_energy(self, kind: str, value: sp.Expr) -> str:
+        return f"system.{kind} += lane_sum(live * {code(value)})"
+
+    def _set_output(self, column: int, value: sp.Expr) -> str:
+        return f"scatter(batch.outputs[i], {column}, {self._wide(value)})"
 
     def _wide(self, value: sp.Expr) -> str:
         return code(value) if value.free_symbols & self.in_lanes else f"splat({code(value)})"
@@ -116,3 +92,41 @@ class _Vectorized(Printer):
                     test, ahead, behind = step.args
                     text = f"select({self._wide(test)}, {code(ahead)}, {code(behind)})"
             yield f"{symbol} = {text}"
+
+
+class _Looped(_Vectorized):
+    where: sp.Expr
+    compact: bool
+
+    def _load(self, outputs: list[sp.Expr]) -> Iterator[str]:
+        if self.where != 1:
+            yield from self._steps([test := self.trace.value(self.where)], set())
+            yield f"if lane_sum(abs({code(test)})) == 0.0:"
+            yield from (f"    {self._set_output(k, sp.S.Zero)}" for k in range(len(outputs)))
+            yield "    continue"
+        yield from super()._load(outputs)
+
+    def _blocks(self, known: set[sp.Symbol]) -> Iterator[str]:
+        nodes = range(self.width)
+        for some in [nodes] if self.compact else [nodes[j : j + 1] for j in nodes]:
+            yield f"for column in range({3 * some.start}, {3 * some.stop}):"
+            yield from (f"    {line}" for line in self._columns(some, set(known)))
+
+    def _columns(self, nodes: range, known: set[sp.Symbol]) -> Iterator[str]:
+        seeds: dict[sp.Symbol, Any] = {}
+        for j in nodes:
+            choices = [(f"along{k}", f"1.0 * (column == {k})") for k in range(3 * j, 3 * j + 3)]
+            axis = sp.Matrix([self.inputs.symbol(*choice) for choice in choices])
+            node, (q, v, a) = self.inputs.nodes[j], (weight * axis for weight in self.weights)
+            if node.turns:
+                q = sp.Matrix.hstack(*(q.cross(node.q[:, k]) for k in range(3)))
+            seeds.update(zip([*node.q, *node.v, *node.a], [*q, *v, *a], strict=True))
+        derivative = Derivative(self.trace, seeds)
+        yield "j, axis = divmod(column, 3)"
+        # Slot 0 is the bin, which takes the blocks of a node that cannot move.
+        yield from (f"if slots[{self.width + 1} * j] == (0, 0, 0, 0):", "    continue")
+        for k, forces in enumerate(self.forces):
+            if any(rows := [derivative(force) for force in forces]):
+                yield from self._steps(rows, known)
+                target = f"blocks[slots[{k * self.width} + j]][axis]"
+                yield f"scatter_add({target}, splat(-1.0), {self._column(rows)})"
