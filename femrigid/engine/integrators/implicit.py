@@ -130,7 +130,9 @@ def _approach(system: System, stages: Stages) -> int:
         after_rejection(stages, step, error)
         return AGAIN
 
-    after_acceptance(stages, step, error, 1.3 if laboured else 3.0)
+    after_acceptance(
+        stages, step, error, 1.3 if laboured else 3.0, laboured and system.nonsmooth != 0
+    )
     stages.steps += 1
     if hold(system, stages, start, count == 1.0, stages.accelerations[0]):
         return AGAIN

@@ -13,7 +13,12 @@ from femrigid._numba.simd import dot, norm, zero
 from femrigid._numba.structs import FloatRows, Floats, VecRows, Vecs
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, decompose, update_dependents
-from femrigid.engine.integrators.step_control import StepControl, copy, group_norm
+from femrigid.engine.integrators.step_control import (
+    DEFAULT_TOLERANCE,
+    StepControl,
+    copy,
+    group_norm,
+)
 from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION, solve
 from femrigid.engine.rigid import turn_rate, turned
 from femrigid.engine.system import ACCELERATION, POSITION, VELOCITY, System
@@ -107,8 +112,11 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
     place(system, stages, weight, rates)
     nonsmooth = system.nonsmooth != 0 and not stages.fixed_step
     full_steps = _FULL_STEPS_NONSMOOTH if nonsmooth else _FULL_STEPS
+    scale = weight * weight
     if nonsmooth and stages.roughness:
         stages.factored_weight = 0.0
+        # What a loose tolerance would leave in stiff contacts makes them chatter without end.
+        scale *= max(1.0, stages.tolerance / DEFAULT_TOLERANCE)
     for iteration in range(_PATIENCE_NONSMOOTH if nonsmooth else _PATIENCE):
         system.linearize = fresh = abs(stages.factored_weight - weight) > 1e-6 * weight
         if not assemble(system):
@@ -122,7 +130,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
 
         gap = _regularize(system, stages, weight)
         _correct(system, stages, weight)
-        size = weight * weight * group_norm(system, stages, stages.correction, 1.0 / weight)
+        size = scale * group_norm(system, stages, stages.correction, 1.0 / weight)
         if iteration == 1:
             stages.second_size = size
         if not fresh and size > 0.5 * last:

@@ -12,6 +12,8 @@ from femrigid.engine.integrators.events import Locator, meets_event
 from femrigid.engine.rigid import turned
 from femrigid.engine.system import AFTER, BEFORE, FAILED, OK, System
 
+DEFAULT_TOLERANCE = 1e-6
+
 # Why a stepper returned, besides FAILED and REBUILD.
 ARRIVED, PAUSED, STALLED, SWITCH, EVENT, HELD = 1, 3, 4, 5, 8, 9
 # What its loop does next.

@@ -25,7 +25,10 @@ def after_rejection(stages: Stages, step: float, error: float) -> None:
 
 
 @inline
-def after_acceptance(stages: Stages, step: float, error: float, most_growth: float) -> None:
+def after_acceptance(
+    stages: Stages, step: float, error: float, most_growth: float, erratic: bool
+) -> None:
+    """An `erratic` error, as among many contacts, says nothing of the next and is not waited on."""
     allowed = step * _growth(error)
     if stages.fixed_step:
         stages.proposal = min(stages.fixed_step, 2.0 * stages.proposal)
@@ -33,7 +36,8 @@ def after_acceptance(stages: Stages, step: float, error: float, most_growth: flo
         stages.proposal, stages.waited = 0.97 * allowed, 0
     else:
         stages.longest = min(stages.longest, allowed) if stages.waited else allowed
-        stages.waited = 0 if stages.longest > _AT_ONCE * step else (stages.waited + 1) % _WINDOW
+        at_once = erratic or stages.longest > _AT_ONCE * step
+        stages.waited = 0 if at_once else (stages.waited + 1) % _WINDOW
         if not stages.waited and stages.longest > _UPPER * step:
             # A step that a frame cut short says nothing against the longer one.
             stages.proposal = max(stages.proposal, min(stages.longest, most_growth * step))

@@ -19,11 +19,16 @@ from femrigid.engine.integrators.events import Locator
 from femrigid.engine.integrators.explicit_setup import ExplicitSetup, Fuse, Fusion
 from femrigid.engine.integrators.newton import Stages
 from femrigid.engine.integrators.short_calls import FIRST_STEP
-from femrigid.engine.integrators.step_control import ARRIVED, EVENT, HELD, PAUSED, SWITCH
+from femrigid.engine.integrators.step_control import (
+    ARRIVED,
+    DEFAULT_TOLERANCE,
+    EVENT,
+    HELD,
+    PAUSED,
+    SWITCH,
+)
 from femrigid.engine.system import REBUILD
 from femrigid.errors import ModelError, SolverError
-
-DEFAULT_TOLERANCE = 1e-6
 
 _SLICE = 0.2  # s of wall time between returns
 _BUFFER = 2**21  # bytes of frames between returns
