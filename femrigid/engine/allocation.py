@@ -46,8 +46,8 @@ def new_system(builder: SystemBuilder, kinds: np.ndarray) -> System:
             batches.sort(key=lambda batch: elements[batch].loads_last)
         if phase == "event" and builder.static:
             batches = []
-        if table := [(_address(elements[x], phase, x), x.address) for x in batches]:
-            setattr(system, f"{phase}s", table)
+        table = [(_address(elements[batch], phase, batch), batch.address) for batch in batches]
+        setattr(system, f"{phase}s", table or np.zeros((0, 2), np.int64))
     return system
 
 

@@ -73,6 +73,7 @@ class System(Struct):
     # `load`, `check` and `commit` kernels may look back at the start of the step.
     step: float  # time since then; 0 when no step is under way
     inner_stage: int  # whether a later stage of this step follows
+    settled: int  # whether the nodes have hardly moved since the last `load` of a stage
     q_start: Vecs
     v_start: Vecs
     error: float  # a `check` kernel may raise it; above 1 the step is tried again, shorter

@@ -67,7 +67,7 @@ def test_a_nonsmooth_element_is_checked_at_every_explicit_step():
 
 def test_a_costly_element_favours_the_method_that_calls_it_less():
     def method(cost):
-        model = watched(wet_models.surging_mooring(100), replace(WATCHER, cost=lambda _: cost))
-        return fr.simulate(model, 30, start=fr.equilibrium(model)).stats.method
+        model = watched(models.tethered_box(100), replace(WATCHER, cost=lambda _: cost))
+        return fr.simulate(model, 3).stats.method
 
     assert (method(0.0), method(1e7)) == ("explicit", "implicit")

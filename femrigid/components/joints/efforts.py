@@ -34,7 +34,7 @@ STATE, TRAVEL, TRIAL, GUESS, TOUCHED, IMPACT, COLUMNS = range(STOP + 4, STOP + 1
 _MOST_DAMPING = 1e30
 # A step may end in a rebound of this fraction of the impact, or this slow: nothing may bring the
 # joint back. Beyond that its error is at most _SETBACK, which halves it.
-_REBOUND, _SLOW, _SETBACK = 1e-3, 1e-5, 6.0
+_REBOUND, _SLOW, _SETBACK = 5e-4, 1e-5, 6.0
 
 
 @routine

@@ -142,6 +142,8 @@ def _note_power(system: System, drum: Drum) -> None:
 @routine
 def look_again(system: System, drum: Drum) -> None:
     """Bring the pull and the power up to date: Newton's last correction has no `load` after it."""
+    if system.settled:
+        return
     force, nodes, linearize = system.force, drum.root.nodes[0], system.linearize
     kept = force[nodes[0]], force[nodes[1]], force[nodes[2]], force[nodes[3]]
     last = force[nodes[len(nodes) - 1]]

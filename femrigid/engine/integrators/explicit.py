@@ -89,7 +89,7 @@ def _advance(system: System, macro: MacroSteps) -> int:
             _estimate_limit(system, macro)
         shortest = min(control.limit, control.proposal)
         passing = passes_frames(control, shortest)
-        shortest = shortest if passing else max(shortest, longest_step(control))
+        shortest = max(shortest, longest_step(control))
         longest = shortest * (1 if system.nonsmooth else _MACRO_STEP)
         status = prepare(system, control, longest, passing)
         if status == STEP:

@@ -63,7 +63,7 @@ def drift(system: System, macro: MacroSteps, step: float) -> bool:
         v[node] += step * a[node]
     for i in range(len(system.states)):
         q[system.states[i]] += step * a[system.states[i]]
-    system.mass_weight, system.stiffness_weight = 1.0, 0.0
+    system.mass_weight, system.stiffness_weight, system.settled = 1.0, 0.0, False
     system.damping_weight = system.state_weight = 0.5 * step
     system.position_weight = position_weight(macro.control, step)
     _run_fused(system, macro, macro.drifts)

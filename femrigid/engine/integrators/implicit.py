@@ -9,7 +9,12 @@ from femrigid._numba.simd import dot, zero
 from femrigid._numba.structs import Compiled
 from femrigid._numba.threads import halves, shared
 from femrigid.engine.assembly import assemble, measure, run, update_dependents
-from femrigid.engine.integrators.contraction import measure_contraction
+from femrigid.engine.integrators.contraction import (
+    begin_step,
+    distrust,
+    measure_contraction,
+    predicted,
+)
 from femrigid.engine.integrators.dense_output import (
     RATE,
     SHIFT,
@@ -91,6 +96,7 @@ def advance(system: System, stages: Stages) -> int:
             ):
                 return FAILED
             track(system, stages)
+            stages.extrapolates = False
         status = prepare(system, stages, stages.proposal, passes_frames(stages, stages.proposal))
         if status == STEP:
             start, iterations = system.time, stages.iterations
@@ -130,9 +136,8 @@ def _approach(system: System, stages: Stages) -> int:
         after_rejection(stages, step, error)
         return AGAIN
 
-    after_acceptance(
-        stages, step, error, 1.3 if laboured else 3.0, laboured and system.nonsmooth != 0
-    )
+    erratic = system.loops != 0 or (laboured and system.nonsmooth != 0)
+    after_acceptance(stages, step, error, 1.3 if laboured else 3.0, erratic)
     stages.steps += 1
     if hold(system, stages, start, count == 1.0, stages.accelerations[0]):
         return AGAIN
@@ -224,8 +229,7 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
     copy(system, system.q, system.q_start)
     copy(system, system.v, system.v_start)
     copy(system, system.v, stages.rates[0])
-    stages.factored_weight *= stages.keeps_factors
-    stages.unchecked, stages.keeps_factors = 0.0, False
+    begin_step(stages)
     for stage in range(last + 1):
         if stage > 0:
             system.step = step * table[last + 1, stage]
@@ -234,7 +238,7 @@ def _attempt(system: System, stages: Stages, step: float, end: float) -> float:
             system.inner_stage = stage < last
             run(system, system.drives)
             if not solve_stage(system, stages, weight, stages.rates[stage]):
-                stages.trusted = 0.0
+                distrust(stages)
                 return math.inf
             if stage < last and meets_event(system, stages.locator, WITHIN):
                 return OVERSHOT
@@ -268,6 +272,8 @@ def _begin_stage(
             gain += stages.tableau[stage, j] * stages.accelerations[j, node]
         stages.base_shift[node] = step * shift
         stages.base_velocity[node] = system.v_start[node] + step * gain
+        if stages.extrapolates:
+            system.a[node] = predicted(stages, stage, node)
 
 
 @part

@@ -59,13 +59,17 @@ class Stages(StepControl):
     # See `step_size`.
     waited: int  # steps since the last choice
     longest: float  # s: the longest step that all of those would allow
-    # See `contraction`. The first four are sizes of corrections, in allowed errors.
+    # See `contraction`. The first five are sizes of corrections, in allowed errors.
     trusted: float  # an inner stage whose first is smaller needs no second
     unchecked: float  # the largest in this step that had no second
+    largest: float  # the largest first one in this step
     first_size: float  # in the last stage, as are the next two
     second_size: float
     first_outputs: Floats  # before the first correction
+    rate: float  # of contraction: the highest of late
     keeps_factors: int  # for the next step
+    extrapolates: int  # whether its stages start from `predictor`
+    predictor: FloatRows  # by stage: weights on `accelerations`
 
 
 @routine
@@ -141,6 +145,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         _add(system, stages.correction, 1.0)
         place(system, stages, weight, rates)
 
+        system.settled = size < NEGLIGIBLE and len(system.multipliers) == 0
         if iteration == 0 and _needs_no_second(system, stages, size):
             return True
         converged = _is_converged(system, stages, weight, iteration, size, gap)
@@ -191,6 +196,7 @@ def _regularize(system: System, stages: Stages, weight: float) -> float:
 @part
 def _needs_no_second(system: System, stages: Stages, size: float) -> bool:
     """Whether a stage may end with its first correction, which has this size."""
+    stages.largest = max(stages.largest, size)
     if not system.inner_stage:
         stages.first_size, stages.second_size = size, math.inf
         for i in range(len(stages.outputs)):

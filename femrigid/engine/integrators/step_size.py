@@ -32,6 +32,8 @@ def after_acceptance(
     allowed = step * _growth(error)
     if stages.fixed_step:
         stages.proposal = min(stages.fixed_step, 2.0 * stages.proposal)
+    elif erratic and allowed < step:
+        stages.proposal, stages.waited = allowed, 0
     elif allowed < _LOWER * step:
         stages.proposal, stages.waited = 0.97 * allowed, 0
     else:

@@ -13,6 +13,7 @@ from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import MULTIPLIER
 from femrigid.engine.frames import Frames
 from femrigid.engine.integrators import explicit, implicit, switching
+from femrigid.engine.integrators.contraction import predictor
 from femrigid.engine.integrators.dense_output import HELD_ROWS
 from femrigid.engine.integrators.diagnosis import diagnose, endless_event
 from femrigid.engine.integrators.events import Locator
@@ -89,6 +90,8 @@ class Stepper:
         control.rates, control.accelerations = aligned(2, smooth.shape[1], count, 4)
         control.stage_outputs = np.zeros((smooth.shape[1], outputs))
         control.first_outputs = np.zeros(outputs)
+        if tableau is None:
+            control.predictor = _PREDICTOR
         self._set_groups()
         self._rebuilt()
         self._room = max(1, _BUFFER // (96 * count + 8 * len(assembled.stored) + 16 * outputs))
@@ -287,3 +290,4 @@ class Stepper:
 
 
 _TABLEAUS = implicit.tableau(9 / 40), implicit.tableau(0.28)
+_PREDICTOR = predictor(_TABLEAUS[0][5])

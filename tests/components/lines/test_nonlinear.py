@@ -191,7 +191,7 @@ def test_a_leg_with_a_short_section_is_fused_and_agrees_with_the_implicit_method
         fr.simulate(model, 60, start=rest, save_every=1, method=method)
         for method in ("auto", "implicit")
     )
-    assert auto.stats.method == "explicit" or not cable.axial_damping
+    assert auto.stats.reason.startswith("it cost less")  # so both methods were open to it
     explicit = fr.simulate(model, 60, start=rest, save_every=1, method="explicit")[line]
     size = implicit[line].tension.max()
     assert_allclose(explicit.tension, implicit[line].tension, atol=3e-3 * size)
