@@ -91,8 +91,9 @@ class Recorder:
         self.reserve(good)
         held = self.count - self.first
         for key, values in columns.items():
-            self._columns[key][held : held + len(values)] = values
-            if np.count_nonzero(finite := np.isfinite(values[:good])) < finite.size:
+            stored = self._columns[key][held : held + good]
+            stored[:] = values[:good]
+            if np.count_nonzero(finite := np.isfinite(stored)) < finite.size:
                 good, fault = int(np.nonzero(~finite)[0][0]), key
         self.count += good
         if fault:

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.printer import kernels
+from femrigid.symbolic.codegen.printer import kernels, lane_kernels
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import kinetic_energy, weight_energy
 
@@ -22,7 +22,7 @@ def rotary_inertia() -> str:
     xx, yy, zz, xy, xz, yz = inputs.parameters("xx yy zz xy xz yz")
     inertia = sp.Matrix([[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]])
     spin = body.rotation.T * body.angular_velocity
-    return kernels("rotary inertia", inputs, FullLaw(kinetic=spin.dot(inertia * spin) / 2))
+    return lane_kernels("rotary inertia", inputs, FullLaw(kinetic=spin.dot(inertia * spin) / 2))
 
 
 GENERATED = [point_mass, rotary_inertia]

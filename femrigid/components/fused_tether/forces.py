@@ -67,7 +67,7 @@ from femrigid.components.fused_tether.data import (
     write,
 )
 from femrigid.engine.system import OK, System
-from femrigid.generated.fused_tether import pull
+from femrigid.generated.fused_tether import pull, span
 from femrigid.generated.penalty_forces import floor_push
 from femrigid.generated.wet_segment import fractions, metre_force
 
@@ -82,7 +82,7 @@ def load(system: System, s: FusedTether) -> int:
         call(s.sampler, system, s)
     if s.before:
         call(s.before, system, s)
-    by_rate = pull(1.0, 0.0, 0.0, 0.0, 0.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[6]
+    by_rate = pull(1.0, 0.0, s.rest, 1.0 / s.rest, s.ea, s.ba, 0.0)[3]
     s.gain = system.damping_weight * by_rate + system.position_weight * s.ea / s.rest
     s.snaps = False
     split = groups(system, s)
@@ -110,14 +110,17 @@ def load_segments(first: int, end: int, system: System, s: FusedTether) -> None:
     law = splat(s.rest), splat(1.0 / s.rest), splat(s.ea), splat(s.ba), splat(s.buckling)
     half = system.damping_weight if system.step > 0.0 else 0.0
     near, reach = zero(), splat(4 * half * s.ea)
+    # A processor overlaps the roots and divisions of several groups only in a short loop.
+    for k in range(first + 1, end + 1):
+        chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
+        slip = minus(get(s.motion, k, V), all_behind(s.motion, k, V))
+        x, y, z, s.rows[ELASTIC, k], s.rows[MARGIN, k] = span(*(chord + slip))
+        store(s.directions, k, 0, (x, y, z))
     for k in range(first + 1, end + 1):
         if s.before:
             law = s.rows[REST, k], law[1], s.rows[STIFFNESS, k], law[3], law[4]
-        chord = minus(get(s.motion, k, Q), all_behind(s.motion, k, Q))
-        slip = minus(get(s.motion, k, V), all_behind(s.motion, k, V))
-        x, y, z, tension, elastic, trial, _ = pull(*(chord + slip + law))
+        tension, elastic, trial, _ = pull(s.rows[ELASTIC, k], s.rows[MARGIN, k], *law)
         live = mask(s, k, LIVE)
-        store(s.directions, k, 0, (x, y, z))
         if s.watched:
             # A step between slack and taut misses the stored energy, by the product of its two
             # trials over twice the stiffness.
@@ -205,21 +208,48 @@ def _load_nodes(first: int, end: int, system: System, s: FusedTether) -> None:
             _hand_over(system, s, 1, s.segments & 3, force, d, off)
 
         if is_plain(s):
-            d = plain_mobility(s, k), plain_mobility(s, k), plain_mobility(s, k)
+            mobility = plain_mobility(s, k)
+            change = times(mobility, force)
+            store(s.changes, k, 0, change)
+            if s.gain > 0.0:
+                _project(s, k, back, on, change, times(mobility, back), times(mobility, on))
         else:
-            d, off = inverse(d, off)
-            d, off = times(mask(s, k, INNER), d), times(mask(s, k, INNER), off)
-        change = apply(d, off, force)
+            store(s.changes, k, 0, force)
+            store(s.mobility_axes, k, 0, d)
+            store(s.mobility_axes, k, 3, off)
+    if not is_plain(s):
+        _divide_by_masses(first, end, s)
+
+
+@inline
+def _divide_by_masses(first: int, end: int, s: FusedTether) -> None:
+    """`changes` has the forces, and `mobility_axes` the masses. Short loops again overlap best."""
+    for k in range(first + 1, end + 1):
+        d, off = inverse(get(s.mobility_axes, k, 0), get(s.mobility_axes, k, 3))
+        store(s.mobility_axes, k, 0, times(mask(s, k, INNER), d))
+        store(s.mobility_axes, k, 3, times(mask(s, k, INNER), off))
+    for k in range(first + 1, end + 1):
+        d, off = get(s.mobility_axes, k, 0), get(s.mobility_axes, k, 3)
+        change = apply(d, off, get(s.changes, k, 0))
         store(s.changes, k, 0, change)
         if s.gain > 0.0:
-            by_back, by_on = apply(d, off, back), apply(d, off, on)
-            if not is_plain(s):
-                store(s.mobility_axes, k, BY_BEHIND, by_back)
-                store(s.mobility_axes, k, BY_AHEAD, by_on)
-            axial = s.axial[k]
-            axial[OWN_MOBILITY], axial[NEXT_MOBILITY] = inner(back, by_back), inner(on, by_on)
-            axial[OWN_CHANGE], axial[NEXT_CHANGE] = inner(back, change), inner(on, change)
-            s.rows[COUPLING, k] = inner(back, by_on)
+            back, on = get(s.directions, k, 0), all_ahead(s.directions, k, 0)
+            by_back = apply(d, off, back)
+            store(s.mobility_axes, k, BY_BEHIND, by_back)
+            by_on = apply(d, off, on)
+            store(s.mobility_axes, k, BY_AHEAD, by_on)
+            _project(s, k, back, on, change, by_back, by_on)
+
+
+@inline
+def _project(
+    s: FusedTether, k: int, back: Triple, on: Triple, change: Triple, by_back: Triple, by_on: Triple
+) -> None:
+    """A node's change of acceleration and its mobility, along its two segments."""
+    axial = s.axial[k]
+    axial[OWN_MOBILITY], axial[NEXT_MOBILITY] = inner(back, by_back), inner(on, by_on)
+    axial[OWN_CHANGE], axial[NEXT_CHANGE] = inner(back, change), inner(on, change)
+    s.rows[COUPLING, k] = inner(back, by_on)
 
 
 @inline

@@ -168,11 +168,11 @@ def _catenary(span: float, rise: float, length: float, arc: np.ndarray) -> tuple
 def _grounded(
     span: float, heights: np.ndarray, length: float, arc: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    def legs(radius: float) -> np.ndarray:
-        return np.sqrt(heights * (heights + 2 * radius))
+    def legs(radius: float) -> list[float]:
+        return [math.sqrt(height * (height + 2 * radius)) for height in heights.tolist()]
 
     def excess(radius: float) -> float:
-        return length - span + sum(radius * np.arcsinh(legs(radius) / radius) - legs(radius))
+        return length - span + sum(radius * math.asinh(x / radius) - x for x in legs(radius))
 
     radius = _root(excess, 1e-6 * length, 1e6 * length)
     first, second = legs(radius)
