@@ -7,7 +7,7 @@ from femrigid._numba.threads import LARGE, WorkerThread
 from femrigid.engine.builder import ROTATION, SystemBuilder
 from femrigid.engine.linalg.block_lu import LEAST_REGULARIZATION
 from femrigid.engine.partition import load_enabled, load_in_halves, measure_enabled
-from femrigid.engine.system import GROUND, Batch, Element, System
+from femrigid.engine.system import GROUND, UPRIGHT, Batch, Element, System
 
 _PHASES = "drive", "load", "measure", "bound", "check", "commit", "event"
 
@@ -25,6 +25,7 @@ def new_system(builder: SystemBuilder, kinds: np.ndarray) -> System:
     system.q_start[:], system.v_start[:] = system.q, system.v
     system.all_rotations = np.flatnonzero(kinds == ROTATION)
     system.rotation = aligned(system.all_rotations[-1] + 1, 3, 4)
+    system.rotation[UPRIGHT] = np.eye(3, 4)
     system.signals = aligned(len(builder.signals), 4)
     system.signals[:, 0] = builder.signals
 

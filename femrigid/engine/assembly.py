@@ -31,7 +31,7 @@ def run(system: System, phase: IntRows) -> int:
 def update_dependents(system: System) -> None:
     """Bring rotation matrices and dependent nodes up to date with the other nodes."""
     q, v, a = system.q, system.v, system.a
-    for i in range(len(system.all_rotations)):
+    for i in range(1, len(system.all_rotations)):  # the first is UPRIGHT
         node = system.all_rotations[i]
         system.rotation[node] = eye(0.0) + column_parts(q[node])
     for i in range(len(system.dependents)):

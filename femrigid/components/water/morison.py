@@ -5,10 +5,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from femrigid._numba.gather import four_from, scatter_add
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.lanes import lane_min, spread
+from femrigid._numba.lanes import inner, lane_min, lane_sum, minus, spread, times
 from femrigid._numba.simd import Mat, Vec, mat, outer, splat, vec, vec4, zero
-from femrigid._numba.structs import Compiled, IntRows, VecRows, Vecs, aligned
+from femrigid._numba.structs import Compiled, VecRows, aligned
 from femrigid.components.water.flow import (
     ACCELERATION,
     LEVEL,
@@ -62,38 +63,30 @@ def transposed(a: Vec, b: Vec, c: Vec, d: Vec) -> Lanes:
 
 
 @inline
-def _four(table: IntRows, group: int, column: int) -> tuple[int, int, int, int]:
-    first, last = 4 * group, len(table) - 1
-    second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
-    return table[first, column], table[second, column], table[third, column], table[fourth, column]
+def _xyz(rows: Any) -> Lanes:
+    return rows[0], rows[1], rows[2]
 
 
 @inline
-def _gather(values: Vecs, rows: tuple[int, int, int, int]) -> Lanes:
-    return transposed(values[rows[0]], values[rows[1]], values[rows[2]], values[rows[3]])[:3]
-
-
-@inline
-def _sampled(batch: WetLines, group: int, end: int, row: int) -> Lanes:
-    a, b, c, d = _four(batch.signals, group, 1 + end)
+def _sampled(batch: WetLines, four: Any, end: int, row: int) -> Lanes:
+    a, b, c, d = batch.signals[four][1 + end]
     samples = batch.samples
     return transposed(samples[a, row], samples[b, row], samples[c, row], samples[d, row])
 
 
 @inline
-def _shape(system: System, batch: WetLines, group: int) -> tuple[Lanes, Vec, Lanes]:
+def _shape(system: System, batch: WetLines, four: Any) -> tuple[Lanes, Vec, Lanes]:
     """The direction, one over the length, and the arguments of `fractions`."""
-    a = _gather(system.q, _four(batch.nodes, group, 0))
-    b = _gather(system.q, _four(batch.nodes, group, 1))
-    x, y, z = b[0] - a[0], b[1] - a[1], b[2] - a[2]
-    inverse = 1.0 / math.sqrt(x * x + y * y + z * z + 1e-60)
+    a, b = _xyz(system.q[batch.nodes[four][0]]), _xyz(system.q[batch.nodes[four][1]])
+    chord = minus(b, a)
+    inverse = 1.0 / math.sqrt(inner(chord, chord) + 1e-60)
     if batch.uniform:
         depths = batch.surface - a[2], batch.surface - b[2]
     else:
-        depths = _sampled(batch, group, 0, NOW)[3], _sampled(batch, group, 1, NOW)[3]
-    rest = _gather(system.signals, _four(batch.signals, group, 0))[0]
-    wetting = depths[0], depths[1], rest, batch.sections[group, 0]
-    return (x * inverse, y * inverse, z * inverse), inverse, wetting
+        depths = _sampled(batch, four, 0, NOW)[3], _sampled(batch, four, 1, NOW)[3]
+    rest = system.signals[batch.signals[four][0]][0]
+    wetting = depths[0], depths[1], rest, batch.sections[four[0] // 4, 0]
+    return times(inverse, chord), inverse, wetting
 
 
 @inline
@@ -103,15 +96,14 @@ def _section(batch: WetLines, group: int) -> Lanes:
 
 
 @inline
-def _motion(system: System, batch: WetLines, group: int, end: int) -> Lanes:
+def _motion(system: System, batch: WetLines, four: Any, end: int) -> Lanes:
     """The water's velocity past an end, the water's acceleration, and the end's own."""
     if batch.uniform:
         u, gain = spread(batch.current[0]), spread(zero())
     else:
-        u, gain = _sampled(batch, group, end, NOW)[:3], _sampled(batch, group, end, NOW + 1)[:3]
-    nodes = _four(batch.nodes, group, end)
-    v = _gather(system.v, nodes)
-    return (u[0] - v[0], u[1] - v[1], u[2] - v[2]) + gain + _gather(system.a, nodes)  # noqa: RUF005
+        u, gain = _sampled(batch, four, end, NOW)[:3], _sampled(batch, four, end, NOW + 1)[:3]
+    nodes = batch.nodes[four][end]
+    return minus(u, _xyz(system.v[nodes])) + gain + _xyz(system.a[nodes])
 
 
 @inline
@@ -183,19 +175,17 @@ def _add_wetting(
 def _load(system: System, batch: WetLines) -> int:
     gravity = spread(system.gravity[0])
     for group in range(batch.skip // 4, (batch.count + 3) // 4):
-        direction, inverse, wetting = _shape(system, batch, group)
+        four = four_from(4 * group, len(batch.nodes))[0]
+        direction, inverse, wetting = _shape(system, batch, four)
         first, second, rest, diameter = wetting
         deep = lane_min(min(first, second) - diameter) > 0.0
         if not deep and lane_min(-max(first, second) - diameter) > 0.0:
             continue
         wet = (splat(1.0), splat(1.0)) if deep else fractions(*wetting)[:2]
         for end in range(2):
-            half = direction + _motion(system, batch, group, end) + _section(batch, group) + gravity
+            half = direction + _motion(system, batch, four, end) + _section(batch, group) + gravity
             force, length = metre_force(*half), 0.5 * rest * wet[end]
-            forces = transposed(length * force[0], length * force[1], length * force[2], zero())
-            nodes = _four(batch.nodes, group, end)
-            for lane in range(4):
-                system.force[nodes[lane]] += forces[lane]
+            scatter_add(system.force[batch.nodes[four][end]], length, force)
             if system.linearize:
                 _add_tangent(system, batch, group, end, half, length, inverse)
                 if not deep:
@@ -207,17 +197,17 @@ def _load(system: System, batch: WetLines) -> int:
 def _measure(system: System, batch: WetLines) -> int:
     g, kinetic, potential = system.gravity[0], zero(), zero()
     for group in range(len(batch.sections)):
-        direction, _, wetting = _shape(system, batch, group)
+        four = four_from(4 * group, len(batch.nodes))[0]
+        direction, _, wetting = _shape(system, batch, four)
         wet, section, rest = fractions(*wetting), _section(batch, group), wetting[2]
         potential -= g[2] * section[0] * rest * wet[2]
         for end in range(2):
-            nodes = _four(batch.nodes, group, end)
-            (x, y, _), length = _gather(system.q, nodes), 0.5 * rest * wet[end]
-            kinetic += length * metre_kinetic(*(direction + _gather(system.v, nodes) + section))[0]
+            nodes = batch.nodes[four][end]
+            (x, y, _), length = _xyz(system.q[nodes]), 0.5 * rest * wet[end]
+            kinetic += length * metre_kinetic(*(direction + _xyz(system.v[nodes]) + section))[0]
             potential += section[0] * length * (g[0] * x + g[1] * y)
-    for lane in range(4):
-        system.kinetic += kinetic[lane]
-        system.potential += potential[lane]
+    system.kinetic += lane_sum(kinetic)
+    system.potential += lane_sum(potential)
     return OK
 
 
