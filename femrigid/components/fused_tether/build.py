@@ -19,7 +19,7 @@ from femrigid.components.lines.kernels import SEGMENT
 from femrigid.components.lines.nonlinear import TABLE_SEGMENT, VISCOELASTIC_SEGMENT
 from femrigid.components.water.morison import WET_LINES
 from femrigid.engine.assembled import AssembledSystem
-from femrigid.engine.builder import Instances
+from femrigid.engine.builder import Instances, Site
 from femrigid.engine.integrators.explicit_setup import Fusion
 from femrigid.engine.system import Batch
 
@@ -64,12 +64,20 @@ def fuse(assembled: AssembledSystem) -> Fusion:
     ]
     if tethers and _fewest_segments(assembled, lines) >= _FEWEST_SEGMENTS:
         fusion.step = min(safe_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
-        if not assembled.system.nonsmooth:
+        if not (assembled.system.nonsmooth or _meet_at_a_point(assembled, tethers)):
             # How far semi-implicit steps will get is a guess, until they have been tried.
             outer = min(axial_step.py_func(tether) for tether in tethers)  # type: ignore[attr-defined]
             fusion.step = min(max(fusion.step, outer / 2), 8 * fusion.step)
         fusion.step = min(fusion.step, fusion.limit / 2)
     return fusion
+
+
+def _meet_at_a_point(assembled: AssembledSystem, tethers: list[FusedTether]) -> bool:
+    """Whether two of them do at a free one. That is seldom heavy enough for semi-implicit steps."""
+    sites = assembled.builder.sites
+    ends = (sites.get(node, Site(node)) for x in tethers for node in x.nodes[:, 0].tolist())
+    points = [end.point for end in ends if end.rotation < 0 and assembled.free[end.point]]
+    return len(set(points)) < len(points)
 
 
 def _spring(parameters: np.ndarray, creeps: bool) -> dict[str, float]:

@@ -257,7 +257,20 @@ def _scatter(system: System, s: FusedTether) -> int:
         jump = math.sqrt(lane_max(max(s.jumps[0], s.jumps[1]))) * half * (s.ba + half * s.ea)
         allowed = _MOST_JUMP * s.load_tolerance * s.peak[0] * s.gain * s.rest + 1e-300
         system.load_error = max(system.load_error, jump / allowed)
+        system.semi_implicit_reach = min(system.semi_implicit_reach, _coupled_step(s))
     return OK
+
+
+@inline
+def _coupled_step(s: FusedTether) -> float:
+    """In s. Each tether moves an end as if it were alone there, which holds while the end's mass
+    outweighs that of the line that the others set in motion within a step."""
+    worst = 1e-300
+    for k in range(2):
+        if s.ends[k] >= 0:
+            axis = read(s.directions, s.segments if k else 1, 0)
+            worst = max(worst, s.others[k] * dot(axis, s.mobilities[s.ends[k]] @ axis))
+    return 0.6 / (worst * math.sqrt(s.ea * s.density))
 
 
 @routine

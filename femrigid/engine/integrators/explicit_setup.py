@@ -28,6 +28,7 @@ class FusedBatch(Batch):
     change: Vecs  # as in `MacroSteps`
     mobilities: Mats
     ends: Ints  # (2,): rows of `mobilities`, or -1 for an end that does not give
+    others: Ints  # (2,): how many more such ends pull on the carrier of each
     forces: Vecs  # (2,): its rows of `MacroSteps.tip_forces`, and of the two arrays after that
     blocks: Mats
     kicks: Vecs
@@ -147,11 +148,14 @@ class ExplicitSetup:
         free, dependents, macro = self._assembled.free, self._system.dependents, self.macro
         rows = {node: row for row, node in enumerate(dependents[:, 0].tolist())}
         ends: dict[int, int] = {}
+        carriers = []
         for fused, _, damped in fusion.batches:
             first, last = fused.nodes[:, 0].tolist()
             fused.inner = blocks[first + 1 : last] if blocks[first + 1 : last].any() else []
             places = [rows.get(node, ~node) for node in (first, last)]
-            moving = [free[dependents[end, 1] if end >= 0 else ~end] for end in places]
+            points = [dependents[end, 1] if end >= 0 else ~end for end in places]
+            carriers += points
+            moving = free[points]
             fused.ends = [
                 ends.setdefault(end, len(ends)) if damped and moves else -1
                 for end, moves in zip(places, moving, strict=True)
@@ -160,12 +164,15 @@ class ExplicitSetup:
         fused_batches = [fused for fused, _, _ in fusion.batches]
         tips = [np.column_stack([fused.nodes, fused.slots, fused.ends]) for fused in fused_batches]
         macro.tips = np.reshape(tips, (-1, 3))
+        gives = macro.tips[:, 2] >= 0
+        others = np.bincount(carriers, gives, len(free))[carriers] - gives if carriers else []
         macro.tip_forces, macro.tip_kicks = aligned(2, len(macro.tips), 4)
         macro.tip_blocks = aligned(len(macro.tips), 3, 4)
         for k, fused in enumerate(fused_batches):
             own = slice(2 * k, 2 * k + 2)
             fused.set(change=macro.change, mobilities=macro.mobilities, kicks=macro.tip_kicks[own])
             fused.set(forces=macro.tip_forces[own], blocks=macro.tip_blocks[own])
+            fused.others = others[own]
 
 
 def _middle(fused_batches: list[FusedBatch]) -> int:
