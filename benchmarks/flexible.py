@@ -60,8 +60,8 @@ def boom_rows() -> list[Row]:
     peer_seconds, tips = min(runs, key=lambda run: run[0])
     errors = boom_error(result["tip"].position[1:]), boom_error(tips), 1e-3
     return [
-        Row("slewing boom, 2 s", "Exudyn, 2 modes, 1/280 s", seconds, peer_seconds, *errors, 1),
-        Row("its basis", "Exudyn, Craig-Bampton", reducing, peer_reducing[0], *errors, 1),
+        Row("slewing boom, 2 s", "Exudyn, 2 modes, 1/280 s", seconds, peer_seconds, *errors, 3),
+        Row("its basis", "Exudyn, Craig-Bampton", reducing, peer_reducing[0], *errors, 2),
     ]
 
 

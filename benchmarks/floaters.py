@@ -58,7 +58,7 @@ def rows() -> list[Row]:
     errors = (volturnus.motion_errors(x, FOLDER).max() for x in (volturnus.record(result), peer))
     work = "moored platform in a storm, 3 h"
     return [
-        Row(work, "OpenFAST, 0.25 s", seconds, peer_seconds, *errors, 0.05, 2, result.stats.method)
+        Row(work, "OpenFAST, 0.25 s", seconds, peer_seconds, *errors, 0.05, 5, result.stats.method)
     ]
 
 

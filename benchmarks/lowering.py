@@ -109,7 +109,7 @@ def rows() -> list[Row]:
     error = force_error(result.time, result["winch"].tension)
     peer_seconds, peer_error = min(moordyn_run() for _ in range(2))
     remark = "its rescaled nodes move slower than the wire, and miss two thirds of the axial drag"
-    return [Row("lowering", "MoorDyn", seconds, peer_seconds, error, peer_error, 0.01, 5, remark)]
+    return [Row("lowering", "MoorDyn", seconds, peer_seconds, error, peer_error, 0.01, 40, remark)]
 
 
 if __name__ == "__main__":

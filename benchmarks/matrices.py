@@ -14,7 +14,7 @@ from femrigid import fem
 from femrigid.mesh import Mesh
 
 MODULUS, RATIO = 210e9, 0.3
-MEMORY_FRACTION = 0.25
+MEMORY_FRACTION = 0.1
 
 
 def block(divisions: tuple[int, int, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -71,8 +71,8 @@ def rows() -> list[Row]:
                 max(difference, energy_error(matrix, points, tets)),
                 energy_error(peer_matrix, points, tets),
                 allowed_error=1e-12,
-                target=20,
-                remark=f"{memory:.0f} MB against {peer_memory:.0f} MB, a quarter {verdict}",
+                target=40,
+                remark=f"{memory:.0f} MB against {peer_memory:.0f} MB, a tenth {verdict}",
             )
         )
     return table

@@ -51,7 +51,7 @@ def show(rows: Iterable[Row]) -> None:
     for row in rows:
         print(
             f"| {row.work} | {row.peer} | {row.seconds:.3g} | {row.peer_seconds:.3g} "
-            f"| {row.ratio:.1f}× | {row.target:.3g}× | {row.error:.2g} | {row.peer_error:.2g} "
+            f"| {row.ratio:.3g}× | {row.target:.3g}× | {row.error:.2g} | {row.peer_error:.2g} "
             f"| {row.allowed_error:g} | {'; '.join(filter(None, (row.verdict, row.remark)))} |",
             flush=True,
         )

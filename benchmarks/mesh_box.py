@@ -67,7 +67,7 @@ def rows(checkout: str | None = None) -> list[Row]:
         peer_seconds, peer_error = _measured(checkout or scratch)
     seconds, error = _measured(ROOT)
     work = "mesh box in a sea, 1000 steps"
-    return [Row(work, "femrigid 0.1", seconds, peer_seconds, error, peer_error, 0.01, 3)]
+    return [Row(work, "femrigid 0.1", seconds, peer_seconds, error, peer_error, 0.01, 10)]
 
 
 if __name__ == "__main__":

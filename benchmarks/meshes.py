@@ -81,7 +81,7 @@ def rows() -> list[Row]:
     with_checks, _ = timed(lambda: mass_properties(Mesh(points, tets), DENSITY), 5)
     remark = f"{peer_seconds / with_checks:.1f}× with the building and checking of the Mesh"
     times, errors = (seconds, peer_seconds), (error(found), error(peer), 1e-12)
-    return [Row("mass properties, 1M tets", "trimesh", *times, *errors, 10, remark)]
+    return [Row("mass properties, 1M tets", "trimesh", *times, *errors, 20, remark)]
 
 
 def cost_of_reading(path: Path) -> tuple[float, float]:

@@ -24,21 +24,21 @@ MOORDYN_SNAP_PEAK = 119.5e3  # N; lower than ours because its damping also pushe
 
 def _drive(model: fr.Model, save_every: float) -> tuple[float, fr.Result]:
     rest = fr.equilibrium(model)
-    return timed(lambda: fr.simulate(model, DURATION, save_every=save_every, start=rest))
+    return timed(lambda: fr.simulate(model, DURATION, save_every=save_every, start=rest), 5)
 
 
 def _peer(case: peer_moordyn.Case) -> str:
     return f"MoorDyn, midpoint2, {1e3 * peer_moordyn.COUPLING / case.substeps:.3g} ms"
 
 
-def mooring(case: peer_moordyn.Case) -> Row:
+def mooring(case: peer_moordyn.Case, target: float) -> Row:
     seconds, result = _drive(wet_models.surging_mooring(case.segments), 0.1)
     peer = peer_moordyn.simulate(case, DURATION)
     exact = reference("surging_mooring")[:, 1]
     forces = top_force(result)[1:], peer.force[1::2]
     errors = (peak_and_rms_error(force[: len(exact)], exact) for force in forces)
     work = f"surging mooring, {case.segments} segments, 600 s"
-    return Row(work, _peer(case), seconds, peer.seconds, *errors, 0.01, 4, result.stats.method)
+    return Row(work, _peer(case), seconds, peer.seconds, *errors, 0.01, target, result.stats.method)
 
 
 def snap_load() -> Row:
@@ -49,7 +49,7 @@ def snap_load() -> Row:
     peer_error = abs(peer.force[:count].max() / MOORDYN_SNAP_PEAK - 1)
     remark = f"{result.stats.method}; each against the peak of its own tension law"
     return Row(
-        "snap load, 600 s", _peer(case), seconds, peer.seconds, error, peer_error, 0.03, 4, remark
+        "snap load, 600 s", _peer(case), seconds, peer.seconds, error, peer_error, 0.03, 8, remark
     )
 
 
@@ -74,11 +74,11 @@ def equilibrium() -> Row:
     peer = peer_moordyn.settle(peer_moordyn.MOORING_100)
     errors = abs(np.append(top_force(rest), peer.force) / wet_models.MOORING_STATIC - 1)
     work = "mooring equilibrium, 100 segments"
-    return Row(work, "MoorDyn's own settling", seconds, peer.seconds, *errors, 0.002, 20)
+    return Row(work, "MoorDyn's own settling", seconds, peer.seconds, *errors, 0.002, 40)
 
 
 def rows() -> list[Row]:
-    moorings = [mooring(case) for case in (peer_moordyn.MOORING_20, peer_moordyn.MOORING_100)]
+    moorings = mooring(peer_moordyn.MOORING_20, 5), mooring(peer_moordyn.MOORING_100, 8)
     return [*moorings, snap_load(), rope_leg(), equilibrium()]
 
 

@@ -108,7 +108,7 @@ def rows() -> list[Row]:
             break
     error = deepest_overlap(result["rope"].nodes)
     peer = f"MuJoCo, {1e3 * FRAME / steps_in_frame:.2g} ms"
-    return [Row("pile", peer, seconds, peer_seconds, error, peer_error, ALLOWED, 2)]
+    return [Row("pile", peer, seconds, peer_seconds, error, peer_error, ALLOWED, 5)]
 
 
 def coil(segments: int) -> fr.Model:

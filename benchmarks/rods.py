@@ -42,7 +42,7 @@ def rows() -> list[Row]:
     seconds, result = timed(lambda: fr.simulate(model, 2, save_every=0.25), 9)
     peer, centres = min((peer_exudyn_rod.track(12, 0.01) for _ in range(9)), key=lambda x: x[0])
     errors = _error(result["body"].position[1:]), _error(centres)
-    return [Row("dropped arm, 2 s", "Exudyn, 12 beams, 10 ms", seconds, peer, *errors, 0.01, 1)]
+    return [Row("dropped arm, 2 s", "Exudyn, 12 beams, 10 ms", seconds, peer, *errors, 0.01, 3)]
 
 
 def show_scaling() -> None:

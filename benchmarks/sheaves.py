@@ -40,13 +40,11 @@ def _error(centres: np.ndarray) -> float:
 def rows() -> Iterator[Row]:
     from benchmarks import peer_exudyn_tackle
 
-    for tolerance, work in (None, "swinging hoist, 10 s"), (1e-3, "the same, `tolerance=1e-3`"):
-        run = partial(fr.simulate, swinging_hoist(), 10, save_every=2, tolerance=tolerance)
-        seconds, result = timed(run, 25)
-        runs = (peer_exudyn_tackle.track(0.025) for _ in range(25))
-        peer, centres = min(runs, key=lambda x: x[0])
-        errors = _error(result["block"].position[1:]), _error(centres)
-        yield Row(work, "Exudyn, massless, 25 ms", seconds, peer, *errors, 1e-3, 0.3)
+    seconds, result = timed(partial(fr.simulate, swinging_hoist(), 10, save_every=2), 25)
+    peer, centres = min((peer_exudyn_tackle.track(0.025) for _ in range(25)), key=lambda x: x[0])
+    errors = _error(result["block"].position[1:]), _error(centres)
+    for work, target in ("swinging hoist, 10 s", 0.3), ("the same, against its later target", 1):
+        yield Row(work, "Exudyn, massless, 25 ms", seconds, peer, *errors, 1e-3, target)
 
 
 def show_scaling() -> None:

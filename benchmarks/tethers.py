@@ -97,11 +97,11 @@ def rows() -> list[Row]:
     # SciPy's default, and the first power of ten that reaches the accuracy.
     for rtol in 1e-3, 1e-4:
         both, peer = (falling_tether(), falling_tether_in_scipy(rtol=rtol)), f"RK45, rtol {rtol:g}"
-        found.append(_row("falling tether, 100 s", peer, *both, 0.5, 100))
-    for segments, step in EXUDYN_STEPS.items():
+        found.append(_row("falling tether, 100 s", peer, *both, 0.5, 150))
+    for (segments, step), target in zip(EXUDYN_STEPS.items(), (20, 50), strict=True):
         work, peer = f"tethered box, {segments} segments, 5 s", f"Exudyn, {1e3 * step:g} ms"
-        found.append(_row(work, peer, box(segments), box_in_exudyn(segments, step), 0.01, 10))
-    for (links, step), target in zip(MUJOCO_STEPS.items(), (3, 2), strict=True):
+        found.append(_row(work, peer, box(segments), box_in_exudyn(segments, step), 0.01, target))
+    for (links, step), target in zip(MUJOCO_STEPS.items(), (10, 40), strict=True):
         work, peer = f"link chain, {links} links, 1 s", f"MuJoCo, 1/{1 / step:.0f} s"
         found.append(_row(work, peer, chain(links), chain_in_mujoco(links, step), 0.01, target))
     return [*found, own_spring()]

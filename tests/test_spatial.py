@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation, Slerp
 
-from femrigid.spatial import exponential_map, quaternion_product, rotation_matrix, slerp
+from femrigid.spatial import exponential_map, quaternion_product, rotated, rotation_matrix, slerp
 
 FIRST, SECOND = (Rotation.from_rotvec(x) for x in np.random.default_rng(0).normal(0, 2, (2, 50, 3)))
 
@@ -57,3 +57,9 @@ def test_arrays_broadcast():
 def test_a_wrong_last_axis_is_refused(call):
     with pytest.raises(ValueError, match="last axis must have"):
         call()
+
+
+def test_a_vector_turns_as_by_the_matrix():
+    rng = np.random.default_rng(0)
+    turns, vector = exponential_map(rng.normal(size=(5, 3))), rng.normal(size=3)
+    assert_allclose(rotated(turns, vector), rotation_matrix(turns) @ vector)
