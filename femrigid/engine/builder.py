@@ -222,7 +222,7 @@ class SystemBuilder:
 
         def rows(values: Any, kind: type) -> np.ndarray:
             array: np.ndarray = np.asarray(values, kind)
-            found = np.empty((len(table), array.shape[-1]), kind)
+            found: np.ndarray = np.empty((len(table), array.shape[-1]), kind)
             found[:] = array
             return found
 

@@ -6,9 +6,7 @@ moments Sx, Sy, Sz, and Ixx, Iyy, Izz, Ixy, Ixz, Iyz with negative products.
 
 import numpy as np
 
-from femrigid._numba.gather import four_from
 from femrigid._numba.jit import cached
-from femrigid._numba.structs import Compiled, FloatRows, IntRows, Struct, VecRows, aligned
 from femrigid.errors import MeshError
 from femrigid.generated.tet4 import rigid_mass
 from femrigid.mesh.boundary import is_curved
@@ -16,6 +14,7 @@ from femrigid.mesh.cells import KINDS
 from femrigid.mesh.mesh import Mesh
 
 # Cells are summed in batches, and the batches pairwise, so rounding does not grow with the mesh.
+# Keep that order: stored sweeps know a case that holds a body by every bit of its inertia.
 _BATCH = 512
 # Meshers leave a few curved cells slightly folded, which cancels between neighbours.
 _MOST_FOLDED_FRACTION = 0.01
@@ -50,9 +49,9 @@ def rigid_mass_sums(mesh: Mesh, origin: np.ndarray, chosen: np.ndarray | None = 
 
 
 def _over_tets(places: np.ndarray, tets: np.ndarray) -> np.ndarray:
-    work = _Tets(places=places, tets=tets, sums=aligned(1 + len(tets) // _BATCH, 10, 4))
-    _sum_tets(work)
-    return np.ascontiguousarray(work.sums.sum(axis=2).T).sum(axis=1)
+    sums = np.zeros((10, 1 + len(tets) // _BATCH))
+    _sum_tets(places, _read_only(tets), sums)
+    return sums.sum(axis=1)
 
 
 def _read_only(nodes: np.ndarray) -> np.ndarray:
@@ -62,23 +61,18 @@ def _read_only(nodes: np.ndarray) -> np.ndarray:
     return view
 
 
-class _Tets(Struct):
-    places: FloatRows
-    tets: IntRows
-    sums: VecRows  # by batch and entry, in four parts
-
-
-@Compiled
-def _sum_tets(work: _Tets) -> int:
-    places = work.places
-    for first in range(0, len(work.tets), 4):
-        four, live = four_from(first, len(work.tets))
-        nodes, sums = work.tets[four], work.sums[first // _BATCH]
-        a, b, c, d = places[nodes[0]], places[nodes[1]], places[nodes[2]], places[nodes[3]]
-        entries = rigid_mass(a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2], d[0], d[1], d[2])
+@cached
+def _sum_tets(places: np.ndarray, tets: np.ndarray, sums: np.ndarray) -> None:
+    for tet in range(len(tets)):
+        a, b, c, d = tets[tet, 0], tets[tet, 1], tets[tet, 2], tets[tet, 3]
+        entries = rigid_mass(
+            places[a, 0], places[a, 1], places[a, 2],
+            places[b, 0], places[b, 1], places[b, 2],
+            places[c, 0], places[c, 1], places[c, 2],
+            places[d, 0], places[d, 1], places[d, 2],
+        )  # fmt: skip
         for entry in range(10):
-            sums[entry] += live * entries[entry]
-    return 1
+            sums[entry, tet // _BATCH] += entries[entry]
 
 
 @cached

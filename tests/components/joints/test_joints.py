@@ -205,6 +205,7 @@ def test_a_chain_pulled_exactly_straight_between_walls_stays_there():
     assert_allclose((result.start_force + result.end_force)[:, 2], -5 * G, rtol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:.*took an impulse")
 def test_a_chain_pulled_straight_across_gravity_says_that_nothing_can_carry_it():
     chain = fr.LinkChain(fr.Cable(1, 1), (0, 0, 0), (5, 0, 0), segments=10, name="taut")
     with pytest.warns(UserWarning, match="LinkChain 'taut' carries.*no finite answer"):

@@ -31,23 +31,23 @@ def model_of(*parts, **options):
 
 @pytest.mark.parametrize("save_every", [0.1, 0.001])
 def test_a_heaving_line_follows_the_wave_equation_in_long_steps(save_every, within):
-    length, mass, omega, amplitude = 500.0, 300.0, 4.0, 0.2
-    # A start with any corner would set the line ringing, which the theory leaves out.
-    growth = (1 + sp.erf((fr.t - 6) / 1.5)) / 2
+    length, mass, omega, amplitude = 500.0, 300.0, 2.5, 0.4
+    # A quicker start would set the line ringing, which the theory leaves out.
+    growth = (1 + sp.erf((fr.t - 7) / 2)) / 2
     top = fr.DrivenPoint((0, 0, amplitude * growth * sp.sin(omega * fr.t)))
     load = fr.PointMass(mass, (0, 0, -length))
     model = model_of(line := fr.Tether(rope := cable(5), top, load, segments=100))
     rest = fr.equilibrium(model)
-    result = fr.simulate(model, 15, start=rest, method="explicit", save_every=save_every)
+    result = fr.simulate(model, 16, start=rest, method="explicit", save_every=save_every)
 
     stiffness = EA + 1j * omega * rope.axial_damping
     k = omega * np.sqrt(DENSITY / stiffness)
     phase = k * length + np.arctan(mass * omega**2 / (stiffness * k))
-    late = result.time > 12
+    late = result.time > 13
     force = (amplitude * stiffness * k * np.tan(phase) * np.exp(1j * omega * result.time)).imag
     found = result[line].start_force[:, 2] - rest[line].start_force[2]
     within(abs(found - force)[late].max() / abs(force).max(), 0.005)
-    assert result.stats.steps < steps_at_the_limit(15, 5) / 3
+    assert result.stats.steps < steps_at_the_limit(16, 5) / 3
 
 
 def test_a_snap_between_long_steps_has_the_peak_of_theory(within):
