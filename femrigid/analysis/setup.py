@@ -109,10 +109,9 @@ def _check_forces(assembled: AssembledSystem) -> None:
 
 def _misses(assembled: AssembledSystem, force: np.ndarray) -> np.ndarray:
     """How far each constraint's residual is from zero, as a motion of what it holds."""
-    from scipy.sparse import diags_array
-
-    sizes = np.repeat(assembled.sizes(), 3) * np.repeat(assembled.coordinates, 3)
-    reach = abs(assembled.matrix() @ diags_array(sizes)).sum(axis=1).reshape(-1, 3)
+    sizes = np.repeat(assembled.sizes() * assembled.coordinates, 3)
+    rows, columns, values = assembled.entries()
+    reach = np.bincount(rows, abs(values) * sizes[columns], len(sizes)).reshape(-1, 3)
     rows = assembled.system.multipliers
     return (abs(force[rows, :3]) / np.where(reach[rows] > 0, reach[rows], 1.0)).max(axis=1)
 

@@ -246,14 +246,18 @@ class AssembledSystem:
         """The assembled matrix, with three rows and columns for each node, free or not."""
         from scipy.sparse import coo_array
 
+        *places, values = self.entries()
+        return coo_array((values, tuple(places)), (3 * len(self.kinds),) * 2).tocsr()
+
+    def entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows, the columns and the values of those of its entries that are not zero."""
         matrix = self.system.matrix
         earlier = np.repeat(matrix.order, np.diff(matrix.start))
         rows = np.concatenate([matrix.order, earlier, matrix.later])
         columns = np.concatenate([matrix.order, matrix.later, earlier])
         values = matrix.blocks[1 : matrix.used, :, :3]
         slot, column, row = np.nonzero(values)
-        places = 3 * rows[slot] + row, 3 * columns[slot] + column
-        return coo_array((values[slot, column, row], places), (3 * len(self.kinds),) * 2).tocsr()
+        return 3 * rows[slot] + row, 3 * columns[slot] + column, values[slot, column, row]
 
     def diagonal(self) -> np.ndarray:
         """The diagonal `(nodes, 3)` of the matrix; after `factor`, one over each pivot."""

@@ -65,6 +65,7 @@ class FusedTether(FusedBatch):
     first_accelerations: float  # see `energy`
     rest: float
     density: float  # kg/m
+    per_mass: float  # 1/kg, of a node
     ea: float
     ba: float
     buckling: float
@@ -103,6 +104,7 @@ class FusedTether(FusedBatch):
         self.rows, self.roughness = aligned(STIFFNESS + 1, groups, 4), aligned(2, 4)
         self.jumps = aligned(2, 4)
         self.flat = self.rows.reshape(len(self.rows), -1)
+        self.per_mass = 1 / (self.density * self.rest)
         self.watched = is_undamped(self.ea, self.ba, self.density, self.rest)
         behind, ahead = np.ones((2, 4, 4))
         behind[1::2, 0] = behind[2:, self.segments % 4 + 1 :] = ahead[2:, self.segments % 4 :] = 0
@@ -165,7 +167,7 @@ def is_plain(s: FusedTether) -> bool:
 
 @inline
 def plain_mobility(s: FusedTether, k: int) -> Vec:
-    return mask(s, k, INNER) * (1.0 / (s.density * s.rest))
+    return mask(s, k, INNER) * s.per_mass
 
 
 @inline

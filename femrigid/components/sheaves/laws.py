@@ -327,7 +327,8 @@ def guard() -> str:
     stiffness = _of_rope(inputs, "groove_ea") * circle.radius
     pressed = sp.Min(0, half * circle.curvature + _GUARD)
     squares, on_angles, torque, forces = pressed**2, sp.Matrix([0, -pressed, 0]), _NONE, {}
-    for side, guarded in zip((-1, 1), inputs.parameters("before after"), strict=True):
+    sides = inputs.parameters("before after")
+    for side, guarded in zip((-1, 1), sides, strict=True):
         chord = (far := inputs.point()).position - carrier.position
         distance = sp.sqrt(chord.dot(chord) + circle.radius**2 / 100)
         barred, along = circle.directions(middle + side * (half + _BEYOND * circle.radius))
@@ -342,7 +343,7 @@ def guard() -> str:
     law = FullLaw(
         forces=forces, torques={carrier: torque}, stored=stiffness * squares / 2, outputs=[squares]
     )
-    return looped_kernels("guard", inputs, law, where=squares)
+    return looped_kernels("guard", inputs, law, where=[pressed**2 + sum(sides), squares])
 
 
 def stowed_rope() -> str:

@@ -237,10 +237,11 @@ def arrive(system: System, control: StepControl, at_stop: bool) -> int:
 def should_switch(control: StepControl, work: float, seconds: float) -> bool:
     """Note the work that these seconds of the run took. True once the other method is clearly
     cheaper."""
-    # Savings carry over up to a limit, so that they cover a short costly stretch only.
-    control.excess_cost = max(
-        -10 * control.switch_threshold, control.excess_cost + work - control.other_cost * seconds
-    )
+    # Savings carry over up to a limit, so that they cover a short costly stretch only. It grows
+    # with what a needless switch would cost.
+    most_saved = 0.25 * control.explicit_span * control.switch_threshold
+    excess = control.excess_cost + work - control.other_cost * seconds
+    control.excess_cost = max(-most_saved, excess)
     control.since_switch += seconds
     control.whole_time += seconds
     control.explicit_time += seconds * control.explicit

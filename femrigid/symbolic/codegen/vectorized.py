@@ -35,14 +35,14 @@ def looped_kernels(
     inputs: Inputs,
     law: FullLaw,
     counted: Any = 0,
-    where: sp.Expr = sp.S.One,
+    where: Sequence[sp.Expr] = (),
     compact: bool = True,
 ) -> str:
     """The same for a long law without constraints or states: a loop finds the tangent's columns.
 
-    `counted` is kinetic energy whose forces are in the law's `forces` already. Where the expression
-    `where` is zero, all forces and outputs must be. If `compact`, one loop serves all nodes: that
-    is slower, but the code does not grow with their number.
+    `counted` is kinetic energy whose forces are in the law's `forces` already. Where any expression
+    in `where` is zero, all forces and outputs must be. If `compact`, one loop serves all nodes:
+    that is slower, but the code does not grow with their number.
     """
     printer = _Looped(inputs, law)
     printer.where, printer.compact = where, compact
@@ -95,12 +95,12 @@ class _Vectorized(Printer):
 
 
 class _Looped(_Vectorized):
-    where: sp.Expr
+    where: Sequence[sp.Expr]
     compact: bool
 
     def _load(self, outputs: list[sp.Expr]) -> Iterator[str]:
-        if self.where != 1:
-            yield from self._steps([test := self.trace.value(self.where)], set())
+        for test in map(self.trace.value, self.where):
+            yield from self._steps([test], set())
             yield f"if lane_sum(abs({code(test)})) == 0.0:"
             yield from (f"    {self._set_output(k, sp.S.Zero)}" for k in range(len(outputs)))
             yield "    continue"
