@@ -19,7 +19,13 @@ from femrigid._numba.threads import halves
 from femrigid.engine.assembly import assemble, measure, run, update_dependents
 from femrigid.engine.integrators.dense_output import accept_held, hold, interpolate, pass_frames
 from femrigid.engine.integrators.events import OVERSHOT, meets_event
-from femrigid.engine.integrators.explicit_step import MacroSteps, correct, drift, load_all
+from femrigid.engine.integrators.explicit_step import (
+    MacroSteps,
+    correct,
+    drift,
+    load_after_step,
+    load_all,
+)
 from femrigid.engine.integrators.semi_implicit import judge, longest_step, set_outer_limit
 from femrigid.engine.integrators.step_control import (
     AGAIN,
@@ -135,6 +141,12 @@ def _approach(system: System, macro: MacroSteps, longest: float, single: int) ->
             status = arrive(system, control, count == total)
             if status != AGAIN:
                 return status
+            # After a jump, or under a force with corners, `prepare` finds all forces anew.
+            is_smooth = not (control.uninitialized or system.nonsmooth)
+            if is_smooth and system.time >= control.targets[control.frame]:
+                if not (load_after_step(system, macro) and measure(system)):
+                    return FAILED
+                store_frame(system, control)
     switch = should_switch(control, count * macro.cost, system.time - start)
     return SWITCH if switch and not control.held else AGAIN
 

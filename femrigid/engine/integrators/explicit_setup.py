@@ -166,7 +166,7 @@ class ExplicitSetup:
         macro.tips = np.reshape(tips, (-1, 3))
         gives = macro.tips[:, 2] >= 0
         others = np.bincount(carriers, gives, len(free))[carriers] - gives if carriers else []
-        macro.tip_forces, macro.tip_kicks = aligned(2, len(macro.tips), 4)
+        macro.tip_forces, macro.tip_kicks, macro.tip_accelerations = aligned(3, len(macro.tips), 4)
         macro.tip_blocks = aligned(len(macro.tips), 3, 4)
         for k, fused in enumerate(fused_batches):
             own = slice(2 * k, 2 * k + 2)

@@ -32,6 +32,7 @@ class MacroSteps(Struct):
     tip_forces: Vecs
     tip_blocks: Mats
     tip_kicks: Vecs  # what the fused batch's damping adds to the force
+    tip_accelerations: Vecs  # those that the forces were found for
     touched: Ints  # the nodes whose force a step needs
     watched: Ints  # the nodes under error control
     watched_states: Ints
@@ -139,6 +140,22 @@ def load_all(system: System, macro: MacroSteps) -> bool:
     for i in range(len(macro.tips)):
         system.force[macro.tips[i, 0]] += macro.tip_forces[i]
         system.matrix.blocks[macro.tips[i, 1]] += macro.tip_blocks[i]
+        macro.tip_accelerations[i] = system.a[macro.tips[i, 0]]
+    pass_on(system)
+    return status != FAILED
+
+
+@part
+def load_after_step(system: System, macro: MacroSteps) -> bool:
+    """The forces at the end of a step. Those of the fused batches are known from its correction."""
+    for node in range(len(system.force)):
+        system.force[node] = zero()
+    system.linearize, system.step = False, 0.0
+    status = load(system, macro.unfused)
+    for i in range(len(macro.tips)):
+        node = macro.tips[i, 0]
+        inertia = macro.tip_blocks[i] @ (system.a[node] - macro.tip_accelerations[i])
+        system.force[node] += macro.tip_forces[i] + macro.tip_kicks[i] - inertia
     pass_on(system)
     return status != FAILED
 

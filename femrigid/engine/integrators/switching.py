@@ -16,6 +16,7 @@ from femrigid.errors import ModelError
 METHODS = "auto", "implicit", "explicit"
 
 _TRIAL = 600  # Newton iterations that the implicit method may fall behind by
+_RETRIAL = 300  # the same after explicit steps, when it need not get over the start
 _FIRST_SPAN, _LONGER = 8, 6  # in trials
 
 
@@ -61,7 +62,7 @@ def switch(control: Stages) -> None:
     if control.explicit:
         control.other_cost, control.switch_threshold = (
             control.excess_cost / max(control.since_switch, 1e-300),
-            _TRIAL * control.cost,
+            _RETRIAL * control.cost,
         )
         control.explicit_span *= _LONGER
     else:
