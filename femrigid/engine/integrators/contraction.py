@@ -15,7 +15,7 @@ from femrigid.engine.system import System
 
 # In allowed errors: what a stage may leave in the loads that it reports, and in the motion. The
 # latter adds up in the velocities, so it must be below the method's own error there.
-_LEFT_IN_LOADS, _LEFT_IN_MOTION = 0.1, 1e-3
+_LEFT_IN_LOADS, _LEFT_IN_MOTION = 0.01, 1e-3
 _MARGIN = 5.0  # by this factor a step may turn out to have left more
 _SLOW = 0.3  # a rate that says nothing of the error, as when a line has slackened
 _BETTER = 0.1  # the most of a constant guess's error that a useful prediction leaves
