@@ -54,7 +54,8 @@ def new_system(builder: SystemBuilder, kinds: np.ndarray) -> System:
 
 def _address(element: Element, phase: str, batch: Batch) -> int:
     """That of a kernel, or of the one that runs it on parts of the batch."""
-    own, switchable = getattr(element, phase).address, len(batch.enabled) > 0
+    few = element.load_few if phase == "load" and batch.count <= 2 else None
+    own, switchable = (few or getattr(element, phase)).address, len(batch.enabled) > 0
     if phase == "load" and (switchable or (element.divisible and batch.count >= LARGE)):
         batch.kernel, batch.words = own, batch._size
         return (load_enabled if switchable else load_in_halves).address

@@ -153,6 +153,7 @@ class Element:
 
     name: str
     load: Compiled | None = None  # forces and tangent, at every Newton iteration
+    load_few: Compiled | None = None  # the same, but quicker on one or two instances
     measure: Compiled | None = None  # energies and outputs, after `load` at every frame
     drive: Compiled | None = None  # signals and prescribed nodes, whenever the time changes
     bound: Compiled | None = None  # before a step
@@ -185,10 +186,11 @@ class Element:
     @classmethod
     def generated(cls, module: ModuleType, **traits: Any) -> "Element":
         """The element whose kernels were generated from a symbolic law."""
-        measure = getattr(module, "measure", None)
+        measure, few = (getattr(module, name, None) for name in ("measure", "load_few"))
         return cls(
             module.NAME,
             load=Compiled(module.load, System, Batch),
+            load_few=few and Compiled(few, System, Batch),
             measure=measure and Compiled(measure, System, Batch),
             outputs=module.OUTPUTS,
             divisible=True,

@@ -2,9 +2,7 @@
 import math
 from typing import Any
 
-from femrigid._numba.gather import four_from, scatter, scatter_add, scatter_blocks
 from femrigid._numba.jit import select
-from femrigid._numba.lanes import lane_sum
 
 NAME = "table segment"
 OUTPUTS = 2
@@ -12,8 +10,7 @@ OUTPUTS = 2
 
 def load(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for first in range(batch.skip, batch.count, 4):
-        i, live = four_from(first, batch.count)
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         gx = system.gravity[0][0]
@@ -74,18 +71,18 @@ def load(system: Any, batch: Any) -> int:
         a0z = a[n0][2]
         o2z = system.reference[2][2]
         s88 = (s83 + 0.5 * s82) - 0.5 * ((a0z + o2z) * mass)
-        scatter_add(force[n0], live, (s74, s81, s88))
+        force[n0] += (s74, s81, s88)
         a1x = a[n1][0]
         s93 = (0.5 * s17 - s52) - 0.5 * ((a1x + o2x) * mass)
         a1y = a[n1][1]
         s98 = (0.5 * s75 - s76) - 0.5 * ((a1y + o2y) * mass)
         a1z = a[n1][2]
         s103 = 0.5 * ((a1z + o2z) * mass) - (0.5 * s82 - s83)
-        scatter_add(force[n1], live, (s93, s98, -s103))
-        scatter(batch.outputs[i], 0, -s51)
-        scatter(batch.outputs[i], 1, -s34)
+        force[n1] += (s93, s98, -s103)
+        batch.outputs[i, 0] = -s51
+        batch.outputs[i, 1] = -s34
         if system.linearize:
-            stiffness_weight = live * system.stiffness_weight
+            stiffness_weight = system.stiffness_weight
             s130 = (s26 * s51) * stiffness_weight
             s105 = s18 * s51
             s108 = (s18 * stiffness_weight) * s26
@@ -95,14 +92,14 @@ def load(system: Any, batch: Any) -> int:
             s113 = ea * slope
             s115 = (s108 * s32) * s113
             s119 = s26 * s32 * ba
-            damping_weight = live * system.damping_weight
+            damping_weight = system.damping_weight
             s122 = (s18 * damping_weight) + (s39 * stiffness_weight)
             s117 = s32 * s45 * ba
             s126 = s115 + ((s119 * s122) - (s110 * s117))
             s128 = select(-s47, s126, (s115 * s31))
             s129 = select(s49, s128, 0.0)
             s133 = (s105 * s110) + (s106 * s129) - s130
-            mass_weight = live * system.mass_weight
+            mass_weight = system.mass_weight
             s134 = mass * mass_weight
             s136 = s20 * s51
             s137 = s20 * s26
@@ -131,18 +128,17 @@ def load(system: Any, batch: Any) -> int:
             s191 = (s136 * s173) + (s137 * s185)
             s194 = (s141 * s173) + (s142 * s185) - s130
             block0 = ((s133 + 0.5 * s134), s140, s145), (s163, (s166 + 0.5 * s134), s170), (s188, s191, (s194 + 0.5 * s134))
-            scatter_blocks(blocks[slots[0]], 1.0, block0)
+            blocks[slots[0]] += block0
             block1 = (-s133, -s140, -s145), (-s163, -s166, -s170), (-s188, -s191, -s194)
-            scatter_blocks(blocks[slots[2]], 1.0, block1)
-            scatter_blocks(blocks[slots[1]], 1.0, block1)
-            scatter_blocks(blocks[slots[3]], 1.0, block0)
+            blocks[slots[2]] += block1
+            blocks[slots[1]] += block1
+            blocks[slots[3]] += block0
     return 1
 
 
 def measure(system: Any, batch: Any) -> int:
     q, v, a, force, blocks = system.q, system.v, system.a, system.force, system.matrix.blocks
-    for first in range(batch.skip, batch.count, 4):
-        i, live = four_from(first, batch.count)
+    for i in range(batch.skip, batch.count):
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1 = nodes[0], nodes[1]
         mass = parameters[1]
@@ -164,7 +160,7 @@ def measure(system: Any, batch: Any) -> int:
         s66 = o1z + v1z
         s68 = (s62 * s62) + (s64 * s64) + (s66 * s66)
         s70 = 0.25 * (s60 * mass) + 0.25 * (s68 * mass)
-        system.kinetic += lane_sum(live * s70)
+        system.kinetic += s70
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -196,5 +192,5 @@ def measure(system: Any, batch: Any) -> int:
         s202 = s34 + origin - 0.5 * ((1.0 / s198) * s200)
         s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
         s204 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - (ea * energy * rest) - (s200 * s202 * rest)
-        system.potential += lane_sum(live * -s204)
+        system.potential += -s204
     return 1

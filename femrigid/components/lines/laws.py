@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy as sp
 
-from femrigid.symbolic.codegen.printer import function, module
+from femrigid.symbolic.codegen.printer import function, kernels, module
 from femrigid.symbolic.codegen.vectorized import vectorized_kernels
 from femrigid.symbolic.law import FullLaw, Inputs
 from femrigid.symbolic.mechanics import (
@@ -37,7 +37,14 @@ class _Segment:
         """J: that of a spring, and `besides` for each metre."""
         return strain_energy(ea, self._buckling, self._rest, strain) + self._rest * besides
 
-    def text(self, name: str, stored: Any, outputs: list[Any], rates: Any = ()) -> str:
+    def text(
+        self,
+        name: str,
+        stored: Any,
+        outputs: list[Any],
+        rates: Any = (),
+        write: Any = vectorized_kernels,
+    ) -> str:
         """The first output is the tension. `rates` are those of states."""
         (a, b), pull = self._ends, outputs[0] * self._direction
         law = FullLaw(
@@ -47,7 +54,7 @@ class _Segment:
             energy=sum(weight_energy(self.inputs, end, self._mass / 2) for end in (a, b)),
             outputs=outputs,
         )
-        return vectorized_kernels(name, self.inputs, law)
+        return write(name, self.inputs, law)
 
 
 def segment() -> str:
@@ -63,7 +70,7 @@ def table_segment() -> str:
     slope, origin, energy = s.inputs.parameters("slope origin energy")
     ea, strain = slope * s.ea, s.strain - origin
     stored = s.stored(ea, strain, energy * s.ea)
-    return s.text("table segment", stored, [s.tension(ea, s.ba, strain), s.strain])
+    return s.text("table segment", stored, [s.tension(ea, s.ba, strain), s.strain], write=kernels)
 
 
 class Viscoelastic:

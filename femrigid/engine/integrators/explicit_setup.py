@@ -125,8 +125,10 @@ class ExplicitSetup:
         macro.peaks, macro.peak_times, macro.outputs = np.zeros((3, len(assembled.outputs)))
         self._join(fusion, blocks)
         for fused in fused_batches:
-            g = np.count_nonzero(control.monitors[:, 0] <= fused.output) - 1
-            fused.set(peak=control.monitor_peaks[g : g + 1], load_tolerance=control.load_tolerance)
+            first, end = control.monitors[:, :2].T
+            fused.peak, fused.load_tolerance = [0.0], control.load_tolerance
+            for g in np.flatnonzero((first <= fused.output) & (fused.output < end)):
+                fused.peak = control.monitor_peaks[g : g + 1]
         self._fused_batches = fused_batches  # only their addresses are in the tables
         _ = explicit.advance.address  # compile now, while the caller is announcing it
 

@@ -111,15 +111,23 @@ class Printer:
 
     def text(self, name: str) -> str:
         law = self.law
-        outputs = [self.trace.value(output) for output in law.outputs]
-        if law.reaction and law.reaction.turn:
-            outputs += self.forces[self.inputs.nodes.index(law.reaction.turn)]
-        text = f'\nNAME = "{name}"\nOUTPUTS = {len(outputs)}\n'
-        text += self._loop("load", self._load(outputs))
+        text = f'\nNAME = "{name}"\nOUTPUTS = {len(self._outputs())}\n'
+        text += self.load("load")
         energies = {"kinetic": law.kinetic, "potential": law.energy + law.stored}
         if any(energy != 0 for energy in energies.values()):
             text += self._loop("measure", self._measure(energies))
         return text
+
+    def load(self, name: str) -> str:
+        """The `load` kernel alone, under this name."""
+        return self._loop(name, self._load(self._outputs()))
+
+    def _outputs(self) -> list[sp.Expr]:
+        law = self.law
+        outputs = [self.trace.value(output) for output in law.outputs]
+        if law.reaction and law.reaction.turn:
+            outputs += self.forces[self.inputs.nodes.index(law.reaction.turn)]
+        return outputs
 
     def _along(self, node: Node, axis: int, q: Any = 0, v: Any = 0, a: Any = 0) -> Derivative:
         """The derivative along one axis of a node, with these weights on q, v and a."""

@@ -26,8 +26,9 @@ def {name}(system: Any, batch: Any) -> int:
 
 
 def vectorized_kernels(name: str, inputs: Inputs, law: FullLaw) -> str:
-    """As `printer.kernels`."""
-    return module(_Vectorized(inputs, law).text(name))
+    """As `printer.kernels`. The module also has that one's `load`, for `Element.load_few`."""
+    few = Printer(inputs, law).load("load_few")
+    return module(_Vectorized(inputs, law).text(name), few)
 
 
 def looped_kernels(
