@@ -153,7 +153,6 @@ class Element:
 
     name: str
     load: Compiled | None = None  # forces and tangent, at every Newton iteration
-    load_few: Compiled | None = None  # the same, but quicker on one or two instances
     measure: Compiled | None = None  # energies and outputs, after `load` at every frame
     drive: Compiled | None = None  # signals and prescribed nodes, whenever the time changes
     bound: Compiled | None = None  # before a step
@@ -162,6 +161,7 @@ class Element:
     # Writes the event functions. An event happens where one passes zero upward, and a step lands
     # where it is between 0 and 1: scale it by the error allowed. See `assembled.HandlesEvents`.
     event: Compiled | None = None
+    load_few: Compiled | None = None  # as `load`, but quicker on one or two instances
     outputs: int = 0  # columns of `Batch.outputs`
     events: int = 0  # columns of `Batch.events`
     batch: type[Batch] = Batch
