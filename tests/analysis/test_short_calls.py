@@ -8,7 +8,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import femrigid as fr
+from benchmarks import wet_models
 from femrigid.analysis import fingerprint, recorder
+from femrigid.analysis.driver import Driver
 from tests.extension import model_of
 
 
@@ -151,3 +153,14 @@ def test_a_warning_comes_within_a_sixteenth_of_the_calls():
         for _ in range(2000):
             run.advance(0.001)
     assert 1 < run.time < 1.07
+
+
+def test_a_change_of_method_at_the_end_of_a_call_is_made_once(monkeypatch):
+    """If it were left undone, every later call would go through Python to ask for it again."""
+    model = wet_models.surging_mooring(20)
+    run, slices = fr.Simulation(model, start=fr.equilibrium(model)), []
+    whole = Driver.run
+    monkeypatch.setattr(Driver, "run", lambda *x, **y: slices.append(whole(*x, **y)))
+    for _ in range(15_000):
+        run.advance(0.05)
+    assert run.result.stats.method == "explicit" and 3 <= len(slices) < 20

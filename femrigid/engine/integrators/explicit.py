@@ -141,14 +141,15 @@ def _approach(system: System, macro: MacroSteps, longest: float, single: int) ->
             status = arrive(system, control, count == total)
             if status != AGAIN:
                 return status
-            # After a jump, or under a force with corners, `prepare` finds all forces anew.
-            is_smooth = not (control.uninitialized or system.nonsmooth)
-            if is_smooth and system.time >= control.targets[control.frame]:
-                if not (load_after_step(system, macro) and measure(system)):
-                    return FAILED
-                store_frame(system, control)
-    switch = should_switch(control, count * macro.cost, system.time - start)
-    return SWITCH if switch and not control.held else AGAIN
+    if should_switch(control, count * macro.cost, system.time - start) and not control.held:
+        return SWITCH
+    # After a jump, or under a force with corners, `prepare` finds all forces anew.
+    is_smooth = not (control.held or control.uninitialized or system.nonsmooth)
+    if is_smooth and system.time >= control.targets[control.frame]:
+        if not (load_after_step(system, macro) and measure(system)):
+            return FAILED
+        store_frame(system, control)
+    return AGAIN
 
 
 @Compiled
