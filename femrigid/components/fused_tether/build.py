@@ -54,6 +54,7 @@ def fuse(assembled: AssembledSystem) -> Fusion:
         each = 7 + 14 * (tether.ba > 0) + 13 * (tether.diameter > 0) + 10 * bool(tether.before)
         each += 40 * bool(tether.sampler)
         fusion.costs[tether] = 80 + each * tether.segments
+    fusion.serves_frames = not any(tether.before for tether in tethers)
     fusion.limit = _unfused_limit(assembled, fusion.replaced)
     # In a short line the fastest modes matter, and explicit steps would get them wrong.
     lines = [

@@ -143,9 +143,9 @@ def _approach(system: System, macro: MacroSteps, longest: float, single: int) ->
                 return status
     if should_switch(control, count * macro.cost, system.time - start) and not control.held:
         return SWITCH
-    # After a jump, or under a force with corners, `prepare` finds all forces anew.
-    is_smooth = not (control.held or control.uninitialized or system.nonsmooth)
-    if is_smooth and system.time >= control.targets[control.frame]:
+    # Otherwise `prepare` finds all forces anew.
+    is_known = macro.serves_frames and not (control.held or control.uninitialized)
+    if is_known and system.time >= control.targets[control.frame]:
         if not (load_after_step(system, macro) and measure(system)):
             return FAILED
         store_frame(system, control)

@@ -58,6 +58,8 @@ class Fusion:
     limit: float = np.inf  # s: the longest safe step for what is stiffer than its present tangent
     no_gain: str = ""  # if they are not: why, for `Stats.reason`
     costs: dict[Batch, float] = field(default_factory=dict)  # ns for each fused batch
+    # Whether the replaced batches can measure a frame without their own `load` before it.
+    serves_frames: bool = True
 
 
 Fuse = Callable[[AssembledSystem], Fusion]
@@ -113,6 +115,7 @@ class ExplicitSetup:
             masses=np.outer(masses[stiff], (1, 1, 1, 0)),
             cost=cost(assembled, fusion),
             limit=fusion.limit,
+            serves_frames=fusion.serves_frames and not whole.nonsmooth,
         )
         # Points that come in a row ring near the limit of the step, and are left to fused batches.
         kinds, watched = assembled.kinds, assembled.free & ~inner

@@ -47,7 +47,8 @@ class MacroSteps(Struct):
     peak_times: Floats
     outputs: Floats
     cost: float  # of a step
-    limit: float  # as in `explicit_setup.Fusion`
+    limit: float  # as in `explicit_setup.Fusion`, as is the next
+    serves_frames: int
 
 
 @routine
