@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from femrigid.analysis.fitting.step_log import FOLLOWING, NOTING, StepLog, follow
+from femrigid.analysis.fitting.step_log import END, FOLLOWING, LENGTH, NOTING, StepLog, follow
 from femrigid.analysis.simulation import Simulation, run_through
 from femrigid.components.context import BuildContext
 from femrigid.components.model import Model
@@ -18,6 +18,17 @@ class Run(NamedTuple):
     result: Result
     steps: np.ndarray  # the rows of a `StepLog`
     context: BuildContext
+
+    def misses_events_of(self, replay: Result) -> bool:
+        """Whether an event of a replay has moved away from the short steps that it needs."""
+        if len(replay.events) != len(self.result.events):
+            return True
+        for own, other in zip(self.result.events, replay.events, strict=True):
+            first = np.searchsorted(self.steps[:, END], own.time)
+            shortest = self.steps[first : first + 4, LENGTH].min(initial=np.inf)
+            if abs(other.time - own.time) > max(0.1 * shortest, 1e-8 * (1 + abs(own.time))):
+                return True
+        return False
 
 
 class _Logged(Simulation):

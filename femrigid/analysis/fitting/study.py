@@ -225,6 +225,8 @@ class Point:
         study = self._study
         if study.duration:
             outcome, _, context = study.run(model, self._found.steps if replays else None)
+            if replays and self._found.misses_events_of(outcome):
+                return self._solved(model, name, replays=False)
         else:
             outcome, context = (balance := study.balance(model)).state, balance.context
         before, after = (len(x.assembled.kinds) for x in (self._found.context, context))

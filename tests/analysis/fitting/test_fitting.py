@@ -148,7 +148,8 @@ def test_a_replay_takes_the_same_steps_by_the_same_methods(monkeypatch):
         assert_allclose(again["load"].position[:5], first.result["load"].position[:5], atol=1e-5)
 
 
-def test_a_parameter_may_move_an_event():
+@pytest.mark.parametrize("when", [0.3, 0.41, 0.45, 0.5])
+def test_a_parameter_may_move_an_event(when):
     def build(time):
         cable, load = (
             fr.Cable(1e6, 1e-3, axial_damping=1e3),
@@ -156,8 +157,8 @@ def test_a_parameter_may_move_an_event():
         )
         return model_of(fr.Tether(cable, fr.Release(ORIGIN, time=time), load, segments=1))
 
-    found = fr.sensitivity(build, {"time": 0.5}, lambda run: height(run)[-1], duration=1)
-    assert found.derivatives["time"] == approx(5, rel=1e-4)
+    found = fr.sensitivity(build, {"time": when}, lambda run: height(run)[-1], duration=1)
+    assert found.derivatives["time"] == approx(10 * (1 - when), rel=1e-4)
 
 
 def test_a_corner_earns_a_warning_and_a_smooth_peak_does_not():
