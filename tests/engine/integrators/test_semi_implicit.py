@@ -88,3 +88,19 @@ def test_lines_that_meet_take_long_steps_only_at_a_heavy_point(mass, long, withi
     within(abs(result[legs[0]].tension - exact).max() / exact.max(), 1e-3)
     assert result.stats.rejected_steps < result.stats.steps / 50
     assert (result.stats.steps < steps_at_the_limit(5, 0.8) / 2) == long
+
+
+def test_the_forces_and_the_energy_of_a_frame_are_those_of_its_state(within):
+    """They come from the step that ends there, and a new run finds them from the laws."""
+    buoy = fr.RigidBody(500, (200,) * 3, position=(0, 0, -8), volume=2, drag_area=(1, 1, 1))
+    rope = cable(1, diameter=0.03)
+    line = fr.Tether(rope, (0, 0, -40), buoy.point((0, 0, -1)), segments=31)
+    model = model_of(fr.Water(depth=40, waves=fr.RegularWave(3, 7), current=(0.5, 0, 0)), line)
+    result = fr.simulate(model, 12, start=fr.equilibrium(model), save_every=1, method="explicit")
+    for time in result.time[-4:]:
+        stored = result.at(time)
+        again = fr.Simulation(model, start=stored, method="implicit").state
+        for field in "start_force", "end_force", "tension":
+            miss = getattr(again[line], field) - getattr(stored[line], field)
+            within(abs(miss).max() / result[line].tension.max(), 1e-4)
+        within(abs(again.energy.total - stored.energy.total) / result.energy.kinetic.max(), 1e-6)
