@@ -38,6 +38,16 @@ def test_the_anchor_load_is_that_of_the_catenary_with_friction(friction):
     rest = fr.equilibrium(model)
     assert rest[line].start_force[0] == pytest.approx(anchor(h), abs=0.02 * h)
     assert abs(fr.simulate(model, 20, start=rest)[line].nodes - rest[line].nodes).max() < 1e-4
+
+
+def test_rounding_does_not_grow_in_a_line_whose_friction_is_at_its_limit():
+    cable, drifts = fr.Cable(7.536e8, 113.35, diameter=0.0766), []
+    for span in 796.7 + 1e-9 * np.arange(5):
+        line = fr.Tether(cable, (0, 0, -200), (span, 0, -14), length=835.35, segments=100)
+        model = model_of(fr.Water(), fr.Floor(-200, friction=0.7), line)
+        rest = fr.equilibrium(model)
+        drifts.append(abs(fr.simulate(model, 20, start=rest)[line].nodes - rest[line].nodes).max())
+    assert np.median(drifts) < 1e-5
     smooth = fr.equilibrium(model, friction=False)[line]
     assert smooth.start_force[0] == pytest.approx(-smooth.end_force[0])
 

@@ -29,6 +29,7 @@ _CONVERGED = 0.1
 NEGLIGIBLE = 1e-3
 # An old tangent serves while each correction is at most this fraction of the one before.
 _FAST_RATE = 0.03
+_CONTRACTING = 0.1  # with friction, a stage ends on at most this fraction of the correction before
 # A line that comes taut does so one segment in each iteration. A shorter step would cost more.
 _PATIENCE = 100
 _FULL_STEPS = 3  # before the line search starts: a stiff line overshoots once, and recovers
@@ -56,6 +57,7 @@ class Stages(StepControl):
     previous: Vecs  # the last correction that was applied
     factored_weight: float  # w of the factors in the matrix; 0 if there are none
     cost: float  # of an iteration
+    has_history: int  # whether an element `needs_step_ends`
     # See `step_size`.
     waited: int  # steps since the last choice
     longest: float  # s: the longest step that all of those would allow
@@ -148,7 +150,7 @@ def solve_stage(system: System, stages: Stages, weight: float, rates: Vecs) -> b
         system.settled = size < NEGLIGIBLE and len(system.multipliers) == 0
         if iteration == 0 and _needs_no_second(system, stages, size):
             return True
-        converged = _is_converged(system, stages, weight, iteration, size, gap)
+        converged = _is_converged(system, stages, weight, iteration, size, last, gap)
         if not _reuse_factors(converged, iteration, full_steps, size, last, gap):
             stages.factored_weight = 0.0
         # The first correction from old factors may be far too small, as when a line slackens.
@@ -209,9 +211,19 @@ def _needs_no_second(system: System, stages: Stages, size: float) -> bool:
 
 @part
 def _is_converged(
-    system: System, stages: Stages, weight: float, iteration: int, size: float, gap: float
+    system: System,
+    stages: Stages,
+    weight: float,
+    iteration: int,
+    size: float,
+    last: float,
+    gap: float,
 ) -> bool:
-    """`size` is that of the correction, and `gap` that of the constraints, in allowed errors."""
+    """In allowed errors: the `size` of the correction, the `last` one, and the constraints' gap."""
+    # Where friction sticks and slips, what a slow iteration leaves would grow from step to step.
+    slow = size > _CONTRACTING * last and iteration <= _FULL_STEPS
+    if slow and stages.has_history and not system.nonsmooth:
+        return False
     if system.nonsmooth and size * _IMPACT_TIME > _CONVERGED * weight:
         return False
     # Near a singular position of a loop, a small gap stands for a far larger error. But there,

@@ -90,6 +90,8 @@ class Stepper:
         control.rates, control.accelerations = aligned(2, smooth.shape[1], count, 4)
         control.stage_outputs = np.zeros((smooth.shape[1], outputs))
         control.first_outputs = np.zeros(outputs)
+        batches = assembled.builder.batches.items()
+        control.has_history = any(kind.needs_step_ends(batch) for batch, (kind, _) in batches)
         if tableau is None:
             control.predictor = _PREDICTOR
         self._set_groups()
@@ -129,9 +131,8 @@ class Stepper:
         control, assembled = self.control, self.assembled
         if control.frame_interval:
             return
-        batches = assembled.builder.batches.items()
-        lands = any(kind.nonsmooth or kind.needs_step_ends(batch) for batch, (kind, _) in batches)
-        if interval is None or lands or control.fixed_step:
+        nonsmooth = any(kind.nonsmooth for kind, _ in assembled.builder.batches.values())
+        if interval is None or nonsmooth or control.has_history or control.fixed_step:
             control.frame_interval = np.inf
         else:
             control.frame_interval, control.held_outputs = interval, np.zeros(len(control.outputs))
