@@ -123,6 +123,13 @@ def norm(b: Builder, v: Vec) -> Any:
     return b.call(b.module.declare_intrinsic("llvm.sqrt", [ir.DoubleType()]), [dot(b, v, v)])
 
 
+@primitive(types.boolean, VEC, VEC)
+def differ(b: Builder, u: Vec, v: Vec) -> Any:
+    """Whether any of the four lanes does. NaN differs from everything."""
+    lanes = b.bitcast(b.fcmp_unordered("!=", u, v), ir.IntType(4))
+    return b.icmp_unsigned("!=", lanes, lanes.type(0))
+
+
 @primitive(VEC, VEC, VEC)
 def cross(b: Builder, u: Vec, v: Vec) -> Vec:
     def roll(w: Vec) -> Vec:
@@ -230,6 +237,7 @@ define(
     lambda b, m, n: mat(b, *(_apply(b, m, column) for column in _columns(b, n))),
 )
 define(math.sqrt, VEC, (VEC,), _lanewise("sqrt"))
+define(math.floor, VEC, (VEC,), _lanewise("floor"))
 define(abs, VEC, (VEC,), _lanewise("fabs"))
 define(operator.getitem, REAL, (VEC, INDEX), ir.IRBuilder.extract_element)
 

@@ -1,8 +1,11 @@
+import math
+
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 
 from femrigid._numba.jit import select
-from femrigid._numba.simd import cross, dot, eye, norm, outer, put, skew, vec
+from femrigid._numba.simd import cross, differ, dot, eye, norm, outer, put, skew, vec
 from femrigid._numba.structs import Compiled, Mats, Struct, Vecs
 
 
@@ -41,3 +44,19 @@ def test_vectors_and_matrices_in_registers_act_as_numpy_does():
     assert_allclose(found.vectors[:, :3], vectors, rtol=1e-14)
     assert_allclose(found.matrices[..., :3].mT, matrices, rtol=1e-13)
     assert not found.vectors[:, 3].any() and not found.matrices[..., 3].any()
+
+
+@Compiled
+def compare(given: Values) -> int:
+    given.vectors[2] = math.floor(given.vectors[0])
+    return 1 + differ(given.vectors[0], given.vectors[1])
+
+
+@pytest.mark.parametrize("lane", range(4))
+def test_each_lane_is_compared_and_rounded_down(lane):
+    given = Values(vectors=np.tile([-1.5, -0.0, 2.0, 2.9], (3, 1)))
+    assert compare(given) == 1
+    assert given.vectors[2].tolist() == [-2, 0, 2, 2]
+    for other in 7.0, np.nan:
+        given.vectors[1, lane] = other
+        assert compare(given) == 2

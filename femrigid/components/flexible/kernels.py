@@ -7,7 +7,7 @@ is a tie's side of its constraint, so its multiplier times G is the geometric st
 """
 
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import Mat, Vec, cross, dot, eye, mat, skew, vec, zero
+from femrigid._numba.simd import Mat, Vec, cross, differ, dot, eye, mat, skew, vec, zero
 from femrigid._numba.structs import Compiled, Mats, Vecs
 from femrigid.engine.system import ACCELERATION, OK, VELOCITY, Batch, Element, System
 from femrigid.generated import interface_shift, interface_turn, vibration_mode
@@ -62,8 +62,7 @@ def _update(system: System, batch: Coupling) -> None:
     size, changed = batch.size, False
     for a in range(size):
         q = system.q[batch.nodes[0, 1 + a]]
-        change = abs(q - batch.known[a])
-        changed |= change[0] + change[1] + change[2] != 0.0
+        changed |= differ(q, batch.known[a])
         batch.known[a] = q
     for table in range(len(batch.weights) if changed else 0):
         _contract(batch, table, system.q, table)

@@ -4,7 +4,7 @@
 - dispersion, wave_kinematics, flow: the water's motion
 - response: what follows the waves linearly, for other features
 - morison: loads on lines
-- pressure_grid, hull_pressure, hull_mesh: the pressure on a mesh
+- pressure_grid, heads, hull_pressure, hull_mesh: the pressure on a mesh
 - surfaces, cells, wet_volume: the wet volume of a mesh, cell by cell
 - holds, flooding: the hollows of a mesh that keep water out
 - kernels: loads on points and bodies

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from femrigid._numba.structs import aligned
+from femrigid.components.water.heads import Heads
 from femrigid.components.water.hull_pressure import HullBatch
-from femrigid.components.water.pressure_grid import Grid, fill
+from femrigid.components.water.pressure_grid import COLUMNS, INSTANTS, Grid, fill
 from femrigid.components.water.surfaces import centroid_of, cones, lanes, shells_of, winding
 from femrigid.components.water.wave_kinematics import AMPLITUDE, SPEED, K, Sea
 from femrigid.fem.properties import mass_properties
@@ -19,7 +20,7 @@ from femrigid.mesh.polygons import area_vectors, areas_of
 # In rad of the highest wave, of the shortest, and of a typical one: the longest edge, and the
 # grid's spacing.
 _EDGE, _SPACING = (0.15, 2.4, 0.55), (0.25, 1.6, 0.55)
-_LAYER = 0.3  # rad of the highest wave: see `pressure_grid.head`
+_LAYER = 0.3  # rad of the highest wave: see `heads`
 _MOST_SQUARES = 5000  # of that edge on a hull; finer ripples move it too little to matter
 _MOST_KNOTS = 2**15
 
@@ -49,7 +50,7 @@ def outer_surface(
 def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: float) -> Pressed:
     """The surface, with triangles that are small beside the waves."""
     radius, parents = np.linalg.norm(vertices, axis=1).max(), np.arange(len(triangles))
-    grid, quartered = Grid(sea=sea, gravity=gravity), np.zeros((0, 4), int)
+    grid, quartered = Grid(sea=sea, gravity=gravity), np.zeros((0, 6), int)
     if len(sea.waves):
         area = areas_of(vertices[triangles]).sum()
         longest = max(_length(sea, *_EDGE), math.sqrt(area / _MOST_SQUARES))
@@ -58,10 +59,11 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
         grid.columns = min(_MOST_KNOTS, 2 ** math.ceil(math.log2(2 * radius / grid.spacing + 3)))
         grid.lines = grid.columns if sea.short_crested else 1
         count = min(_MOST_KNOTS, 2 * grid.columns**2 * grid.lines)
-        grid.knots = aligned(count, 15, 4)
+        grid.knots = aligned(count, 3 + 3 * INSTANTS, 4)
         grid.knots[:, ::3], grid.key, grid.kernel = np.nan, aligned(1, 4), fill.address
-        grid.patches = aligned(count * (grid.lines == 1), 5, 4)
-        grid.patches[:, 4] = np.nan
+        if grid.lines == 1:
+            grid.patches, grid.stride = aligned(4 * count, 4), COLUMNS + grid.columns
+            grid.numbers, grid.times = np.zeros(count, int), np.full(count, np.nan)
         grid.layer = min(sea.length(_LAYER, math.inf), sea.depth / 2)
         # It makes the mean pressure on the bed the weight of the water above.
         at_bed = 2 * sea.waves[:, SPEED] * np.exp(-sea.waves[:, K] * sea.depth)
@@ -73,15 +75,15 @@ def pressed(vertices: np.ndarray, triangles: np.ndarray, sea: Sea, gravity: floa
         normals=aligned(len(triangles), 4),
         whole=aligned(1, 4),
         radius=radius,
-        clearance=0.05 * grid.spacing,
         sunk=aligned(len(vertices), 2, 4),
         grid=grid,
         pose=aligned(4, 4),
         load=aligned(2, 4),
         derivatives=aligned(4, 3, 4),
-        heads=aligned(len(vertices), 4),
+        heads=Heads.of(vertices, grid),
         weights=aligned(len(vertices), 2, 4),
     )
+    batch.vertices[:, 3] = 1.0
     return Pressed(batch, parents)
 
 
@@ -102,6 +104,12 @@ def expose(hull: Pressed, chosen: np.ndarray) -> None:
     batch.sunk[:] = 0.0
     np.subtract.at(batch.sunk[:, 0, :3], batch.triangles, normals / 3)
     np.subtract.at(batch.sunk[:, 1, :3], batch.triangles, np.cross(moments, normals))
+    # Over a quartered triangle the pressure is quadratic, and so all goes to the edges' middles.
+    middle = slice(0, 4 * len(batch.quartered), 4)
+    shares = normals[middle] * np.repeat([1, -1], 3)[:, None] / 3
+    np.subtract.at(batch.sunk[:, 0, :3], batch.quartered, shares)
+    centres = corners[middle].mean(axis=1, keepdims=True)
+    np.subtract.at(batch.sunk[:, 1, :3], batch.quartered, np.cross(centres, shares))
     batch.time = math.nan
 
 
@@ -123,22 +131,18 @@ def _refined(vertices: np.ndarray, triangles: np.ndarray, longest: float) -> tup
     corners, parents = _halved(vertices[triangles], 2 * longest)
     long = _edges(corners).max(axis=1) > longest
     if not long.any() and len(corners) == len(triangles):
-        return vertices, triangles, parents, np.zeros((0, 4), int)
-    outer = corners[long]
-    middles, count = (outer + np.roll(outer, -1, axis=1)) / 2, len(outer)
-    tips = [np.stack([outer[:, k], middles[:, k], middles[:, k - 1]], 1) for k in range(3)]
-    corners = np.concatenate([middles, *tips, corners[~long]])
+        return vertices, triangles, parents, np.zeros((0, 6), int)
     # In order of height, wet and dry come in long runs, whose branches a processor foresees.
+    order = np.lexsort([*corners.sum(axis=1).T, ~long])
+    corners, parents, count = corners[order], parents[order], long.sum()
+    outer = corners[:count]
+    middles = (outer + np.roll(outer, -1, axis=1)) / 2
+    tips = [np.stack([outer[:, k], middles[:, k], middles[:, k - 1]], 1) for k in range(3)]
+    corners = np.concatenate([np.stack([middles, *tips], 1).reshape(-1, 3, 3), corners[count:]])
     flipped, numbers = np.unique(corners[..., ::-1].reshape(-1, 3), axis=0, return_inverse=True)
-    triangles, parents = (
-        numbers.reshape(-1, 3),
-        np.append(np.tile(parents[long], 4), parents[~long]),
-    )
-    order = np.argsort(triangles.sum(axis=1), kind="stable")
-    quartered = np.vstack(
-        [np.argsort(order)[:count], triangles[count : 4 * count, 0].reshape(3, -1)]
-    )
-    return flipped[:, ::-1], triangles[order], parents[order], quartered.T[order[order < count]]
+    quartered = numbers.ravel()[: 12 * count].reshape(-1, 12)[:, [0, 1, 2, 3, 6, 9]]
+    parents = np.append(parents[:count].repeat(4), parents[count:])
+    return flipped[:, ::-1], numbers.reshape(-1, 3), parents, quartered
 
 
 def _halved(corners: np.ndarray, longest: float) -> tuple[np.ndarray, np.ndarray]:

@@ -5,13 +5,12 @@ integrals are exact. In waves, large triangles are divided. Sums are in body axe
 centre of mass.
 """
 
-import math
-
 from femrigid._numba.jit import inline, routine
-from femrigid._numba.simd import Mat, Vec, cross, eye, norm, outer, put, skew, vec, vec4, zero
-from femrigid._numba.structs import Compiled, IntRows, Mats, VecRows, Vecs
+from femrigid._numba.simd import Mat, Vec, cross, dot, eye, norm, outer, put, skew, vec, zero
+from femrigid._numba.structs import Compiled, IntRows, Ints, Mats, VecRows, Vecs
 from femrigid.components.water.flow import Immersed
-from femrigid.components.water.pressure_grid import Grid, head
+from femrigid.components.water.heads import Heads, find_heads, find_unknown, gradient
+from femrigid.components.water.pressure_grid import Grid
 from femrigid.engine.system import OK, Element, System
 
 # Newton's later iterations follow the tangent, while they move a hull by less than this fraction.
@@ -21,14 +20,14 @@ _DRIFT = 1e-4
 class HullBatch(Immersed):
     """One body. Nodes: its point and its rotation."""
 
-    vertices: Vecs
+    vertices: Vecs  # (x, y, z, 1)
+    # First come those that were cut into four: each time the middle one, then the three tips.
     triangles: IntRows
-    quartered: IntRows  # a triangle that was cut into four: the middle one, then its own corners
+    quartered: IntRows  # for each of those fours: the corners of the middle one, then the tips
     normals: Vecs  # outward, and as long as each triangle's area; zero where no water presses
     whole: Vecs  # (1,): the centroid, then the volume
     radius: float  # of the farthest vertex
-    clearance: float  # m over the surface, beyond which a vertex is surely dry
-    sunk: VecRows  # the `weights` of a hull that is all under water
+    sunk: VecRows  # by vertex, for one metre of head there: the force and the torque over ρ g
     density: float
     grid: Grid
 
@@ -38,98 +37,101 @@ class HullBatch(Immersed):
     derived: int  # whether the derivatives are; if not, they are older
     load: Vecs  # (2,): the force and the torque, in world axes
     derivatives: Mats  # (4,): of the force, then of the torque; each by a shift, then by a turn
-    heads: Vecs  # by vertex, from `pressure_grid.head`
-    weights: VecRows  # by vertex, for one metre of head there: the force and the torque over ρ g
+    heads: Heads
+    weights: VecRows  # as `sunk`, for the part that is wet; found only for the derivatives
 
 
 @inline
-def _weigh(hull: HullBatch, vertex: int, normal: Vec, fraction: float, moment: Vec) -> None:
-    """`fraction` and `moment` are the means of the vertex's shape function, and of it times
-    place."""
-    weights = hull.weights[vertex]
-    weights[0] -= fraction * normal
-    weights[1] -= cross(moment, normal)
-
-
-@routine
-def _add_tip(hull: HullBatch, triangle: int, apex: int, sign: float) -> None:
-    """Add, or take away, the part of a triangle between one corner and the waterline."""
-    corners, normal = hull.triangles[triangle], hull.normals[triangle]
-    a, b, c = corners[apex], corners[(apex + 1) % 3], corners[(apex + 2) % 3]
-    height, tip = hull.heads[a][0], hull.vertices[a]
-    to_b, to_c = height / (height - hull.heads[b][0]), height / (height - hull.heads[c][0])
-    near_b, near_c = tip + to_b * (hull.vertices[b] - tip), tip + to_c * (hull.vertices[c] - tip)
-    area, total = sign * to_b * to_c, tip + near_b + near_c
-    of_b, of_c = (area * to_b / 12) * (total + near_b), (area * to_c / 12) * (total + near_c)
-    _weigh(hull, a, normal, area * (1 - (to_b + to_c) / 3), (area / 3) * total - of_b - of_c)
-    _weigh(hull, b, normal, area * to_b / 3, of_b)
-    _weigh(hull, c, normal, area * to_c / 3, of_c)
-
-
-@routine
-def _exact_head(hull: HullBatch, vertex: Vec, time: float) -> Vec:
-    return head(hull.grid, vertex, time, math.inf)
+def _pressed(normal: Vec, mean: Vec) -> tuple[Vec, Vec]:
+    """The force and the torque on a triangle, from the mean of head times (x, y, z, 1)."""
+    return -mean[3] * normal, cross(normal, mean)
 
 
 @inline
-def _cut_triangles(hull: HullBatch, origin: Vec, to_sea: Mat, time: float) -> None:
-    """Correct the weights, in which each wet vertex counts all of its triangles as wet."""
-    heads = hull.heads
-    for i in range(len(hull.triangles)):
-        corners = hull.triangles[i]
-        a, b, c = corners[0], corners[1], corners[2]
-        first, second, third = heads[a][0] > 0, heads[b][0] > 0, heads[c][0] > 0
-        count = first + second + third
-        if count == 0 or count == 3:
-            continue
-        for k in range(3):
-            if heads[corners[k]][3] == 0.0:
-                found = _exact_head(hull, origin + to_sea @ hull.vertices[corners[k]], time)
-                heads[corners[k]] = put(found, 0, min(0.0, found[0]))
-        # The apex is alone on its side. A dry one starts from the whole, and a wet one from none.
-        apex, sign = 0 if second == third else 1 if first == third else 2, 3.0 - 2.0 * count
-        total = hull.vertices[a] + hull.vertices[b] + hull.vertices[c]
-        moment = (total + hull.vertices[corners[apex]]) * (-sign / 12)
-        _weigh(hull, corners[apex], hull.normals[i], -sign / 3, moment)
-        _add_tip(hull, i, apex, sign)
+def _share(hull: HullBatch, vertex: int, normal: Vec, mean: Vec) -> Vec:
+    """A vertex's part of that mean, given the same mean of its shape function."""
+    if hull.derived:
+        force, torque = _pressed(normal, mean)
+        hull.weights[vertex, 0] += force
+        hull.weights[vertex, 1] += torque
+    return hull.heads.values[vertex] * mean
 
 
 @inline
-def _add_curvature(hull: HullBatch) -> None:
-    """Over a quartered triangle that is all wet, take the pressure as quadratic."""
-    heads, vertices = hull.heads, hull.vertices
-    for i in range(len(hull.quartered)):
-        row, lowest = hull.quartered[i], math.inf
-        middles = hull.triangles[row[0]]
-        for k in range(3):
-            lowest = min(lowest, min(heads[row[1 + k]][0], heads[middles[k]][0]))
-        if lowest > 0.0:
-            # The whole integral then goes to the middles of the edges.
-            normal = hull.normals[row[0]]
-            moment = (vertices[middles[0]] + vertices[middles[1]] + vertices[middles[2]]) * (1 / 9)
-            for k in range(3):
-                _weigh(hull, middles[k], normal, 1 / 3, moment)
-                _weigh(hull, row[1 + k], normal, -1 / 3, -moment)
+def _is_cut(hull: HullBatch, corners: Ints, count: int) -> bool:
+    wet = 0
+    for k in range(count):
+        wet += hull.heads.values[corners[k]] > 0.0
+    return 0 < wet < count
 
 
 @inline
-def _find_load(hull: HullBatch, axes: Mat, weight: float) -> None:
-    push = twist = zero()
+def _cut(hull: HullBatch, triangle: int, time: float) -> Vec:
+    """What the waterline adds to that mean, where each wet vertex has counted the whole."""
+    heads, places, corners = hull.heads.values, hull.vertices, hull.triangles[triangle]
+    a, b, c = corners[0], corners[1], corners[2]
+    wet_a, wet_b, wet_c = heads[a] > 0, heads[b] > 0, heads[c] > 0
+    twelfth = (3 - 2 * (wet_a + wet_b + wet_c)) * (1 / 12)
+    for k in range(3):
+        find_unknown(hull.heads, corners[k], time)
+    # Make `a` the corner that is alone on its side. Its tip is added if wet, and else taken away.
+    if wet_b != wet_c:
+        a, b, c = (b, c, a) if wet_a == wet_c else (c, a, b)
+    apex, normal = places[a], hull.normals[triangle]
+    to_b, to_c = heads[a] / (heads[a] - heads[b]), heads[a] / (heads[a] - heads[c])
+    near_b, near_c = apex + to_b * (places[b] - apex), apex + to_c * (places[c] - apex)
+    area, total = twelfth * to_b * to_c, apex + near_b + near_c
+    of_b, of_c = (area * to_b) * (total + near_b), (area * to_c) * (total + near_c)
+    of_a = (4.0 * area) * total - of_b - of_c - twelfth * (2.0 * apex + places[b] + places[c])
+    mean = _share(hull, a, normal, of_a)
+    return mean + _share(hull, b, normal, of_b) + _share(hull, c, normal, of_c)
+
+
+@inline
+def _cut_quartered(hull: HullBatch, i: int, time: float) -> Vec:
+    """Likewise. Unless all of it is wet, its pressure is not taken as quadratic."""
+    places, row, mean = hull.vertices, hull.quartered[i], zero()
+    third = (places[row[0]] + places[row[1]] + places[row[2]]) * (1 / 9)
+    for k in range(6):
+        sign = (hull.heads.values[row[k]] > 0.0) * (-1.0 if k < 3 else 1.0)
+        mean += _share(hull, row[k], hull.normals[4 * i], sign * third)
+    for triangle in range(4 * i, 4 * i + 4):
+        if _is_cut(hull, hull.triangles[triangle], 3):
+            mean += _cut(hull, triangle, time)
+    return mean
+
+
+@inline
+def _find_load(hull: HullBatch, axes: Mat, weight: float, time: float) -> None:
+    heads, push, twist = hull.heads.values, zero(), zero()
     for j in range(len(hull.vertices)):
-        push += hull.heads[j][0] * hull.weights[j, 0]
-        twist += hull.heads[j][0] * hull.weights[j, 1]
+        if not heads[j] <= 0.0:
+            push, twist = push + heads[j] * hull.sunk[j, 0], twist + heads[j] * hull.sunk[j, 1]
+    for j in range(len(hull.vertices) if hull.derived else 0):
+        wet = 1.0 * (heads[j] > 0.0)
+        hull.weights[j, 0], hull.weights[j, 1] = wet * hull.sunk[j, 0], wet * hull.sunk[j, 1]
+    for i in range(len(hull.quartered)):
+        if _is_cut(hull, hull.quartered[i], 6):
+            force, torque = _pressed(hull.normals[4 * i], _cut_quartered(hull, i, time))
+            push, twist = push + force, twist + torque
+    for i in range(4 * len(hull.quartered), len(hull.triangles)):
+        if _is_cut(hull, hull.triangles[i], 3):
+            force, torque = _pressed(hull.normals[i], _cut(hull, i, time))
+            push, twist = push + force, twist + torque
     hull.load[0], hull.load[1] = weight * (axes @ push), weight * (axes @ twist)
 
 
 @inline
-def _find_derivatives(hull: HullBatch, axes: Mat, to_sea: Mat, weight: float) -> None:
+def _find_derivatives(
+    hull: HullBatch, axes: Mat, origin: Vec, to_sea: Mat, weight: float, time: float
+) -> None:
     """The waterline, at no pressure, adds to none."""
     push_by_shift = push_by_turn = twist_by_shift = twist_by_turn = eye(0.0)
     for j in range(len(hull.vertices)):
-        pressure, force, torque = hull.heads[j], hull.weights[j, 0], hull.weights[j, 1]
-        if pressure[3] == 0.0:
+        force, torque = hull.weights[j, 0], hull.weights[j, 1]
+        if dot(force, force) + dot(torque, torque) == 0.0:
             continue
-        by_shift = to_sea.T @ vec(pressure[1], pressure[2], pressure[3])
+        by_shift = to_sea.T @ gradient(hull.grid, origin + to_sea @ hull.vertices[j], time)
         by_turn = cross(hull.vertices[j], by_shift)
         push_by_shift += outer(force, by_shift)
         push_by_turn += outer(force, by_turn)
@@ -160,19 +162,10 @@ def _integrate(system: System, hull: HullBatch, place: Vec, axes: Mat) -> None:
             skew(push) @ skew(arm),
         )
     elif z < hull.radius + crest:
-        for j in range(len(hull.vertices)):
-            vertex = origin + to_sea @ hull.vertices[j]
-            if crest > 0.0:
-                hull.heads[j] = head(hull.grid, vertex, system.time, hull.clearance)
-            else:
-                hull.heads[j] = vec4(-vertex[2], 0.0, 0.0, -1.0)
-            wet = 1.0 * (hull.heads[j][0] > 0.0)
-            hull.weights[j, 0], hull.weights[j, 1] = wet * hull.sunk[j, 0], wet * hull.sunk[j, 1]
-        _cut_triangles(hull, origin, to_sea, system.time)
-        _add_curvature(hull)
-        _find_load(hull, axes, weight)
+        find_heads(hull.heads, origin, to_sea, system.time)
+        _find_load(hull, axes, weight, system.time)
         if hull.derived:
-            _find_derivatives(hull, axes, to_sea, weight)
+            _find_derivatives(hull, axes, origin, to_sea, weight, system.time)
 
 
 @Compiled

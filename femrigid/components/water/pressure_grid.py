@@ -8,9 +8,11 @@ a knot it is a cubic in time. Places are in the sea's axes, and pressures are he
 import math
 from typing import Any
 
+import numpy as np
+
 from femrigid._numba.jit import inline, part, routine
-from femrigid._numba.simd import Vec, dot, put, vec, vec4, zero
-from femrigid._numba.structs import Compiled, Struct, VecRows, Vecs, call
+from femrigid._numba.simd import Vec, differ, dot, put, vec, vec4, zero
+from femrigid._numba.structs import Compiled, Floats, Ints, Struct, VecRows, Vecs, call
 from femrigid.components.water.wave_kinematics import (
     Sea,
     accelerated,
@@ -20,8 +22,10 @@ from femrigid.components.water.wave_kinematics import (
 )
 from femrigid.engine.system import OK
 
-_SURFACE = -1  # in place of a row
-_ROWS = 2**24  # more than there ever are
+SURFACE = -1  # in place of a row
+COLUMNS = 2**28  # more than a hull ever passes
+# That a knot keeps: the four of its cubic, and one more since stages and frames go back in time.
+INSTANTS = 5
 
 
 class Grid(Struct):
@@ -32,14 +36,17 @@ class Grid(Struct):
     spacing: float
     columns: int  # a power of two, as are the next and the number of `knots`
     lines: int  # 1 in a long-crested sea
-    # Three vectors for now, and three for each of four instants: (column, line, row, time); the
+    # Three vectors for now, and three for each of its instants: (column, line, row, time); the
     # head and its rate by row, then the rates of both by line; the rates of those by column.
     # On the surface, the elevation and the `head` that is left there stand for the first two.
     knots: VecRows
     # In a long-crested sea, the spline between two columns and under a row, for as many slots: its
-    # factors of 1, x, x² and x³, and which patch it is when. Their lanes are the factors of the
-    # same powers of depth; on the surface, its two quantities.
-    patches: VecRows
+    # factors of 1, x, x² and x³. Their lanes are the factors of the same powers of depth; on the
+    # surface, its two quantities.
+    patches: Vecs
+    numbers: Ints  # of the patch in each slot
+    times: Floats
+    stride: float  # in numbers, from row to row. Its low bits keep a hull's rows in separate slots
     offset: float  # Bernoulli's constant, as a head under full-grown waves
     layer: float  # m under the surface, over which the head is brought to zero there
     # `fill` is called by its address, or each place that reads a knot would compile it again.
@@ -71,11 +78,11 @@ def _sum(grid: Grid, slot: int, first: int, key: Vec) -> None:
     spacing, time = grid.spacing, key[3]
     place, down = spacing * vec(key[0], key[1], -key[2]), -spacing
     level = bend = zero()
-    if key[2] == _SURFACE:
+    if key[2] == SURFACE:
         level, bend = elevation(grid.sea, place, time)
         place = put(place, 2, max(-grid.sea.depth, min(0.0, level[0])))
     value, by_x = _exact(grid, place, time)
-    if key[2] == _SURFACE:
+    if key[2] == SURFACE:
         above, rising, down = max(0.0, level[0]), value[1] - 1.0, 1.0
         miss_by_x = by_x[0] + above * by_x[1] + rising * level[1]
         miss_by_y = value[2] + above * value[3] + rising * level[2]
@@ -86,22 +93,17 @@ def _sum(grid: Grid, slot: int, first: int, key: Vec) -> None:
     knot[first], knot[first + 1], knot[first + 2] = key, scale * value, spacing * scale * by_x
 
 
-@inline
-def _differ(a: Vec, b: Vec) -> bool:
-    gap = abs(a - b)
-    return (gap[0] + gap[1]) + (gap[2] + gap[3]) != 0.0
-
-
 @Compiled
 def fill(grid: Grid) -> int:
     """Find the knot that `key` names, and put it into its `slot`."""
     key, knot, value, rate = grid.key[0], grid.knots[grid.slot], zero(), zero()
     first, weights = instants(grid.sea, key[3])
-    smooth = key[3] >= grid.sea.settled
+    smooth, oldest = key[3] >= grid.sea.settled, first % INSTANTS
     for k in range(4 if smooth else 1):
         then = put(key, 3, (first + k) * grid.sea.interval) if smooth else key
-        start, weight = 3 + 3 * ((first + k) & 3), weights[k] if smooth else 1.0
-        if _differ(knot[start], then):
+        instant = oldest + k if oldest + k < INSTANTS else oldest + k - INSTANTS
+        start, weight = 3 + 3 * instant, weights[k] if smooth else 1.0
+        if differ(knot[start], then):
             _sum(grid, grid.slot, start, then)
         value, rate = value + weight * knot[start + 1], rate + weight * knot[start + 2]
     knot[0], knot[1], knot[2] = key, value, rate
@@ -117,7 +119,7 @@ def _slot(grid: Grid, column: int, line: int, row: int) -> int:
 @inline
 def _knot(grid: Grid, column: int, line: int, row: int, time: float) -> tuple[Vec, Vec]:
     slot, key = _slot(grid, column, line, row), vec4(column, line, row, time)
-    if _differ(grid.knots[slot, 0], key):
+    if differ(grid.knots[slot, 0], key):
         grid.slot, grid.key[0] = slot, key
         call(grid.kernel, grid)
     return grid.knots[slot, 1], grid.knots[slot, 2]
@@ -132,7 +134,7 @@ def _cubic(first: Any, second: Any) -> Any:
 
 
 @inline
-def _evaluate(x: float, factors: Any) -> tuple[Vec, Vec, Vec]:
+def evaluate(x: float, factors: Any) -> tuple[Vec, Vec, Vec]:
     """A cubic and two derivatives of it."""
     linear, square, cubic = factors[1], factors[2], factors[3]
     value = factors[0] + x * (linear + x * (square + x * cubic))
@@ -141,30 +143,34 @@ def _evaluate(x: float, factors: Any) -> tuple[Vec, Vec, Vec]:
 
 @inline
 def _hermite(x: float, first: tuple[Vec, Vec], second: tuple[Vec, Vec]) -> tuple[Vec, Vec, Vec]:
-    return _evaluate(x, _cubic(first, second))
+    return evaluate(x, _cubic(first, second))
 
 
 @routine
-def _make_patch(grid: Grid, column: int, row: int, time: float) -> None:
-    patch = grid.patches[_slot(grid, column, 0, row)]
-    for down in range(1 if row == _SURFACE else 2):
+def _make_patch(grid: Grid, slot: int, column: int, row: int, time: float) -> None:
+    patches = grid.patches
+    for down in range(1 if row == SURFACE else 2):
         ends = (
             _knot(grid, column, 0, row + down, time),
             _knot(grid, column + 1, 0, row + down, time),
         )
         factors = _cubic(ends[0], ends[1])
         for k in range(4):
-            patch[k] = vec4(*_cubic(patch[k], factors[k])) if down else factors[k]
-    patch[4] = vec(column * _ROWS + row, time, 0.0)
+            at = 4 * slot + k
+            patches[at] = vec4(*_cubic(patches[at], factors[k])) if down else factors[k]
 
 
 @inline
-def _on_patch(grid: Grid, x: float, row: int, time: float) -> tuple[Vec, Vec, Vec]:
-    column = math.floor(x)
-    patch = grid.patches[_slot(grid, column, 0, row)]
-    if patch[4][0] != column * _ROWS + row or patch[4][1] != time:
-        _make_patch(grid, column, row, time)
-    return _evaluate(x - column, patch)
+def on_patch(grid: Grid, x: float, row: float, time: float) -> tuple[Vec, Vec, Vec]:
+    """The lanes of a patch at `x`, and two derivatives of them."""
+    column = np.floor(x)
+    number = int(row * grid.stride + column)
+    slot, patches = number & (len(grid.numbers) - 1), grid.patches
+    if grid.numbers[slot] != number or grid.times[slot] != time:
+        _make_patch(grid, slot, int(column), int(row), time)
+        grid.numbers[slot], grid.times[slot] = number, time
+    at = 4 * slot
+    return evaluate(x - column, (patches[at], patches[at + 1], patches[at + 2], patches[at + 3]))
 
 
 @inline
@@ -196,10 +202,10 @@ def _on_row(grid: Grid, x: float, y: float, row: int, time: float) -> tuple[Vec,
 
 
 @inline
-def _on_surface(grid: Grid, x: float, y: float, time: float) -> tuple[Vec, Vec]:
+def on_surface(grid: Grid, x: float, y: float, time: float) -> tuple[Vec, Vec]:
     if grid.lines > 1:
-        return _on_row(grid, x, y, _SURFACE, time)
-    value, rate, _ = _on_patch(grid, x, _SURFACE, time)
+        return _on_row(grid, x, y, SURFACE, time)
+    value, rate, _ = on_patch(grid, x, SURFACE, time)
     return vec(value[0], rate[0], 0.0), vec(value[1], rate[1], 0.0)
 
 
@@ -209,13 +215,13 @@ def surface(grid: Grid, place: Vec, time: float) -> tuple[Vec, Vec]:
     per_metre, axes = 1.0 / grid.spacing, grid.sea.axes[0]
     own = per_metre * (axes.T @ place)
     x, y, line, xy, yy = own[0], own[1], 0, 0.0, 0.0
-    level = _on_surface(grid, x, y, time)[0]
+    level = on_surface(grid, x, y, time)[0]
     if grid.lines == 1:
-        xx = _on_patch(grid, x, _SURFACE, time)[2][0]
+        xx = on_patch(grid, x, SURFACE, time)[2][0]
     else:
-        line, (_, rate, bend) = math.floor(y), _across(grid, x, y, _SURFACE, time)
-        near = _on_line(grid, x, line, _SURFACE, time)[2]
-        far = _on_line(grid, x, line + 1, _SURFACE, time)[2]
+        line, (_, rate, bend) = math.floor(y), _across(grid, x, y, SURFACE, time)
+        near = _on_line(grid, x, line, SURFACE, time)[2]
+        far = _on_line(grid, x, line + 1, SURFACE, time)[2]
         ends = _halves((near, near, near)), _halves((far, far, far))
         xx, xy, yy = _hermite(y - line, ends[0], ends[1])[0][0], rate[2], bend[0]
     slope, c, s = axes @ vec(level[1], level[2], 0.0), axes[0][0], axes[0][1]
@@ -225,7 +231,7 @@ def surface(grid: Grid, place: Vec, time: float) -> tuple[Vec, Vec]:
 
 
 @inline
-def _dynamic(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
+def dynamic_head(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
     """The waves' head at height `z`, its rates by column and by line, and its derivative by z."""
     per_metre = 1.0 / grid.spacing
     below = min(-z, grid.sea.depth) * per_metre
@@ -233,8 +239,8 @@ def _dynamic(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
     row = math.floor(rows)
     down = rows - row
     if grid.lines == 1:
-        factors, by_x, _ = _on_patch(grid, x, row, time)
-        (own, by_row, _), (along, twist, _) = _evaluate(down, factors), _evaluate(down, by_x)
+        factors, by_x, _ = on_patch(grid, x, row, time)
+        (own, by_row, _), (along, twist, _) = evaluate(down, factors), evaluate(down, by_x)
         value, rate = vec(own, along, 0.0), vec(by_row, twist, 0.0)
     else:
         ends = _on_row(grid, x, y, row, time), _on_row(grid, x, y, row + 1, time)
@@ -245,29 +251,7 @@ def _dynamic(grid: Grid, x: float, y: float, z: float, time: float) -> Vec:
 
 
 @inline
-def head(grid: Grid, place: Vec, time: float, clearance: float) -> Vec:
-    """The whole head, and its derivatives by x, y and z. Beyond `clearance` over the surface, only
-    its sign is right, and those are zero.
-
-    It must vanish at the surface as it is now. Superposed waves are stretched to reach there from
-    the bed (Wheeler). That would spoil the mean of Bernoulli's pressure at every depth, so what
-    the latter misses by, which is of second order, is taken off within a layer.
-    """
-    sea, per_metre, z = grid.sea, 1.0 / grid.spacing, place[2]
-    x, y, whole = place[0] * per_metre, place[1] * per_metre, vec4(-z, 0.0, 0.0, -1.0)
-    level, miss = _on_surface(grid, x, y, time)
-    under = level[0] - z
-    if under < -clearance:
-        return vec(under, 0.0, 0.0)
-    stretch = 1.0 / max(0.1, 1.0 + level[0] / sea.depth) if sea.superposed else 1.0
-    found = _dynamic(grid, x, y, -under * stretch if sea.superposed else z, time)
-    if sea.superposed:
-        rising = found[3] * stretch
-        slope = vec(0.0, level[1], level[2]) * (1.0 - under * stretch / sea.depth)
-        found = put(found, 3, rising) - rising * slope
-    elif under < grid.layer:
-        share = max(0.0, under / grid.layer)
-        fading = 6.0 * share * (1.0 - share) * miss[0] / grid.layer
-        found -= (1.0 - share * share * (3.0 - 2.0 * share)) * miss
-        found += fading * vec4(0.0, level[1], level[2], -1.0)
-    return whole + found * vec4(1.0, per_metre, per_metre, 1.0)
+def between_lines(grid: Grid, x: float, y: float, row: int, time: float) -> Vec:
+    """What the lanes of a patch are in a long-crested sea, for a short-crested one."""
+    near = _across(grid, x, y, row, time)[0]
+    return near if row == SURFACE else vec4(*_cubic(near, _across(grid, x, y, row + 1, time)[0]))
