@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from femrigid._numba.jit import inline
+from femrigid._numba.jit import inline, select
 from femrigid._numba.simd import Vec, splat, vec4
 
 _ROUNDER = 1.5 * 2.0**52  # adding it drops a number's fraction
@@ -25,6 +25,7 @@ def _fit(function: Callable, degree: int, low: float, high: float) -> tuple[floa
 _SINE = _fit(lambda x: np.sin(np.pi * x**0.5) / x**0.5, 5, 0, 0.25)
 _COSINE = _fit(lambda x: np.cos(np.pi * x**0.5), 6, 0, 0.25)
 _EXPONENTIAL = _fit(lambda x: np.exp(x / 32), 8, _LEAST_EXPONENT, 0)
+_ARC_SINE = _fit(lambda x: np.arcsin(x**0.5) / x**0.5, 12, 0, 0.25)
 _TAYLOR = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(21, -1, -1))
 _ODD, _EVEN = _TAYLOR[::2], _TAYLOR[1::2]
 _PI = float(np.float32(math.pi))  # its whole multiples are exact
@@ -84,7 +85,12 @@ def cos(angle: Vec) -> Vec:
 
 @inline
 def acos(x: Vec) -> Vec:
-    return vec4(math.acos(x[0]), math.acos(x[1]), math.acos(x[2]), math.acos(x[3]))
+    # By the arc sine of at most 1/2: that of x itself, or of the sine of half the angle.
+    size = abs(x)
+    square = select(size - 0.5, 0.5 - 0.5 * size, x * x)
+    arc = select(size - 0.5, math.sqrt(square), size) * _polynomial(_ARC_SINE, square)
+    acute = select(size - 0.5, 2.0 * arc, 0.5 * math.pi - arc)
+    return select(x, acute, math.pi - acute)
 
 
 @inline

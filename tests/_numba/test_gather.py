@@ -67,6 +67,21 @@ def test_sines_in_lanes_are_right_to_rounding_over_many_turns():
     assert_allclose(x.sums[1::2].ravel(), np.cos(angles), rtol=0, atol=1e-15)
 
 
+@Compiled
+def invert(x: Rows) -> int:
+    for i in range(len(x.vectors)):
+        x.sums[i] = elementary.acos(x.vectors[i])
+    return 1
+
+
+def test_the_arc_cosine_in_lanes_is_right_to_rounding_even_near_zero():
+    near = 1 - np.logspace(-16, -1, 100)
+    cosines = np.r_[np.linspace(-1, 1, 4001), near, -near, 1.1, -1.1, np.nan]
+    invert(x := Rows(vectors=cosines.reshape(-1, 4), sums=np.zeros((len(cosines) // 4, 4))))
+    assert_allclose(x.sums.ravel()[:-3], np.arccos(cosines[:-3]), rtol=4e-15)
+    assert np.isnan(x.sums[-1, 1:]).all()
+
+
 def test_the_address_of_an_array_is_that_of_its_data():
     whole = np.arange(12.0).reshape(3, 4)
     for array in whole, whole[1:], np.frombuffer(bytes(16)), np.zeros(0):
