@@ -188,6 +188,20 @@ def _lanewise(name: str) -> Callable:
     return emit
 
 
+def _window(first: int) -> Any:
+    @primitive(VEC, VEC, VEC)
+    def four_lanes(b: Builder, u: Vec, v: Vec) -> Vec:
+        # Without the fence, AVX-512 loads two neighbours as one, which waits for both their stores.
+        return _shuffle(b, u, _lanewise("arithmetic.fence")(b, v), *range(first, first + 4))
+
+    return four_lanes
+
+
+# Of two `Vec`s in a row: what is one lane back from the second, and one lane on from the first.
+# To load those unaligned would wait for the stores that they straddle.
+lane_back, lane_on = _window(3), _window(1)
+
+
 def _define_arithmetic(function: Any, emit: Callable) -> None:
     define(function, VEC, (VEC, VEC), emit)
     define(function, VEC, (VEC, REAL), lambda b, v, s: emit(b, v, splat(b, s)))

@@ -5,7 +5,19 @@ import pytest
 from numpy.testing import assert_allclose
 
 from femrigid._numba.jit import select
-from femrigid._numba.simd import cross, differ, dot, eye, norm, outer, put, skew, vec
+from femrigid._numba.simd import (
+    cross,
+    differ,
+    dot,
+    eye,
+    lane_back,
+    lane_on,
+    norm,
+    outer,
+    put,
+    skew,
+    vec,
+)
 from femrigid._numba.structs import Compiled, Mats, Struct, Vecs
 
 
@@ -60,3 +72,15 @@ def test_each_lane_is_compared_and_rounded_down(lane):
     for other in 7.0, np.nan:
         given.vectors[1, lane] = other
         assert compare(given) == 2
+
+
+@Compiled
+def shift(given: Values) -> int:
+    x = given.vectors
+    x[2], x[3] = lane_back(x[0], x[1]), lane_on(x[0], x[1])
+    return 1
+
+
+def test_lanes_move_across_two_vectors():
+    shift(given := Values(vectors=np.arange(16.0).reshape(4, 4)))
+    assert given.vectors[2:].tolist() == [[3, 4, 5, 6], [1, 2, 3, 4]]

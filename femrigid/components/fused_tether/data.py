@@ -10,7 +10,7 @@ import numpy as np
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.lanes import Triple
-from femrigid._numba.simd import Vec, put, vec, vec4
+from femrigid._numba.simd import Vec, lane_back, lane_on, put, vec
 from femrigid._numba.structs import FloatRows, Ints, VecRows, Vecs, aligned
 from femrigid._numba.threads import LARGE, Split
 from femrigid.components.lines.kernels import is_undamped
@@ -178,17 +178,6 @@ def get(table: VecRows, k: int, column: int) -> Triple:
 @inline
 def store(table: VecRows, k: int, column: int, value: Triple) -> None:
     table[k, column], table[k, column + 1], table[k, column + 2] = value
-
-
-@inline
-def lane_back(before: Vec, own: Vec) -> Vec:
-    """Loading these unaligned would wait for the stores that they straddle."""
-    return vec4(before[3], own[0], own[1], own[2])
-
-
-@inline
-def lane_on(own: Vec, after: Vec) -> Vec:
-    return vec4(own[1], own[2], own[3], after[0])
 
 
 @inline

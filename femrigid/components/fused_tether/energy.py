@@ -7,7 +7,7 @@ are scaled to give it back. That keeps momentum and angular momentum.
 
 from femrigid._numba.jit import inline, routine
 from femrigid._numba.lanes import inner, lane_sum, minus, plus, times
-from femrigid._numba.simd import zero
+from femrigid._numba.simd import lane_back, lane_on, zero
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
     ENERGY_DRIFT,
@@ -20,8 +20,6 @@ from femrigid.components.fused_tether.data import (
     all_behind,
     get,
     groups,
-    lane_back,
-    lane_on,
     last_group,
     mask,
     store,

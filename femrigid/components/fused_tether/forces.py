@@ -17,7 +17,7 @@ from femrigid._numba.lanes import (
     times,
     with_axis,
 )
-from femrigid._numba.simd import eye, mat, splat, vec, zero
+from femrigid._numba.simd import eye, lane_on, mat, splat, vec, zero
 from femrigid._numba.structs import Compiled, call
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
@@ -58,7 +58,6 @@ from femrigid.components.fused_tether.data import (
     get,
     groups,
     is_plain,
-    lane_on,
     last_group,
     mask,
     plain_mobility,

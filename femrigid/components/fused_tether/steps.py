@@ -8,7 +8,7 @@ import math
 
 from femrigid._numba.jit import inline, routine, select
 from femrigid._numba.lanes import inner, lane_max, minus, plus, times
-from femrigid._numba.simd import Vec, dot, norm, splat, zero
+from femrigid._numba.simd import Vec, dot, lane_back, lane_on, norm, splat, zero
 from femrigid._numba.structs import Compiled, VecRows, call
 from femrigid._numba.threads import shared
 from femrigid.components.fused_tether.data import (
@@ -40,8 +40,6 @@ from femrigid.components.fused_tether.data import (
     get,
     groups,
     is_plain,
-    lane_back,
-    lane_on,
     last_group,
     plain_mobility,
     poke,
