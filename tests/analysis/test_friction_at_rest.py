@@ -38,6 +38,8 @@ def test_the_anchor_load_is_that_of_the_catenary_with_friction(friction):
     rest = fr.equilibrium(model)
     assert rest[line].start_force[0] == pytest.approx(anchor(h), abs=0.02 * h)
     assert abs(fr.simulate(model, 20, start=rest)[line].nodes - rest[line].nodes).max() < 1e-4
+    smooth = fr.equilibrium(model, friction=False)[line]
+    assert smooth.start_force[0] == pytest.approx(-smooth.end_force[0])
 
 
 def test_rounding_does_not_grow_in_a_line_whose_friction_is_at_its_limit():
@@ -48,8 +50,6 @@ def test_rounding_does_not_grow_in_a_line_whose_friction_is_at_its_limit():
         rest = fr.equilibrium(model)
         drifts.append(abs(fr.simulate(model, 20, start=rest)[line].nodes - rest[line].nodes).max())
     assert np.median(drifts) < 1e-5
-    smooth = fr.equilibrium(model, friction=False)[line]
-    assert smooth.start_force[0] == pytest.approx(-smooth.end_force[0])
 
 
 @pytest.mark.parametrize(("current", "stays"), [(0.5, True), (3, False)])
