@@ -99,6 +99,12 @@ def _stretch(grid: Grid, level: Any) -> Any:
     return 1.0 / max(1.0 + level / grid.sea.depth, 0.1)
 
 
+@inline
+def _taken_off(share: Any) -> Any:
+    """The fraction of the miss, at this share of the layer under the surface."""
+    return 1.0 - share * share * (3.0 - 2.0 * share)
+
+
 @routine
 def _add_waves(heads: Heads, first: int, end: int, time: float, reach: float) -> None:
     """For the vertices of these fours that are less than `reach` over the surface."""
@@ -118,7 +124,7 @@ def _add_waves(heads: Heads, first: int, end: int, time: float, reach: float) ->
         value += min(below, 0.0) * rate - fours[_Z, i]
         if not superposed:
             share = min(max(under * per_layer, 0.0), 1.0)
-            value -= (1.0 - share * share * (3.0 - 2.0 * share)) * fours[_MISS, i]
+            value -= _taken_off(share) * fours[_MISS, i]
         value = select(under + heads.clearance, value, min(value, 0.0))
         fours[_HEAD, i] = select(under + reach, value, _UNKNOWN)
 
@@ -142,6 +148,6 @@ def gradient(grid: Grid, place: Vec, time: float) -> Vec:
     elif under < grid.layer:
         share = max(0.0, under / grid.layer)
         fading = 6.0 * share * (1.0 - share) * miss[0] / grid.layer
-        found -= (1.0 - share * share * (3.0 - 2.0 * share)) * miss
+        found -= _taken_off(share) * miss
         found += fading * vec4(0.0, level[1], level[2], -1.0)
     return down + vec(per_metre * found[1], per_metre * found[2], found[3])

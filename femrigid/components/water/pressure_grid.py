@@ -38,7 +38,7 @@ class Grid(Struct):
     lines: int  # 1 in a long-crested sea
     # Three vectors for now, and three for each of its instants: (column, line, row, time); the
     # head and its rate by row, then the rates of both by line; the rates of those by column.
-    # On the surface, the elevation and the `head` that is left there stand for the first two.
+    # On the surface, the elevation and the head that is left there stand for the first two.
     knots: VecRows
     # In a long-crested sea, the spline between two columns and under a row, for as many slots: its
     # factors of 1, x, x² and x³. Their lanes are the factors of the same powers of depth; on the

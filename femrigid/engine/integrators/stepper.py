@@ -131,8 +131,8 @@ class Stepper:
         control, assembled = self.control, self.assembled
         if control.frame_interval:
             return
-        nonsmooth = any(kind.nonsmooth for kind, _ in assembled.builder.batches.values())
-        if interval is None or nonsmooth or control.has_history or control.fixed_step:
+        lands = assembled.system.nonsmooth or control.has_history
+        if interval is None or lands or control.fixed_step:
             control.frame_interval = np.inf
         else:
             control.frame_interval, control.held_outputs = interval, np.zeros(len(control.outputs))
