@@ -171,11 +171,14 @@ def _coupling(basis: Basis, taken: np.ndarray) -> Coupling:
     count, tables = len(basis.squares), 1 + len(basis.linear)
     size = -(-count // 3)
     # A column of a block is for one amplitude, and its lanes are the three numbers of a table.
-    linear, quadratic = aligned(tables, 3 * size, 4), aligned(tables, size, 3 * size, 3, 4)
+    a, b = np.triu_indices(size)
+    linear, quadratic = aligned(tables, 3 * size, 4), aligned(tables, len(a), 3, 3, 4)
     linear[1:, :count, :3] = basis.linear.mT
     padded = np.zeros((tables, 3, 3 * size, 3 * size))
     padded[0, :, :count, :count], padded[1:, :, :count, :count] = basis.coriolis.mT, basis.quadratic
-    quadratic[..., :3] = padded.reshape(tables, 3, size, 3, -1).transpose(0, 2, 4, 3, 1)
+    quadratic[..., :3] = padded.reshape(tables, 3, size, 3, size, 3).transpose(0, 2, 4, 5, 3, 1)[
+        :, a, b
+    ]
     masses = aligned(size, size, 3, 4)
     masses[..., :3] = (
         -np.pad(taken, (0, -count % 3)).reshape(size, 3, size, 3).transpose(0, 2, 3, 1)

@@ -22,25 +22,35 @@ class Coupling(Batch):
 
     size: int
     linear: Mats  # by table and node: the three columns of B
-    quadratic: Mats  # by table, node and amplitude: the derivative of those
+    # By table, pair of nodes a ≤ b, and amplitude of b: the derivative of those of a. The other
+    # pairs follow, since G is symmetric and H is skew.
+    quadratic: Mats
     masses: Mats  # by pair of nodes: what the ties take from the modal mass
     work: Mats  # by table and node: dy/dq, or dh/dv. Then `SPARE_ROWS` more, for rates
     known: Vecs  # the amplitudes that `work` is for
     weights: Vecs  # by table
 
 
+@inline
+def _table_length(batch: Coupling) -> int:
+    return 3 * batch.size * (batch.size + 1) // 2
+
+
 @routine
 def _contract(batch: Coupling, table: int, values: Vecs, row: int) -> None:
     """Set a row of `work` to a table times the amplitudes' q, v or a."""
-    size, first, quadratic = batch.size, batch.nodes[0, 1], batch.quadratic
+    size, first, quadratic, work = batch.size, batch.nodes[0, 1], batch.quadratic, batch.work
+    at, sign = table * _table_length(batch), -1.0 if table == _H else 1.0
     for a in range(size):
-        x = y = z = eye(0.0)
-        for b in range(size):
-            at, value = 3 * ((table * size + a) * size + b), values[first + b]
-            x += quadratic[at] * value[0]
-            y += quadratic[at + 1] * value[1]
-            z += quadratic[at + 2] * value[2]
-        batch.work[row * size + a] = x + y + z
+        work[row * size + a] = eye(0.0)
+    for a in range(size):
+        total, own = work[row * size + a], sign * values[first + a]
+        for b in range(a, size):
+            x, y, z, value = quadratic[at], quadratic[at + 1], quadratic[at + 2], values[first + b]
+            total += x * value[0] + y * value[1] + z * value[2]
+            work[row * size + b] += mat(x @ own, y @ own, z @ own)
+            at += 3
+        work[row * size + a] = total  # which has the pair (a, a) once
 
 
 @routine
@@ -156,34 +166,49 @@ def _add_tie(system: System, batch: Coupling, table: int) -> None:
 
 
 @inline
-def _weighted(batch: Coupling, a: int, amplitude: int) -> Vec:
-    """The column of a node's block for one amplitude: the sum of all tables, by their weights."""
+def _weighted(batch: Coupling, entry: int, first: int, end: int) -> Vec:
+    """The column of a block for one entry of the tables: the sum of some, by their weights."""
     x = y = z = zero()
-    for table in range(len(batch.weights)):
-        entry = batch.quadratic[3 * (table * batch.size + a) * batch.size + amplitude]
-        weight = batch.weights[table]
-        x, y, z = x + entry[0] * weight, y + entry[1] * weight, z + entry[2] * weight
+    for table in range(first, end):
+        values, weight = batch.quadratic[table * _table_length(batch) + entry], batch.weights[table]
+        x, y, z = x + values[0] * weight, y + values[1] * weight, z + values[2] * weight
     sums = mat(x, y, z).T
     return sums[0] + sums[1] + sums[2]
 
 
+@inline
+def _block(batch: Coupling, entry: int, first: int, end: int) -> Mat:
+    x, y = _weighted(batch, entry, first, end), _weighted(batch, entry + 1, first, end)
+    return mat(x, y, _weighted(batch, entry + 2, first, end))
+
+
+@routine
+def _add_modal_blocks(system: System, batch: Coupling) -> None:
+    size, slots, width, entry = batch.size, batch.slots[0], len(batch.nodes[0]), 0
+    moves = system.stiffness_weight != 0.0 or system.damping_weight != 0.0
+    for a in range(size):
+        for b in range(a, size):
+            even, odd = system.mass_weight * batch.masses[a * size + b], eye(0.0)
+            if moves:
+                even += _block(batch, entry, _DIAGONAL, len(batch.weights))
+                odd = _block(batch, entry, _H, _DIAGONAL)
+            system.matrix.blocks[slots[(1 + a) * width + 1 + b]] += even + odd
+            if b > a:
+                system.matrix.blocks[slots[(1 + b) * width + 1 + a]] += (even - odd).T
+            entry += 3
+
+
 @Compiled
 def _load(system: System, batch: Coupling) -> int:
-    size, nodes, slots = batch.size, batch.nodes[0], batch.slots[0]
+    size, nodes = batch.size, batch.nodes[0]
     _update(system, batch)
     _add_spin(system, batch)
     for table in range(TIES, len(batch.weights)):
         _add_tie(system, batch, table)
     for a in range(size):
         system.force[nodes[1 + a]] -= _times(batch, batch.masses, a, system.a)
-    moves = system.stiffness_weight != 0.0 or system.damping_weight != 0.0
-    for a in range(size if system.linearize else 0):
-        for b in range(size):
-            block = system.mass_weight * batch.masses[a * size + b]
-            if moves:
-                x, y = _weighted(batch, a, 3 * b), _weighted(batch, a, 3 * b + 1)
-                block += mat(x, y, _weighted(batch, a, 3 * b + 2))
-            system.matrix.blocks[slots[(1 + a) * len(nodes) + 1 + b]] += block
+    if system.linearize:
+        _add_modal_blocks(system, batch)
     return OK
 
 
@@ -205,7 +230,7 @@ COUPLING = Element(
     measure=_measure,
     batch=Coupling,
     implicit_only=lambda batch: "vibration",
-    cost=lambda batch: 1.0 * len(batch.quadratic),
+    cost=lambda batch: 2.0 * len(batch.quadratic),
 )
 # Nodes: one of amplitudes. Parameters: which of its three, as a unit vector; the modal mass, the
 # angular frequency and the damping ratio.
