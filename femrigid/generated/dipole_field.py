@@ -12,5 +12,8 @@ def field(mx: Any, my: Any, mz: Any, cosine: Any, sine: Any, x: Any, y: Any, z: 
     s8 = mx * sine
     s2 = my * sine
     s3 = cosine * mx
-    s11 = 3.0 * (s0 * (s7 + s8) * y) + 3.0 * (s0 * mz * z) - 3.0 * (s0 * (s2 - s3) * x)
-    return ((s1 * ((s0 * s11 * x) + s2 - s3)), -(s1 * (s7 + s8 - (s0 * s11 * y))), -(s1 * (mz - (s0 * s11 * z))))
+    s11 = (s0 * (s7 + s8) * y) + (s0 * mz * z) - (s0 * (s2 - s3) * x)
+    s14 = s1 * (s2 + 3.0 * (s0 * s11 * x) - s3)
+    s17 = s1 * (s7 + s8 - 3.0 * (s0 * s11 * y))
+    s20 = s1 * (mz - 3.0 * (s0 * s11 * z))
+    return (s14, -s17, -s20)

@@ -52,9 +52,9 @@ def load(system: Any, batch: Any) -> int:
             v1z = v[n1][2]
             s21 = v0z - v1z
             s22 = s21 * s4
-            s23 = 2.0 * s18 + 2.0 * s20 + 2.0 * s22
+            s23 = s18 + s20 + s22
             s24 = s23 * s9
-            force[n2] -= (0.5 * (s24 * constraint_scale), 0.0, 0.0)
+            force[n2] -= ((s24 * constraint_scale), 0.0, 0.0)
         else:
             constraint_scale = system.constraint_scale
             v0x = v[n0][0]
@@ -75,15 +75,14 @@ def load(system: Any, batch: Any) -> int:
             a0z = a[n0][2]
             a1z = a[n1][2]
             s37 = (s21 * s21) + ((a0z - a1z) * s4)
-            s38 = 2.0 * s29 + 2.0 * s33 + 2.0 * s37
             s18 = s0 * s17
             s20 = s19 * s2
             s22 = s21 * s4
-            s23 = 2.0 * s18 + 2.0 * s20 + 2.0 * s22
+            s23 = s18 + s20 + s22
             s24 = s23 * s9
             s39 = s9 * s9
-            s43 = (s38 * s9) - 0.5 * (s23 * (s24 * s39))
-            force[n2] -= (0.5 * (s43 * constraint_scale), 0.0, 0.0)
+            s43 = ((s29 + s33 + s37) * s9) - (s23 * (s24 * s39))
+            force[n2] -= ((s43 * constraint_scale), 0.0, 0.0)
         if system.linearize:
             stiffness_weight = system.stiffness_weight
             s62 = s9 * stiffness_weight

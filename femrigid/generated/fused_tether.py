@@ -16,10 +16,10 @@ def span(chord_x: Any, chord_y: Any, chord_z: Any, slip_x: Any, slip_y: Any, sli
 
 @inline
 def pull(length: Any, rate: Any, rest: Any, per_rest: Any, ea: Any, ba: Any, buckling: Any) -> Any:
-    s0 = ba * per_rest * rate
     s2 = (length - rest) * ea * per_rest
-    s3 = 1000.0 * s2 + 1000.0 * buckling - s0
-    s4 = s0 + s2 + buckling
-    s6 = select(s3, s4, (1001.0 * s2 + 1001.0 * buckling))
+    s3 = s2 + buckling
+    s0 = ba * per_rest * rate
+    s5 = s0 + s2 + buckling
+    s6 = select(-(s0 - 1000.0 * s3), s5, 1001.0 * s3)
     s8 = buckling - (select(s6, s6, 0.0))
-    return (-s8, (s2 + buckling), s4, (ba * per_rest))
+    return (-s8, s3, s5, (ba * per_rest))

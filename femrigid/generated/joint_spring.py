@@ -6,6 +6,6 @@ from femrigid._numba.jit import inline
 
 @inline
 def spring_effort(stiffness: Any, damping: Any, rest: Any, travel: Any, speed: Any) -> Any:
-    s2 = (2.0 * rest - 2.0 * travel) * stiffness
-    s4 = rest - travel
-    return (-((damping * speed) - 0.5 * s2), 0.5 * ((s4 * s4) * stiffness))
+    s1 = rest - travel
+    s3 = (damping * speed) - (s1 * stiffness)
+    return (-s3, 0.5 * ((s1 * s1) * stiffness))

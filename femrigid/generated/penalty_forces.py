@@ -44,6 +44,6 @@ def contact_push(stiffness: Any, damping: Any, stage_depth: Any, ratio: Any, lea
     s34 = s13 * (select(s14, 1.0, 0.0)) * stiffness
     s36 = s23 * (s26 + s28 + s30 + s32 + s34)
     s38 = select(-s22, (select(-s19, damping, 0.0)), 0.0)
-    s50 = 0.5 * ((s0 * s0) * stiffness) + 0.5 * ((s3 * s3) * ratio * stiffness) + 0.5 * ((s7 * s7) * s5 * stiffness) + 0.5 * ((s11 * s11) * s9 * stiffness) + 0.5 * (s13 * (s15 * s15) * stiffness)
-    return ((s17 * s23), s36, (s17 * s38), s50)
+    s50 = ((s0 * s0) * stiffness) + ((s3 * s3) * ratio * stiffness) + ((s7 * s7) * s5 * stiffness) + ((s11 * s11) * s9 * stiffness) + (s13 * (s15 * s15) * stiffness)
+    return ((s17 * s23), s36, (s17 * s38), 0.5 * s50)
 MOST_DAMPING = 10

@@ -15,8 +15,10 @@ def load(system: Any, batch: Any) -> int:
         i, live = four_from(first, batch.count)
         nodes, slots, parameters = batch.nodes[i], batch.slots[i], batch.parameters[i]
         n0, n1, n2 = nodes[0], nodes[1], nodes[2]
-        gx = system.gravity[0][0]
         mass = parameters[1]
+        a0x = a[n0][0]
+        o2x = system.reference[2][0]
+        gx = system.gravity[0][0]
         s17 = gx * mass
         r2xx = system.rotation[n2][0][0]
         prestress_x = parameters[7]
@@ -66,70 +68,68 @@ def load(system: Any, batch: Any) -> int:
         s55 = (s19 * r2zx) + (s21 * r2zy) + (s23 * r2zz)
         s57 = prestress_z - (s18 * s55 * ga)
         s58 = s57 * r2zx
-        a0x = a[n0][0]
-        o2x = system.reference[2][0]
-        s99 = (s51 + s58 + 0.5 * s17 - s44) - 0.5 * ((a0x + o2x) * mass)
+        s101 = 0.5 * ((a0x + o2x) * mass) - (s51 + s58 + 0.5 * s17 - s44)
         gy = system.gravity[0][1]
-        s100 = gy * mass
-        s101 = s43 * r2xy
-        s102 = s50 * r2yy
-        s103 = s57 * r2zy
+        s102 = gy * mass
+        s103 = s43 * r2xy
+        s104 = s50 * r2yy
+        s105 = s57 * r2zy
         a0y = a[n0][1]
         o2y = system.reference[2][1]
-        s108 = (s102 + s103 + 0.5 * s100 - s101) - 0.5 * ((a0y + o2y) * mass)
+        s110 = (s104 + s105 + 0.5 * s102 - s103) - 0.5 * ((a0y + o2y) * mass)
         gz = system.gravity[0][2]
-        s109 = gz * mass
-        s110 = s43 * r2xz
-        s111 = s50 * r2yz
-        s112 = s57 * r2zz
+        s111 = gz * mass
+        s112 = s43 * r2xz
+        s113 = s50 * r2yz
+        s114 = s57 * r2zz
         a0z = a[n0][2]
         o2z = system.reference[2][2]
-        s117 = (s111 + s112 + 0.5 * s109 - s110) - 0.5 * ((a0z + o2z) * mass)
-        scatter_add(force[n0], live, (s99, s108, s117))
+        s119 = (s113 + s114 + 0.5 * s111 - s112) - 0.5 * ((a0z + o2z) * mass)
+        scatter_add(force[n0], live, (-s101, s110, s119))
         a1x = a[n1][0]
-        s122 = (s44 + 0.5 * s17 - s51 - s58) - 0.5 * ((a1x + o2x) * mass)
+        s124 = (s44 + 0.5 * s17 - s51 - s58) - 0.5 * ((a1x + o2x) * mass)
         a1y = a[n1][1]
-        s127 = (s101 + 0.5 * s100 - s102 - s103) - 0.5 * ((a1y + o2y) * mass)
+        s129 = (s103 + 0.5 * s102 - s104 - s105) - 0.5 * ((a1y + o2y) * mass)
         a1z = a[n1][2]
-        s132 = (s110 + 0.5 * s109 - s111 - s112) - 0.5 * ((a1z + o2z) * mass)
-        scatter_add(force[n1], live, (s122, s127, s132))
-        s133 = s111 + s112 - s110
-        s135 = s102 + s103 - s101
+        s134 = (s112 + 0.5 * s111 - s113 - s114) - 0.5 * ((a1z + o2z) * mass)
+        scatter_add(force[n1], live, (s124, s129, s134))
+        s135 = s113 + s114 - s112
+        s137 = s104 + s105 - s103
         jy = parameters[5]
-        s147 = (r2yz * v2y) - (r2yy * v2z)
+        s149 = (r2yz * v2y) - (r2yy * v2z)
         s63 = (r2yx * v2x) + (r2yy * v2y) + (r2yz * v2z)
         a2x = a[n2][0]
-        s153 = (r2yx * v2z) - (r2yz * v2x)
+        s155 = (r2yx * v2z) - (r2yz * v2x)
         a2y = a[n2][1]
-        s159 = (r2yy * v2x) - (r2yx * v2y)
+        s161 = (r2yy * v2x) - (r2yx * v2y)
         a2z = a[n2][2]
-        s163 = ((s147 * v2x) + (a2x * r2yx)) + ((s153 * v2y) + (a2y * r2yy)) + ((s159 * v2z) + (a2z * r2yz))
-        s167 = ((s147 * s63) + (s163 * r2yx)) * jy
+        s165 = ((s149 * v2x) + (a2x * r2yx)) + ((s155 * v2y) + (a2y * r2yy)) + ((s161 * v2z) + (a2z * r2yz))
+        s169 = ((s149 * s63) + (s165 * r2yx)) * jy
         jz = parameters[6]
-        s170 = (r2zz * v2y) - (r2zy * v2z)
+        s172 = (r2zz * v2y) - (r2zy * v2z)
         s69 = (r2zx * v2x) + (r2zy * v2y) + (r2zz * v2z)
-        s176 = (r2zx * v2z) - (r2zz * v2x)
-        s182 = (r2zy * v2x) - (r2zx * v2y)
-        s186 = ((s170 * v2x) + (a2x * r2zx)) + ((s176 * v2y) + (a2y * r2zy)) + ((s182 * v2z) + (a2z * r2zz))
-        s190 = ((s170 * s69) + (s186 * r2zx)) * jz
-        s193 = (r2xz * v2y) - (r2xy * v2z)
+        s178 = (r2zx * v2z) - (r2zz * v2x)
+        s184 = (r2zy * v2x) - (r2zx * v2y)
+        s188 = ((s172 * v2x) + (a2x * r2zx)) + ((s178 * v2y) + (a2y * r2zy)) + ((s184 * v2z) + (a2z * r2zz))
+        s192 = ((s172 * s69) + (s188 * r2zx)) * jz
+        s195 = (r2xz * v2y) - (r2xy * v2z)
         s75 = (r2xx * v2x) + (r2xy * v2y) + (r2xz * v2z)
-        s199 = (r2xx * v2z) - (r2xz * v2x)
-        s205 = (r2xy * v2x) - (r2xx * v2y)
-        s209 = ((s193 * v2x) + (a2x * r2xx)) + ((s199 * v2y) + (a2y * r2xy)) + ((s205 * v2z) + (a2z * r2xz))
+        s201 = (r2xx * v2z) - (r2xz * v2x)
+        s207 = (r2xy * v2x) - (r2xx * v2y)
+        s211 = ((s195 * v2x) + (a2x * r2xx)) + ((s201 * v2y) + (a2y * r2xy)) + ((s207 * v2z) + (a2z * r2xz))
         s77 = jy + jz
-        s213 = ((s193 * s75) + (s209 * r2xx)) * s77
-        s215 = ((s133 * s21) - (s135 * s23)) + (s167 + s190 + s213)
-        s216 = s51 + s58 - s44
-        s230 = ((s153 * s63) + (s163 * r2yy)) * jy
-        s234 = ((s176 * s69) + (s186 * r2zy)) * jz
-        s238 = ((s199 * s75) + (s209 * r2xy)) * s77
-        s240 = ((s216 * s23) - (s133 * s19)) + (s230 + s234 + s238)
-        s254 = ((s159 * s63) + (s163 * r2yz)) * jy
-        s258 = ((s182 * s69) + (s186 * r2zz)) * jz
-        s262 = ((s205 * s75) + (s209 * r2xz)) * s77
-        s264 = ((s135 * s19) - (s21 * s216)) + (s254 + s258 + s262)
-        scatter_add(force[n2], live, (-s215, -s240, -s264))
+        s215 = ((s195 * s75) + (s211 * r2xx)) * s77
+        s217 = ((s135 * s21) - (s137 * s23)) + (s169 + s192 + s215)
+        s218 = s51 + s58 - s44
+        s232 = ((s155 * s63) + (s165 * r2yy)) * jy
+        s236 = ((s178 * s69) + (s188 * r2zy)) * jz
+        s240 = ((s201 * s75) + (s211 * r2xy)) * s77
+        s242 = ((s218 * s23) - (s135 * s19)) + (s232 + s236 + s240)
+        s256 = ((s161 * s63) + (s165 * r2yz)) * jy
+        s260 = ((s184 * s69) + (s188 * r2zz)) * jz
+        s264 = ((s207 * s75) + (s211 * r2xz)) * s77
+        s266 = ((s137 * s19) - (s21 * s218)) + (s256 + s260 + s264)
+        scatter_add(force[n2], live, (-s217, -s242, -s266))
         scatter(batch.outputs[i], 0, -s43)
         if system.linearize:
             for column in range(0, 3):
@@ -137,175 +137,175 @@ def load(system: Any, batch: Any) -> int:
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
                 along0 = 1.0 * (column == 0)
-                stiffness_weight = live * system.stiffness_weight
-                s265 = along0 * stiffness_weight
-                along1 = 1.0 * (column == 1)
-                s267 = along1 * stiffness_weight
-                along2 = 1.0 * (column == 2)
-                s269 = along2 * stiffness_weight
-                s271 = (s265 * r2xx) + (s267 * r2xy) + (s269 * r2xz)
-                damping_weight = live * system.damping_weight
-                s277 = (s267 * v2z) + (along0 * damping_weight) - (s269 * v2y)
-                s282 = (s269 * v2x) + (along1 * damping_weight) - (s265 * v2z)
-                s287 = (s265 * v2y) + (along2 * damping_weight) - (s267 * v2x)
-                s289 = (s277 * r2xx) + (s282 * r2xy) + (s287 * r2xz)
-                s292 = s18 * ba
-                s294 = ((s18 * s271) * ea) + (s289 * s292)
-                s299 = (s265 * r2yx) + (s267 * r2yy) + (s269 * r2yz)
-                s302 = s18 * ga
-                s303 = s299 * s302
-                s308 = (s265 * r2zx) + (s267 * r2zy) + (s269 * r2zz)
-                s311 = s302 * s308
-                s313 = (s294 * r2xx) + (s303 * r2yx) + (s311 * r2zx)
                 mass_weight = live * system.mass_weight
-                s316 = s313 + 0.5 * ((along0 * mass_weight) * mass)
-                s320 = (s294 * r2xy) + (s303 * r2yy) + (s311 * r2zy)
-                s323 = s320 + 0.5 * ((along1 * mass_weight) * mass)
-                s327 = (s294 * r2xz) + (s303 * r2yz) + (s311 * r2zz)
-                s330 = s327 + 0.5 * ((along2 * mass_weight) * mass)
-                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-s316, -s323, -s330))
-                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (s313, s320, s327))
-                s337 = ((s133 * s267) - (s21 * s327)) - ((s135 * s269) - (s23 * s320))
-                s344 = ((s216 * s269) - (s23 * s313)) - ((s133 * s265) - (s19 * s327))
-                s351 = ((s135 * s265) - (s19 * s320)) - ((s216 * s267) - (s21 * s313))
-                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s337, -s344, -s351))
+                stiffness_weight = live * system.stiffness_weight
+                s269 = along0 * stiffness_weight
+                along1 = 1.0 * (column == 1)
+                s271 = along1 * stiffness_weight
+                along2 = 1.0 * (column == 2)
+                s273 = along2 * stiffness_weight
+                s275 = (s269 * r2xx) + (s271 * r2xy) + (s273 * r2xz)
+                damping_weight = live * system.damping_weight
+                s281 = (s271 * v2z) + (along0 * damping_weight) - (s273 * v2y)
+                s286 = (s273 * v2x) + (along1 * damping_weight) - (s269 * v2z)
+                s291 = (s269 * v2y) + (along2 * damping_weight) - (s271 * v2x)
+                s293 = (s281 * r2xx) + (s286 * r2xy) + (s291 * r2xz)
+                s296 = s18 * ba
+                s298 = ((s18 * s275) * ea) + (s293 * s296)
+                s303 = (s269 * r2yx) + (s271 * r2yy) + (s273 * r2yz)
+                s306 = s18 * ga
+                s307 = s303 * s306
+                s312 = (s269 * r2zx) + (s271 * r2zy) + (s273 * r2zz)
+                s315 = s306 * s312
+                s317 = (s298 * r2xx) + (s307 * r2yx) + (s315 * r2zx)
+                s318 = s317 + 0.5 * ((along0 * mass_weight) * mass)
+                s322 = (s298 * r2xy) + (s307 * r2yy) + (s315 * r2zy)
+                s325 = s322 + 0.5 * ((along1 * mass_weight) * mass)
+                s329 = (s298 * r2xz) + (s307 * r2yz) + (s315 * r2zz)
+                s332 = s329 + 0.5 * ((along2 * mass_weight) * mass)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-s318, -s325, -s332))
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (s317, s322, s329))
+                s339 = ((s135 * s271) - (s21 * s329)) - ((s137 * s273) - (s23 * s322))
+                s346 = ((s218 * s273) - (s23 * s317)) - ((s135 * s269) - (s19 * s329))
+                s353 = ((s137 * s269) - (s19 * s322)) - ((s218 * s271) - (s21 * s317))
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s339, -s346, -s353))
             for column in range(3, 6):
                 j, axis = divmod(column, 3)
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
                 along3 = 1.0 * (column == 3)
                 stiffness_weight = live * system.stiffness_weight
-                s352 = along3 * stiffness_weight
+                s354 = along3 * stiffness_weight
                 along4 = 1.0 * (column == 4)
-                s354 = along4 * stiffness_weight
+                s356 = along4 * stiffness_weight
                 along5 = 1.0 * (column == 5)
-                s356 = along5 * stiffness_weight
-                s358 = (s352 * r2xx) + (s354 * r2xy) + (s356 * r2xz)
-                s292 = s18 * ba
+                s358 = along5 * stiffness_weight
+                s360 = (s354 * r2xx) + (s356 * r2xy) + (s358 * r2xz)
+                s296 = s18 * ba
                 damping_weight = live * system.damping_weight
-                s364 = (s354 * v2z) + (along3 * damping_weight) - (s356 * v2y)
-                s369 = (s356 * v2x) + (along4 * damping_weight) - (s352 * v2z)
-                s374 = (s352 * v2y) + (along5 * damping_weight) - (s354 * v2x)
-                s376 = (s364 * r2xx) + (s369 * r2xy) + (s374 * r2xz)
-                s378 = ((s18 * s358) * ea) + (s292 * s376)
-                s302 = s18 * ga
-                s383 = (s352 * r2yx) + (s354 * r2yy) + (s356 * r2yz)
-                s384 = s302 * s383
-                s389 = (s352 * r2zx) + (s354 * r2zy) + (s356 * r2zz)
-                s390 = s302 * s389
-                s392 = (s378 * r2xx) + (s384 * r2yx) + (s390 * r2zx)
-                s396 = (s378 * r2xy) + (s384 * r2yy) + (s390 * r2zy)
-                s400 = (s378 * r2xz) + (s384 * r2yz) + (s390 * r2zz)
-                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s392, s396, s400))
+                s366 = (s356 * v2z) + (along3 * damping_weight) - (s358 * v2y)
+                s371 = (s358 * v2x) + (along4 * damping_weight) - (s354 * v2z)
+                s376 = (s354 * v2y) + (along5 * damping_weight) - (s356 * v2x)
+                s378 = (s366 * r2xx) + (s371 * r2xy) + (s376 * r2xz)
+                s380 = ((s18 * s360) * ea) + (s296 * s378)
+                s306 = s18 * ga
+                s385 = (s354 * r2yx) + (s356 * r2yy) + (s358 * r2yz)
+                s386 = s306 * s385
+                s391 = (s354 * r2zx) + (s356 * r2zy) + (s358 * r2zz)
+                s392 = s306 * s391
+                s394 = (s380 * r2xx) + (s386 * r2yx) + (s392 * r2zx)
+                s398 = (s380 * r2xy) + (s386 * r2yy) + (s392 * r2zy)
+                s402 = (s380 * r2xz) + (s386 * r2yz) + (s392 * r2zz)
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s394, s398, s402))
                 mass_weight = live * system.mass_weight
-                s403 = s392 + 0.5 * ((along3 * mass_weight) * mass)
-                s406 = s396 + 0.5 * ((along4 * mass_weight) * mass)
-                s409 = s400 + 0.5 * ((along5 * mass_weight) * mass)
-                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (-s403, -s406, -s409))
-                s416 = ((s21 * s400) - (s133 * s354)) - ((s23 * s396) - (s135 * s356))
-                s423 = ((s23 * s392) - (s216 * s356)) - ((s19 * s400) - (s133 * s352))
-                s430 = ((s19 * s396) - (s135 * s352)) - ((s21 * s392) - (s216 * s354))
-                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s416, -s423, -s430))
+                s405 = s394 + 0.5 * ((along3 * mass_weight) * mass)
+                s408 = s398 + 0.5 * ((along4 * mass_weight) * mass)
+                s411 = s402 + 0.5 * ((along5 * mass_weight) * mass)
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (-s405, -s408, -s411))
+                s418 = ((s21 * s402) - (s135 * s356)) - ((s23 * s398) - (s137 * s358))
+                s425 = ((s23 * s394) - (s218 * s358)) - ((s19 * s402) - (s135 * s354))
+                s432 = ((s19 * s398) - (s137 * s354)) - ((s21 * s394) - (s218 * s356))
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s418, -s425, -s432))
             for column in range(6, 9):
                 j, axis = divmod(column, 3)
                 if slots[4 * j] == (0, 0, 0, 0):
                     continue
                 along7 = 1.0 * (column == 7)
                 stiffness_weight = live * system.stiffness_weight
-                s431 = along7 * r2xz * stiffness_weight
+                s433 = along7 * r2xz * stiffness_weight
                 along8 = 1.0 * (column == 8)
-                s432 = along8 * r2xy * stiffness_weight
-                s433 = s431 - s432
-                s435 = along8 * r2xx * stiffness_weight
+                s434 = along8 * r2xy * stiffness_weight
+                s435 = s433 - s434
+                s437 = along8 * r2xx * stiffness_weight
                 along6 = 1.0 * (column == 6)
-                s436 = along6 * r2xz * stiffness_weight
-                s437 = s435 - s436
-                s439 = along6 * r2xy * stiffness_weight
-                s440 = along7 * r2xx * stiffness_weight
-                s441 = s439 - s440
-                s443 = (s19 * s433) + (s21 * s437) + (s23 * s441)
-                s292 = s18 * ba
+                s438 = along6 * r2xz * stiffness_weight
+                s439 = s437 - s438
+                s441 = along6 * r2xy * stiffness_weight
+                s442 = along7 * r2xx * stiffness_weight
+                s443 = s441 - s442
+                s445 = (s19 * s435) + (s21 * s439) + (s23 * s443)
+                s296 = s18 * ba
                 damping_weight = live * system.damping_weight
-                s446 = along8 * damping_weight
-                s448 = along7 * damping_weight
-                s452 = ((s21 * s446) - (s23 * s448)) * r2xx
-                s454 = along6 * damping_weight
-                s459 = ((s23 * s454) - (s19 * s446)) * r2xy
-                s465 = ((s19 * s448) - (s21 * s454)) * r2xz
-                s467 = ((s31 * s433) + s452) + ((s35 * s437) + s459) + ((s39 * s441) + s465)
-                s469 = ((s18 * s443) * ea) + (s292 * s467)
-                s473 = along7 * r2yz * stiffness_weight
-                s474 = along8 * r2yy * stiffness_weight
-                s475 = s473 - s474
-                s302 = s18 * ga
-                s477 = along8 * r2yx * stiffness_weight
-                s478 = along6 * r2yz * stiffness_weight
-                s479 = s477 - s478
-                s481 = along6 * r2yy * stiffness_weight
-                s482 = along7 * r2yx * stiffness_weight
-                s483 = s481 - s482
-                s485 = (s19 * s475) + (s21 * s479) + (s23 * s483)
-                s486 = s302 * s485
-                s490 = along7 * r2zz * stiffness_weight
-                s491 = along8 * r2zy * stiffness_weight
-                s492 = s490 - s491
-                s494 = along8 * r2zx * stiffness_weight
-                s495 = along6 * r2zz * stiffness_weight
-                s496 = s494 - s495
-                s498 = along6 * r2zy * stiffness_weight
-                s499 = along7 * r2zx * stiffness_weight
-                s500 = s498 - s499
-                s502 = (s19 * s492) + (s21 * s496) + (s23 * s500)
-                s503 = s302 * s502
-                s507 = ((s475 * s50) - (s486 * r2yx)) + ((s492 * s57) - (s503 * r2zx)) - ((s43 * s433) + (s469 * r2xx))
-                s517 = ((s479 * s50) - (s486 * r2yy)) + ((s496 * s57) - (s503 * r2zy)) - ((s43 * s437) + (s469 * r2xy))
-                s527 = ((s483 * s50) - (s486 * r2yz)) + ((s500 * s57) - (s503 * r2zz)) - ((s43 * s441) + (s469 * r2xz))
-                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s507, s517, s527))
-                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (-s507, -s517, -s527))
-                s547 = ((s454 * r2yx) + (s475 * v2x)) + ((s448 * r2yy) + (s479 * v2y)) + ((s446 * r2yz) + (s483 * v2z))
-                s537 = ((s448 * r2yz) + (s483 * v2y)) - ((s446 * r2yy) + (s479 * v2z))
+                s448 = along8 * damping_weight
+                s450 = along7 * damping_weight
+                s454 = ((s21 * s448) - (s23 * s450)) * r2xx
+                s456 = along6 * damping_weight
+                s461 = ((s23 * s456) - (s19 * s448)) * r2xy
+                s467 = ((s19 * s450) - (s21 * s456)) * r2xz
+                s469 = ((s31 * s435) + s454) + ((s35 * s439) + s461) + ((s39 * s443) + s467)
+                s471 = ((s18 * s445) * ea) + (s296 * s469)
+                s475 = along7 * r2yz * stiffness_weight
+                s476 = along8 * r2yy * stiffness_weight
+                s477 = s475 - s476
+                s306 = s18 * ga
+                s479 = along8 * r2yx * stiffness_weight
+                s480 = along6 * r2yz * stiffness_weight
+                s481 = s479 - s480
+                s483 = along6 * r2yy * stiffness_weight
+                s484 = along7 * r2yx * stiffness_weight
+                s485 = s483 - s484
+                s487 = (s19 * s477) + (s21 * s481) + (s23 * s485)
+                s488 = s306 * s487
+                s492 = along7 * r2zz * stiffness_weight
+                s493 = along8 * r2zy * stiffness_weight
+                s494 = s492 - s493
+                s496 = along8 * r2zx * stiffness_weight
+                s497 = along6 * r2zz * stiffness_weight
+                s498 = s496 - s497
+                s500 = along6 * r2zy * stiffness_weight
+                s501 = along7 * r2zx * stiffness_weight
+                s502 = s500 - s501
+                s504 = (s19 * s494) + (s21 * s498) + (s23 * s502)
+                s505 = s306 * s504
+                s509 = ((s477 * s50) - (s488 * r2yx)) + ((s494 * s57) - (s505 * r2zx)) - ((s43 * s435) + (s471 * r2xx))
+                s519 = ((s481 * s50) - (s488 * r2yy)) + ((s498 * s57) - (s505 * r2zy)) - ((s43 * s439) + (s471 * r2xy))
+                s529 = ((s485 * s50) - (s488 * r2yz)) + ((s502 * s57) - (s505 * r2zz)) - ((s43 * s443) + (s471 * r2xz))
+                scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (s509, s519, s529))
+                scatter_add(blocks[slots[3 + j]][axis], splat(-1.0), (-s509, -s519, -s529))
+                s549 = ((s456 * r2yx) + (s477 * v2x)) + ((s450 * r2yy) + (s481 * v2y)) + ((s448 * r2yz) + (s485 * v2z))
+                s539 = ((s450 * r2yz) + (s485 * v2y)) - ((s448 * r2yy) + (s481 * v2z))
                 mass_weight = live * system.mass_weight
-                s554 = along6 * mass_weight
-                s558 = ((s147 * s454) + (s537 * v2x)) + ((s475 * a2x) + (s554 * r2yx))
-                s565 = ((s446 * r2yx) + (s475 * v2z)) - ((s454 * r2yz) + (s483 * v2x))
-                s569 = along7 * mass_weight
-                s573 = ((s153 * s448) + (s565 * v2y)) + ((s479 * a2y) + (s569 * r2yy))
-                s580 = ((s454 * r2yy) + (s479 * v2x)) - ((s448 * r2yx) + (s475 * v2y))
-                s584 = along8 * mass_weight
-                s588 = ((s159 * s446) + (s580 * v2z)) + ((s483 * a2z) + (s584 * r2yz))
-                s589 = s558 + s573 + s588
-                s593 = ((s147 * s547) + (s537 * s63)) + ((s163 * s475) + (s589 * r2yx))
-                s611 = ((s454 * r2zx) + (s492 * v2x)) + ((s448 * r2zy) + (s496 * v2y)) + ((s446 * r2zz) + (s500 * v2z))
-                s601 = ((s448 * r2zz) + (s500 * v2y)) - ((s446 * r2zy) + (s496 * v2z))
-                s621 = ((s170 * s454) + (s601 * v2x)) + ((s492 * a2x) + (s554 * r2zx))
-                s628 = ((s446 * r2zx) + (s492 * v2z)) - ((s454 * r2zz) + (s500 * v2x))
-                s635 = ((s176 * s448) + (s628 * v2y)) + ((s496 * a2y) + (s569 * r2zy))
-                s642 = ((s454 * r2zy) + (s496 * v2x)) - ((s448 * r2zx) + (s492 * v2y))
-                s649 = ((s182 * s446) + (s642 * v2z)) + ((s500 * a2z) + (s584 * r2zz))
-                s650 = s621 + s635 + s649
-                s654 = ((s170 * s611) + (s601 * s69)) + ((s186 * s492) + (s650 * r2zx))
-                s672 = ((s433 * v2x) + (s454 * r2xx)) + ((s437 * v2y) + (s448 * r2xy)) + ((s441 * v2z) + (s446 * r2xz))
-                s662 = ((s441 * v2y) + (s448 * r2xz)) - ((s437 * v2z) + (s446 * r2xy))
-                s682 = ((s193 * s454) + (s662 * v2x)) + ((s433 * a2x) + (s554 * r2xx))
-                s689 = ((s433 * v2z) + (s446 * r2xx)) - ((s441 * v2x) + (s454 * r2xz))
-                s696 = ((s199 * s448) + (s689 * v2y)) + ((s437 * a2y) + (s569 * r2xy))
-                s703 = ((s437 * v2x) + (s454 * r2xy)) - ((s433 * v2y) + (s448 * r2xx))
-                s710 = ((s205 * s446) + (s703 * v2z)) + ((s441 * a2z) + (s584 * r2xz))
-                s711 = s682 + s696 + s710
-                s715 = ((s193 * s672) + (s662 * s75)) + ((s209 * s433) + (s711 * r2xx))
-                s717 = (s593 * jy) + (s654 * jz) + (s715 * s77)
-                s718 = ((s21 * s527) - (s23 * s517)) + s717
-                s728 = ((s153 * s547) + (s565 * s63)) + ((s163 * s479) + (s589 * r2yy))
-                s736 = ((s176 * s611) + (s628 * s69)) + ((s186 * s496) + (s650 * r2zy))
-                s744 = ((s199 * s672) + (s689 * s75)) + ((s209 * s437) + (s711 * r2xy))
-                s746 = (s728 * jy) + (s736 * jz) + (s744 * s77)
-                s747 = ((s23 * s507) - (s19 * s527)) + s746
-                s757 = ((s159 * s547) + (s580 * s63)) + ((s163 * s483) + (s589 * r2yz))
-                s765 = ((s182 * s611) + (s642 * s69)) + ((s186 * s500) + (s650 * r2zz))
-                s773 = ((s205 * s672) + (s703 * s75)) + ((s209 * s441) + (s711 * r2xz))
-                s775 = (s757 * jy) + (s765 * jz) + (s77 * s773)
-                s776 = ((s19 * s517) - (s21 * s507)) + s775
-                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s718, -s747, -s776))
+                s556 = along6 * mass_weight
+                s560 = ((s149 * s456) + (s539 * v2x)) + ((s477 * a2x) + (s556 * r2yx))
+                s567 = ((s448 * r2yx) + (s477 * v2z)) - ((s456 * r2yz) + (s485 * v2x))
+                s571 = along7 * mass_weight
+                s575 = ((s155 * s450) + (s567 * v2y)) + ((s481 * a2y) + (s571 * r2yy))
+                s582 = ((s456 * r2yy) + (s481 * v2x)) - ((s450 * r2yx) + (s477 * v2y))
+                s586 = along8 * mass_weight
+                s590 = ((s161 * s448) + (s582 * v2z)) + ((s485 * a2z) + (s586 * r2yz))
+                s591 = s560 + s575 + s590
+                s595 = ((s149 * s549) + (s539 * s63)) + ((s165 * s477) + (s591 * r2yx))
+                s613 = ((s456 * r2zx) + (s494 * v2x)) + ((s450 * r2zy) + (s498 * v2y)) + ((s448 * r2zz) + (s502 * v2z))
+                s603 = ((s450 * r2zz) + (s502 * v2y)) - ((s448 * r2zy) + (s498 * v2z))
+                s623 = ((s172 * s456) + (s603 * v2x)) + ((s494 * a2x) + (s556 * r2zx))
+                s630 = ((s448 * r2zx) + (s494 * v2z)) - ((s456 * r2zz) + (s502 * v2x))
+                s637 = ((s178 * s450) + (s630 * v2y)) + ((s498 * a2y) + (s571 * r2zy))
+                s644 = ((s456 * r2zy) + (s498 * v2x)) - ((s450 * r2zx) + (s494 * v2y))
+                s651 = ((s184 * s448) + (s644 * v2z)) + ((s502 * a2z) + (s586 * r2zz))
+                s652 = s623 + s637 + s651
+                s656 = ((s172 * s613) + (s603 * s69)) + ((s188 * s494) + (s652 * r2zx))
+                s674 = ((s435 * v2x) + (s456 * r2xx)) + ((s439 * v2y) + (s450 * r2xy)) + ((s443 * v2z) + (s448 * r2xz))
+                s664 = ((s443 * v2y) + (s450 * r2xz)) - ((s439 * v2z) + (s448 * r2xy))
+                s684 = ((s195 * s456) + (s664 * v2x)) + ((s435 * a2x) + (s556 * r2xx))
+                s691 = ((s435 * v2z) + (s448 * r2xx)) - ((s443 * v2x) + (s456 * r2xz))
+                s698 = ((s201 * s450) + (s691 * v2y)) + ((s439 * a2y) + (s571 * r2xy))
+                s705 = ((s439 * v2x) + (s456 * r2xy)) - ((s435 * v2y) + (s450 * r2xx))
+                s712 = ((s207 * s448) + (s705 * v2z)) + ((s443 * a2z) + (s586 * r2xz))
+                s713 = s684 + s698 + s712
+                s717 = ((s195 * s674) + (s664 * s75)) + ((s211 * s435) + (s713 * r2xx))
+                s719 = (s595 * jy) + (s656 * jz) + (s717 * s77)
+                s720 = ((s21 * s529) - (s23 * s519)) + s719
+                s730 = ((s155 * s549) + (s567 * s63)) + ((s165 * s481) + (s591 * r2yy))
+                s738 = ((s178 * s613) + (s630 * s69)) + ((s188 * s498) + (s652 * r2zy))
+                s746 = ((s201 * s674) + (s691 * s75)) + ((s211 * s439) + (s713 * r2xy))
+                s748 = (s730 * jy) + (s738 * jz) + (s746 * s77)
+                s749 = ((s23 * s509) - (s19 * s529)) + s748
+                s759 = ((s161 * s549) + (s582 * s63)) + ((s165 * s485) + (s591 * r2yz))
+                s767 = ((s184 * s613) + (s644 * s69)) + ((s188 * s502) + (s652 * r2zz))
+                s775 = ((s207 * s674) + (s705 * s75)) + ((s211 * s443) + (s713 * r2xz))
+                s777 = (s759 * jy) + (s767 * jz) + (s77 * s775)
+                s778 = ((s19 * s519) - (s21 * s509)) + s777
+                scatter_add(blocks[slots[6 + j]][axis], splat(-1.0), (-s720, -s749, -s778))
     return 1
 
 
@@ -332,6 +332,7 @@ def measure(system: Any, batch: Any) -> int:
         r2xy = system.rotation[n2][0][1]
         r2xz = system.rotation[n2][0][2]
         s75 = (r2xx * v2x) + (r2xy * v2y) + (r2xz * v2z)
+        s95 = ((s63 * s63) * jy) + ((s69 * s69) * jz) + ((s75 * s75) * (jy + jz))
         mass = parameters[1]
         o1x = system.reference[1][0]
         v0x = v[n0][0]
@@ -350,8 +351,8 @@ def measure(system: Any, batch: Any) -> int:
         v1z = v[n1][2]
         s91 = o1z + v1z
         s93 = (s87 * s87) + (s89 * s89) + (s91 * s91)
-        s95 = 0.5 * ((s63 * s63) * jy) + 0.5 * ((s69 * s69) * jz) + 0.5 * ((s75 * s75) * (jy + jz)) + 0.25 * (s85 * mass) + 0.25 * (s93 * mass)
-        system.kinetic += lane_sum(live * s95)
+        s97 = 0.5 * s95 + 0.25 * ((s85 * mass) + (s93 * mass))
+        system.kinetic += lane_sum(live * s97)
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -375,10 +376,10 @@ def measure(system: Any, batch: Any) -> int:
         s25 = (s19 * r2xx) + (s21 * r2xy) + (s23 * r2xz)
         s27 = 1.0 + (s18 * s25)
         ga = parameters[3]
-        s779 = s18 * s18
+        s781 = s18 * s18
         s48 = (s19 * r2yx) + (s21 * r2yy) + (s23 * r2yz)
         s55 = (s19 * r2zx) + (s21 * r2zy) + (s23 * r2zz)
-        s784 = ((s27 * s27) * ea) + (s779 * (s48 * s48) * ga) + (s779 * (s55 * s55) * ga)
-        s786 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - 0.5 * (s784 * rest)
-        system.potential += lane_sum(live * -s786)
+        s786 = ((s27 * s27) * ea) + (s781 * (s48 * s48) * ga) + (s781 * (s55 * s55) * ga)
+        s788 = (s14 * mass) + (s6 * mass) - (s786 * rest)
+        system.potential += lane_sum(live * -0.5 * s788)
     return 1

@@ -63,7 +63,6 @@ def load(system: Any, batch: Any) -> int:
         s147 = (s88 * xz) + (s108 * yz) + (s71 * zz)
         s25 = (s3 * xz) + (s8 * yz) + (s13 * zz)
         s151 = ((s13 * s140) + (s45 * s71)) + ((s147 * r0zx) + (s25 * s55))
-        s152 = 0.5 * s121 + 0.5 * s136 + 0.5 * s151
         s156 = (r0zy * xz) + (r0xy * xx) + (r0yy * xy)
         s181 = (s61 * xz) + (s78 * xx) + (s98 * xy)
         s185 = ((s110 * r0xy) + (s15 * s78)) + ((s156 * s88) + (s181 * s3))
@@ -73,7 +72,6 @@ def load(system: Any, batch: Any) -> int:
         s200 = (s78 * xz) + (s98 * yz) + (s61 * zz)
         s170 = (r0xy * xz) + (r0yy * yz) + (r0zy * zz)
         s207 = ((s13 * s200) + (s170 * s71)) + ((s147 * r0zy) + (s25 * s61))
-        s208 = 0.5 * s185 + 0.5 * s196 + 0.5 * s207
         s212 = (r0zz * xz) + (r0xz * xx) + (r0yz * xy)
         s237 = (s67 * xz) + (s84 * xx) + (s104 * xy)
         s241 = ((s110 * r0xz) + (s15 * s84)) + ((s212 * s88) + (s237 * s3))
@@ -83,8 +81,7 @@ def load(system: Any, batch: Any) -> int:
         s256 = (s84 * xz) + (s104 * yz) + (s67 * zz)
         s226 = (r0xz * xz) + (r0yz * yz) + (r0zz * zz)
         s263 = ((s13 * s256) + (s226 * s71)) + ((s147 * r0zz) + (s25 * s67))
-        s264 = 0.5 * s241 + 0.5 * s252 + 0.5 * s263
-        force[n0] += (-s152, -s208, -s264)
+        force[n0] += (-0.5 * (s121 + s136 + s151), -0.5 * (s185 + s196 + s207), -0.5 * (s241 + s252 + s263))
         if system.linearize:
             lane1 = vec(0.0, 1.0, 0.0)
             stiffness_weight = system.stiffness_weight
@@ -149,7 +146,7 @@ def load(system: Any, batch: Any) -> int:
             s537 = (s428 * xz) + (s325 * yz) + (s378 * zz)
             s544 = (s454 * xz) + (s465 * yz) + (s443 * zz)
             s548 = ((s147 * s345) + (s537 * r0zx)) + ((s25 * s339) + (s544 * s55))
-            s550 = 0.5 * (s471 + s486) + 0.5 * (s502 + s517) + 0.5 * (s533 + s548)
+            s550 = (s471 + s486) + (s502 + s517) + (s533 + s548)
             s557 = ((s110 * s388) + (s430 * r0xy)) + ((s15 * s406) + (s467 * s78))
             s561 = (s335 * xz) + (s388 * xx) + (s271 * xy)
             s568 = (s356 * xz) + (s406 * xx) + (s289 * xy)
@@ -162,7 +159,7 @@ def load(system: Any, batch: Any) -> int:
             s607 = (s388 * xz) + (s271 * yz) + (s335 * zz)
             s611 = ((s13 * s600) + (s200 * s443)) + ((s170 * s378) + (s607 * s71))
             s618 = ((s147 * s335) + (s537 * r0zy)) + ((s25 * s356) + (s544 * s61))
-            s620 = 0.5 * (s557 + s572) + 0.5 * (s588 + s595) + 0.5 * (s611 + s618)
+            s620 = (s557 + s572) + (s588 + s595) + (s611 + s618)
             s627 = ((s110 * s382) + (s430 * r0xz)) + ((s15 * s420) + (s467 * s84))
             s631 = (s329 * xz) + (s382 * xx) + (s284 * xy)
             s638 = (s370 * xz) + (s420 * xx) + (s301 * xy)
@@ -175,8 +172,8 @@ def load(system: Any, batch: Any) -> int:
             s677 = (s382 * xz) + (s284 * yz) + (s329 * zz)
             s681 = ((s13 * s670) + (s256 * s443)) + ((s226 * s378) + (s677 * s71))
             s688 = ((s147 * s329) + (s537 * r0zz)) + ((s25 * s370) + (s544 * s67))
-            s690 = 0.5 * (s627 + s642) + 0.5 * (s650 + s665) + 0.5 * (s681 + s688)
-            blocks[slots[0]] -= mat(-s550, -s620, -s690).T
+            s690 = (s627 + s642) + (s650 + s665) + (s681 + s688)
+            blocks[slots[0]] -= mat(-0.5 * s550, -0.5 * s620, -0.5 * s690).T
     return 1
 
 
@@ -209,6 +206,6 @@ def measure(system: Any, batch: Any) -> int:
         s20 = (s3 * xy) + (s8 * yy) + (s13 * yz)
         zz = parameters[2]
         s25 = (s3 * xz) + (s8 * yz) + (s13 * zz)
-        s27 = 0.5 * (s15 * s3) + 0.5 * (s20 * s8) + 0.5 * (s13 * s25)
-        system.kinetic += s27
+        s27 = (s15 * s3) + (s20 * s8) + (s13 * s25)
+        system.kinetic += 0.5 * s27
     return 1

@@ -159,8 +159,7 @@ def measure(system: Any, batch: Any) -> int:
         v1z = v[n1][2]
         s64 = o1z + v1z
         s66 = (s60 * s60) + (s62 * s62) + (s64 * s64)
-        s68 = 0.25 * (s58 * mass) + 0.25 * (s66 * mass)
-        system.kinetic += lane_sum(live * s68)
+        system.kinetic += lane_sum(live * 0.25 * ((s58 * mass) + (s66 * mass)))
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -171,15 +170,16 @@ def measure(system: Any, batch: Any) -> int:
         o0x = system.reference[0][0]
         q1x = q[n1][0]
         s14 = ((o0y + q1y) * gy) + ((o0z + q1z) * gz) + ((o0x + q1x) * gx)
+        q0x = q[n0][0]
+        q0y = q[n0][1]
+        q0z = q[n0][2]
+        s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
         rest = parameters[0]
         buckling = parameters[4]
         ea = parameters[2]
         s32 = 1.0 / rest
-        q0x = q[n0][0]
         s18 = q0x - q1x
-        q0y = q[n0][1]
         s20 = q0y - q1y
-        q0z = q[n0][2]
         s22 = q0z - q1z
         s24 = (s18 * s18) + (s20 * s20) + (s22 * s22)
         s33 = rest - (math.sqrt(s24 + 1e-60))
@@ -187,8 +187,7 @@ def measure(system: Any, batch: Any) -> int:
         s194 = select((buckling - s34), s34, buckling)
         s192 = select((ea - 1e-300), ea, 1e-300)
         s196 = (s32 * s33) - 0.5 * ((1.0 / s192) * s194)
-        s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
-        s198 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - (s194 * s196 * rest)
+        s198 = 0.5 * ((s14 * mass) + (s6 * mass)) - (s194 * s196 * rest)
         system.potential += lane_sum(live * -s198)
     return 1
 

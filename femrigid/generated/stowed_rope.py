@@ -74,8 +74,8 @@ def load(system: Any, batch: Any) -> int:
                 s71 = along2 * damping_weight
                 s75 = s70 - ((s14 * s71) + (s44 * s6))
                 scatter_add(blocks[slots[0 + j]][axis], splat(-1.0), (-((s34 * (density * gx)) + s49), -((s34 * (density * gy)) + s62), -((s34 * (density * gz)) + s75)))
-                s80 = 2.0 * (s2 * s45) + 2.0 * (s4 * s58) + 2.0 * (s6 * s71)
-                scatter_add(blocks[slots[2 + j]][axis], splat(-1.0), (-0.5 * (s80 * density), splat(0.0), splat(0.0)))
+                s80 = (s2 * s45) + (s4 * s58) + (s6 * s71)
+                scatter_add(blocks[slots[2 + j]][axis], splat(-1.0), (-(s80 * density), splat(0.0), splat(0.0)))
     return 1
 
 

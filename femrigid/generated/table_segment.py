@@ -159,8 +159,7 @@ def measure(system: Any, batch: Any) -> int:
         v1z = v[n1][2]
         s66 = o1z + v1z
         s68 = (s62 * s62) + (s64 * s64) + (s66 * s66)
-        s70 = 0.25 * (s60 * mass) + 0.25 * (s68 * mass)
-        system.kinetic += s70
+        system.kinetic += 0.25 * ((s60 * mass) + (s68 * mass))
         gy = system.gravity[0][1]
         o0y = system.reference[0][1]
         q1y = q[n1][1]
@@ -171,16 +170,17 @@ def measure(system: Any, batch: Any) -> int:
         o0x = system.reference[0][0]
         q1x = q[n1][0]
         s14 = ((o0y + q1y) * gy) + ((o0z + q1z) * gz) + ((o0x + q1x) * gx)
+        q0x = q[n0][0]
+        q0y = q[n0][1]
+        q0z = q[n0][2]
+        s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
         ea = parameters[2]
         energy = parameters[7]
         rest = parameters[0]
         buckling = parameters[4]
         origin = parameters[6]
-        q0x = q[n0][0]
         s18 = q0x - q1x
-        q0y = q[n0][1]
         s20 = q0y - q1y
-        q0z = q[n0][2]
         s22 = q0z - q1z
         s24 = (s18 * s18) + (s20 * s20) + (s22 * s22)
         s34 = (1.0 / rest) * (rest - (math.sqrt(s24 + 1e-60)))
@@ -190,7 +190,6 @@ def measure(system: Any, batch: Any) -> int:
         s113 = ea * slope
         s198 = select((s113 - 1e-300), s113, 1e-300)
         s202 = s34 + origin - 0.5 * ((1.0 / s198) * s200)
-        s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
-        s204 = 0.5 * (s14 * mass) + 0.5 * (s6 * mass) - (ea * energy * rest) - (s200 * s202 * rest)
-        system.potential += -s204
+        s204 = (ea * energy * rest) + (s200 * s202 * rest) - 0.5 * ((s14 * mass) + (s6 * mass))
+        system.potential += s204
     return 1

@@ -208,26 +208,18 @@ def measure(system: Any, batch: Any) -> int:
         v1z = v[n1][2]
         s76 = o1z + v1z
         s78 = (s72 * s72) + (s74 * s74) + (s76 * s76)
-        s80 = 0.25 * (s70 * mass) + 0.25 * (s78 * mass)
-        system.kinetic += lane_sum(live * s80)
-        gy = system.gravity[0][1]
-        o0y = system.reference[0][1]
-        q1y = q[n1][1]
-        gz = system.gravity[0][2]
-        o0z = system.reference[0][2]
-        q1z = q[n1][2]
-        gx = system.gravity[0][0]
-        o0x = system.reference[0][0]
-        q1x = q[n1][0]
-        s14 = ((o0y + q1y) * gy) + ((o0z + q1z) * gz) + ((o0x + q1x) * gx)
+        system.kinetic += lane_sum(live * 0.25 * ((s70 * mass) + (s78 * mass)))
         rest = parameters[0]
         buckling = parameters[4]
         ea = parameters[2]
         q0x = q[n0][0]
+        q1x = q[n1][0]
         s18 = q0x - q1x
         q0y = q[n0][1]
+        q1y = q[n1][1]
         s20 = q0y - q1y
         q0z = q[n0][2]
+        q1z = q[n1][2]
         s22 = q0z - q1z
         s24 = (s18 * s18) + (s20 * s20) + (s22 * s22)
         s38 = (1.0 / rest) * (rest - (math.sqrt(s24 + 1e-60)))
@@ -242,9 +234,17 @@ def measure(system: Any, batch: Any) -> int:
         s275 = s30 * ea
         s277 = select((s275 - 1e-300), s275, 1e-300)
         s284 = s41 + 0.5 * ((1.0 / s277) * s282) - s38
+        gy = system.gravity[0][1]
+        o0y = system.reference[0][1]
+        gz = system.gravity[0][2]
+        o0z = system.reference[0][2]
+        gx = system.gravity[0][0]
+        o0x = system.reference[0][0]
+        s14 = ((o0y + q1y) * gy) + ((o0z + q1z) * gz) + ((o0x + q1x) * gx)
         s6 = ((o0x + q0x) * gx) + ((o0y + q0y) * gy) + ((o0z + q0z) * gz)
-        s288 = (s282 * s284 * rest) + 0.5 * (s14 * mass) + 0.5 * ((q2x * q2x) * s40 * ea * rest) + 0.5 * (s6 * mass)
-        system.potential += lane_sum(live * -s288)
+        s288 = (s14 * mass) + ((q2x * q2x) * s40 * ea * rest) + (s6 * mass)
+        s289 = (s282 * s284 * rest) + 0.5 * s288
+        system.potential += lane_sum(live * -s289)
     return 1
 
 

@@ -94,10 +94,22 @@ class Trace:
 
     def _combine(self, e: sp.Expr) -> sp.Expr:
         """Keep factors and signs out of a step, so that x and -x share it."""
-        factor, rest = e.as_coeff_Mul()
+        factor, rest = (self._collect(e) if e.is_Add else e).as_coeff_Mul()
         if rest.is_Add and rest.could_extract_minus_sign():
             factor, rest = -factor, -rest
         return factor * (rest if rest.is_Atom else self._name(rest))
+
+    def _collect(self, total: sp.Expr) -> sp.Expr:
+        """Add up the terms that have one factor first. SymPy multiplies a number into a sum."""
+        groups: dict[sp.Expr, list[sp.Expr]] = {}
+        for term in total.args:
+            groups.setdefault(abs(term.as_coeff_Mul()[0]), []).append(term)
+        return sp.Add(
+            *(
+                sp.Add(*terms) if size == 1 else size * self._combine(sp.Add(*terms) / size)
+                for size, terms in groups.items()
+            )
+        )
 
     def _power(self, base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
         if exponent.is_Integer:
