@@ -83,13 +83,17 @@ def place(system: System, stages: Stages, weight: float, rates: Vecs) -> None:
         node = system.states[i]
         v[node] = rates[node] = a[node]
         q[node] = system.q_start[node] + (stages.base_shift[node] + weight * a[node])
+    # A processor overlaps the work of several rotations only in short loops.
     for i in range(len(system.rotations)):
         node = system.rotations[i]
-        v[node] = rate = stages.base_velocity[node] + weight * a[node]
-        for _ in range(2):
-            rate = turn_rate(stages.base_shift[node] + weight * rate, v[node])
-        rates[node] = rate
-        q[node] = turned(system.q_start[node], stages.base_shift[node] + weight * rate)
+        v[node] = spin = stages.base_velocity[node] + weight * a[node]
+        rates[node] = turn_rate(stages.base_shift[node] + weight * spin, spin)
+    for i in range(len(system.rotations)):
+        node = system.rotations[i]
+        rates[node] = turn_rate(stages.base_shift[node] + weight * rates[node], v[node])
+    for i in range(len(system.rotations)):
+        node = system.rotations[i]
+        q[node] = turned(system.q_start[node], stages.base_shift[node] + weight * rates[node])
     update_dependents(system)
 
 
