@@ -5,17 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from femrigid.analysis.recorder import frame_type
 from femrigid.components.context import BuildContext
 from femrigid.components.report import Report
 from femrigid.engine.frames import Frames
 from femrigid.results.state import Energy, Event, Record, Records, State
-
-
-class _Unshifted(Frames):
-    """For a reference that stays at the origin."""
-
-    def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
-        return relative
 
 
 class Layout:
@@ -23,8 +17,7 @@ class Layout:
 
     def __init__(self, context: BuildContext, sample: np.ndarray) -> None:
         self.context, self.names = context, dict(context.model._names)
-        fixed = context.uniform and not context.builder.reference.any()
-        self._kind = _Unshifted if fixed else Frames
+        self._kind = frame_type(context)
         blank = Records({name: report.record({}) for name, report in context.reports.items()}, {})
         self.types: dict[Any, type] = {
             name: self._record_type(blank[name], report, sample)

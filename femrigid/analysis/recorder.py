@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from femrigid.components.context import BuildContext
-from femrigid.engine.frames import Frames
+from femrigid.engine.frames import Frames, Unshifted
 from femrigid.engine.integrators.stepper import Stepper
 from femrigid.errors import ModelError, SolverError
 from femrigid.results.history import History, Stats
@@ -23,6 +23,11 @@ MAX_STREAMED_BYTES = 2**40
 Columns = dict[tuple[str, str], np.ndarray]
 
 
+def frame_type(context: BuildContext) -> type[Frames]:
+    """The quickest to read, for a reader that copies what it keeps."""
+    return Unshifted if context.uniform and not context.builder.reference.any() else Frames
+
+
 class Recorder:
     """Arrays with frames first, keyed by component and field. The run's own have the name "".
 
@@ -32,7 +37,7 @@ class Recorder:
     def __init__(self, context: BuildContext, stepper: Stepper) -> None:
         self._context, self._stepper = context, stepper
         self._reports = {name: x.with_interval_peaks() for name, x in context.reports.items()}
-        self.first = self.count = 0
+        self._kind, self.first, self.count = frame_type(context), 0, 0
         self._columns: Columns = {}
 
     @cached_property
@@ -92,7 +97,7 @@ class Recorder:
         held = self.count - self.first
         for key, values in columns.items():
             stored = self._columns[key][held : held + good]
-            stored[:] = values[:good]
+            _copy(values[:good], stored)
             if np.count_nonzero(finite := np.isfinite(stored)) < finite.size:
                 good, fault = int(np.nonzero(~finite)[0][0]), key
         self.count += good
@@ -155,11 +160,18 @@ class Recorder:
         return self._columns
 
     def _read(self, frames: Frames) -> Columns:
-        columns = {}
+        columns, frames = {}, self._kind(*frames)
         with np.errstate(all="ignore"):
             for name, report in self._reports.items():
                 columns.update({(name, field): x for field, x in report.read(frames).items()})
         return {**columns, ("", "time"): frames.time, ("", "energy"): frames.energy}
+
+
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    if source.shape[1:][-1:] == (3,) and source.strides[-1] == 8 and source.dtype == target.dtype:
+        # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
+        source, target = source.view("V24"), target.view("V24")
+    target[:] = source
 
 
 def _empty(columns: Columns) -> Columns:

@@ -7,8 +7,6 @@ import numpy as np
 from femrigid.engine.assembled import AssembledSystem
 from femrigid.engine.builder import Instances
 
-_FEW = 300  # numbers
-
 
 class Frames(NamedTuple):
     """Raw frames. Node arrays are `(frames, nodes, 4)`; points are relative to `reference`."""
@@ -40,9 +38,6 @@ class Frames(NamedTuple):
 
     def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
         reference = self.reference[:, order, :3]
-        if relative.size > _FEW and not reference.any():
-            # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
-            return relative.view("V24").copy().view(float)
         return relative + (reference[:, None] if relative.ndim == 3 else reference)
 
     @classmethod
@@ -70,3 +65,10 @@ class Frames(NamedTuple):
         parts = system.time, system.q, system.v, system.force, system.reference, assembled.stored
         peaks = assembled.outputs, np.full(len(assembled.outputs), system.time)
         return cls(*(np.array(part)[None] for part in (*parts, energy, peaks)))
+
+
+class Unshifted(Frames):
+    """For a reference that stays at the origin. Positions and velocities are views."""
+
+    def _absolute(self, relative: np.ndarray, order: int) -> np.ndarray:
+        return relative
