@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femrigid.spatial import quaternion_product, rigid_motion, rotation_matrix
+from femrigid.spatial import cross, quaternion_product, rigid_motion, rotation_matrix
 
 
 def tie_values(
@@ -35,5 +35,5 @@ def interface_motion(
         position + arm,
         rigid_motion(velocity, spin, arm) + in_world(shift[1]),
         quaternion_product(orientation, np.concatenate([cosine, half], axis=-1)),
-        spin + in_world(cosine * turn[1] + np.cross(half, turn[1]) + along),
+        spin + in_world(cosine * turn[1] + cross(half, turn[1]) + along),
     )

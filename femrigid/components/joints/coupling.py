@@ -11,7 +11,7 @@ from femrigid.components.signals.signals import Signal
 from femrigid.engine.builder import Instances
 from femrigid.engine.frames import Frames
 from femrigid.engine.system import Element
-from femrigid.spatial import rotation_matrix
+from femrigid.spatial import cross, rotation_matrix
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,6 @@ class Coupling:
 
 def normals(axis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two unit vectors that make a right-handed set with a unit axis."""
-    first = np.cross(axis, np.eye(3)[np.argmin(abs(axis))])
+    first = cross(axis, np.eye(3)[np.argmin(abs(axis))])
     first /= np.linalg.norm(first)
-    return first, np.cross(axis, first)
+    return first, cross(axis, first)

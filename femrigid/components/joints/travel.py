@@ -19,7 +19,7 @@ from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
-from femrigid.spatial import rotation_matrix
+from femrigid.spatial import cross, rotation_matrix
 
 _GIVE = 1e-3  # rad or m: the most that a stop gives
 # A stop is a contact of this thickness, or of this fraction of a range that is under 1 rad or m.
@@ -157,7 +157,7 @@ class Travel:
         context, builder, a = self._context, self._context.builder, self._coupling.a
         axis = rotation_matrix(builder.start(a.rotation)[0]) @ a.fixed(self._axis)[0]
         arm = builder.start(mass.point)[0, :3] - context.motion(builder.sites[a.point])[0]
-        square = np.sum(np.cross(axis, arm) ** 2)
+        square = np.sum(cross(axis, arm) ** 2)
         if mass.inertia is not None:
             own = axis @ rotation_matrix(builder.start(mass.rotation)[0])
             square += own @ mass.inertia @ own / mass.mass

@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from femrigid.spatial import cross
+
 # The floor's height under points `(..., 3)`, in their coordinates.
 Ground = Callable[[np.ndarray], np.ndarray]
 
@@ -47,7 +49,7 @@ def hanging(
     across = chord + rise * down
     gap = float(np.linalg.norm(across))
     if gap < 1e-9 * length:
-        across = np.cross(down, np.eye(3)[np.argmin(abs(down))])
+        across = cross(down, np.eye(3)[np.argmin(abs(down))])
     across /= np.linalg.norm(across)
     # A doubled line needs room to turn.
     span = max(gap, min(rests.max(), math.sqrt(length**2 - rise**2) / 2))
@@ -71,7 +73,7 @@ def hanging(
             level = length - (np.hypot(np.diff(x), np.diff(z)) - steps).sum()
             level = max(level, length / 2)
     points = ends[0] + np.outer(x, across) - np.outer(z, down)
-    points += np.outer(aside, np.cross(down, across))
+    points += np.outer(aside, cross(down, across))
     return points + np.outer(fractions, ends[1] - points[-1])
 
 

@@ -31,7 +31,7 @@ from femrigid.engine.frames import Frames
 from femrigid.errors import ModelError, SolverError
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
-from femrigid.spatial import quaternion_product, rotation_matrix
+from femrigid.spatial import cross, quaternion_product, rotation_matrix
 
 _FIELDS = {
     "torque": FieldInfo("N m"),
@@ -71,7 +71,7 @@ class RodBuild:
         for clamp in self._clamps:
             if clamp.direction is not None:
                 directions[clamp.end] = clamp.direction
-        if rod.normal is not None and np.linalg.norm(np.cross(rod.normal, directions[0])) < 1e-6:
+        if rod.normal is not None and np.linalg.norm(cross(rod.normal, directions[0])) < 1e-6:
             remedy = "It lies along the rod's start. Give a direction across it."
             raise checks.refuse(f"{self._label}: normal", rod.normal, remedy)
         plain = transported(directions, rod.normal)
@@ -154,7 +154,7 @@ class RodBuild:
             rolls.append(directions[1:-1] @ spin[:3])
         sections = twisted(transported(directions, normal), self._twists)[1:-1]
         chords = np.diff(points, axis=0)
-        spins = np.cross(chords, np.diff(velocities, axis=0)) / np.vecdot(chords, chords)[:, None]
+        spins = cross(chords, np.diff(velocities, axis=0)) / np.vecdot(chords, chords)[:, None]
         if rolls:
             roll = rolls[0] + np.linspace(0, 1, 2 * count + 1)[1::2] * (rolls[-1] - rolls[0])
             spins += roll[:, None] * directions[1:-1]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from femrigid.spatial import exponential_map, quaternion_product, rotation_matrix
+from femrigid.spatial import cross, exponential_map, quaternion_product, rotation_matrix
 
 _X = np.array([1.0, 0, 0])
 
@@ -62,8 +62,8 @@ def _least_turn(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     """The quaternions that take unit vectors to others."""
     halfway = start + end
     # Between opposites any axis across them will do.
-    aside = np.cross(np.eye(3)[2 - abs(start[:, ::-1]).argmin(axis=1)], start)
+    aside = cross(np.eye(3)[2 - abs(start[:, ::-1]).argmin(axis=1)], start)
     halfway = np.where(np.linalg.norm(halfway, axis=1, keepdims=True) > 1e-8, halfway, aside)
-    turns = np.column_stack([np.vecdot(start, halfway), np.cross(start, halfway)])
+    turns = np.column_stack([np.vecdot(start, halfway), cross(start, halfway)])
     turns[~turns.any(axis=1), 0] = 1.0
     return turns / np.linalg.norm(turns, axis=1, keepdims=True)

@@ -23,6 +23,7 @@ from femrigid.components.rods.orientations import transported
 from femrigid.engine.builder import Instances, Site
 from femrigid.engine.system import UPRIGHT
 from femrigid.errors import ModelError
+from femrigid.spatial import cross
 
 
 def _carrier(value: Any, what: str) -> Attachment:
@@ -189,7 +190,7 @@ class Rod(Line):
             chord = shapes.between(
                 points[0], points[-(self.end is not None)], self._divide(length).rests
             )
-            velocities = velocities + np.cross(spin, points - chord)
+            velocities = velocities + cross(spin, points - chord)
         return length, points, velocities
 
     def _add_segments(

@@ -17,7 +17,7 @@ from femrigid.engine.frames import Frames
 from femrigid.engine.system import UPRIGHT
 from femrigid.results import fields
 from femrigid.results.fields import FieldInfo
-from femrigid.spatial import rotated
+from femrigid.spatial import cross, rotated
 
 Revision = Callable[[AssembledSystem], bool]  # for `BuildContext.at_rest`
 
@@ -131,7 +131,7 @@ def _read_sheave(
     if not radius:
         points = frames.q[:, rope.first + meets - 1 : rope.first + meets + 3, :3]
         before, after = points[:, 1] - points[:, 0], points[:, 3] - points[:, 2]
-        across = np.linalg.norm(np.cross(before, after), axis=1)
+        across = np.linalg.norm(cross(before, after), axis=1)
         return {**found, "wrap": np.arctan2(across, np.vecdot(before, after))}
     (a, b, c, _), (x, y, z, _) = rope.planes[j].tolist()
     axis = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
