@@ -19,7 +19,7 @@ FEATURES = (
 # In these folders each group imports only from itself and the groups before it. A module that is
 # not named, like those of any other folder, must only be in no circle.
 ORDER = {
-    (): "_pickles errors _checks _digests _text|_numba|spatial|symbolic|generated|mesh|fem"
+    (): "_pickles _blas errors _checks _digests _text|_numba|spatial|symbolic|generated|mesh|fem"
     "|engine|results|report|components|importers|analysis|demos cli _generate",
     ("engine",): "linalg|system builder assembly assembled frames|integrators|statics",
     ("results",): "state history|storage plotting export|result stored",

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid._blas import on_one_blas_thread
 from femrigid.analysis.added_mass import VaryingPencil
 from femrigid.analysis.assembly import constraint_rows
 from femrigid.components.context import BuildContext
@@ -25,6 +26,7 @@ def has_follower_loads(model: Model) -> bool:
     )
 
 
+@on_one_blas_thread
 def lowest_modes(context: BuildContext, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Squares of angular frequencies in 1/s², and shapes as rows. It warns of flutter."""
     from scipy.sparse import diags_array

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from femrigid._blas import on_one_blas_thread
 from femrigid._numba.cache import announcing
 from femrigid.fem.faces import Patch
 from femrigid.fem.recovery import hooke
@@ -49,6 +50,7 @@ class Basis:
     coriolis: np.ndarray
 
 
+@on_one_blas_thread
 def reduce(solid: Solid, patches: Sequence[Patch], count: int) -> Basis:
     """With `count` modes, and the static fields of a spin and of each load on each patch."""
     remedy = "Use a coarser mesh, fewer modes or fewer interfaces."
@@ -74,6 +76,7 @@ def reduce(solid: Solid, patches: Sequence[Patch], count: int) -> Basis:
     return Basis(np.moveaxis(shapes, 2, 0).copy(), squares, modes, linear, quadratic, coriolis)
 
 
+@on_one_blas_thread
 def follow(solid: Solid, patch: Patch, shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`linear` and `quadratic` for the shift and the turn of a further patch, from `shapes`."""
     loads, size, columns = patch.unit_loads(), len(shapes), np.moveaxis(shapes, 0, 2)

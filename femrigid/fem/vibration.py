@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from femrigid import _checks as checks
+from femrigid._blas import on_one_blas_thread
 from femrigid.fem.matrices import ByRegion
 from femrigid.fem.solid import Flexibility, Solid, combined, products
 from femrigid.mesh.mesh import Mesh
@@ -36,6 +37,7 @@ class MeshModes:
         return f"<Modes at {np.array2string(self.frequencies, precision=4, threshold=12)} Hz>"
 
 
+@on_one_blas_thread
 def modes(
     mesh: Mesh,
     density: ByRegion,
