@@ -7,7 +7,7 @@ import numpy as np
 
 import femrigid as fr
 from benchmarks import peer_moordyn, wet_models
-from benchmarks.measure import Row, show
+from benchmarks.measure import Row, in_turns, show
 from benchmarks.models import reference
 from benchmarks.wet_models import peak_and_rms_error
 
@@ -54,8 +54,7 @@ def mooring(duration: float = 600.0) -> Row:
             forces.append(run.state[line].end_force)
         return time.process_time() - start, np.linalg.norm(forces, axis=1)
 
-    runs = [(ours(), peer_moordyn.simulate(case, duration)) for _ in range(3)]
-    (seconds, force), peer = (min(side, key=lambda x: x[0]) for side in zip(*runs, strict=True))
+    (seconds, force), peer = in_turns(ours, lambda: peer_moordyn.simulate(case, duration), 3)
     exact = reference("surging_mooring")[:, 1]
     errors = (peak_and_rms_error(x[1::2][: len(exact)], exact) for x in (force, peer.force))
     remark = f"{1e6 * seconds / len(track):.1f} and {1e6 * peer.seconds / len(track):.1f} µs a call"
@@ -102,8 +101,7 @@ def quadrotor(calls: int = 1000) -> Row:
     """It climbs under a control of its height, while its load swings. The reference is MuJoCo's
     fourth-order method. With one Euler step for each call, MuJoCo is 1.7 mm off."""
     exact = _mujoco(calls, "RK4", 4)[1]
-    runs = [(_ours(calls), _mujoco(calls, "Euler", 2)) for _ in range(15)]
-    ours, peer = (min(side, key=lambda x: x[0]) for side in zip(*runs, strict=True))
+    ours, peer = in_turns(lambda: _ours(calls), lambda: _mujoco(calls, "Euler", 2), 15)
     errors = (float(np.linalg.norm(x[1] - exact)) for x in (ours, peer))
     remark = f"{1e6 * ours[0] / calls:.1f} and {1e6 * peer[0] / calls:.1f} µs a call"
     work = "quadrotor with a load, from Python every 2 ms"

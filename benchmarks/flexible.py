@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 
 import femrigid as fr
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 from femrigid.fem.basis import reduce
 from femrigid.fem.solid import Solid
 
@@ -54,10 +55,12 @@ def boom_rows() -> list[Row]:
         reduce(solid, [solid.patch(end)[0] for end in ("-x", "+x")], 10)
 
     model, (solid, faces) = slewing_boom(), peer.assembled()
-    reducing, peer_reducing = timed(basis, 5)[0], timed(lambda: peer.reduce(solid, faces), 5)
-    seconds, result = timed(lambda: fr.simulate(model, 2, save_every=0.25), 9)
-    runs = (peer.track(peer_reducing[1], faces, 1 / 280) for _ in range(9))
-    peer_seconds, tips = min(runs, key=lambda run: run[0])
+    (reducing, _), peer_reducing = in_turns(
+        partial(timed, basis, 1), partial(timed, partial(peer.reduce, solid, faces), 1), 5
+    )
+    ours = partial(timed, partial(fr.simulate, model, 2, save_every=0.25))
+    theirs = partial(peer.track, peer_reducing[1], faces, 1 / 280)
+    (seconds, result), (peer_seconds, tips) = in_turns(ours, theirs, 9)
     errors = boom_error(result["tip"].position[1:]), boom_error(tips), 1e-3
     return [
         Row("slewing boom, 2 s", "Exudyn, 2 modes, 1/280 s", seconds, peer_seconds, *errors, 3),
@@ -108,8 +111,9 @@ print(next(line.split()[1] for line in open("/proc/self/status") if line.startsw
 
 def static_rows() -> list[Row]:
     bent((2, 2, 2))
-    seconds, found = timed(lambda: bent(BAR), 1)
-    peer_seconds, moved = timed(lambda: _bent_by_peer(BAR), 1)
+    (seconds, found), (peer_seconds, moved) = in_turns(
+        partial(timed, lambda: bent(BAR), 1), partial(timed, lambda: _bent_by_peer(BAR), 1), 1
+    )
     difference = abs(found.displacement[: len(moved)] - moved).max() / abs(moved).max()
     remark = f"{_gigabytes(BAR):.1f} GB, and {_gigabytes(CUBE):.1f} GB for a cube, of 4 allowed"
     work, peer = "fem.static, 50,400 tets", "scikit-fem and SuperLU"

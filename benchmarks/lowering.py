@@ -4,13 +4,14 @@ import ctypes
 import math
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import sympy as sp
 
 import femrigid as fr
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 from benchmarks.models import reference
 from benchmarks.peer_moordyn import silenced
 from benchmarks.wet_models import ramp
@@ -105,9 +106,9 @@ def moordyn_run(
 def rows() -> list[Row]:
     model = lowering()
     start = fr.equilibrium(model)
-    seconds, result = timed(lambda: fr.simulate(model, DURATION, start=start, save_every=0.5))
+    run = partial(fr.simulate, model, DURATION, start=start, save_every=0.5)
+    (seconds, result), (peer_seconds, peer_error) = in_turns(partial(timed, run), moordyn_run, 3)
     error = force_error(result.time, result["winch"].tension)
-    peer_seconds, peer_error = min(moordyn_run() for _ in range(2))
     remark = "its rescaled nodes move slower than the wire, and miss two thirds of the axial drag"
     return [Row("lowering", "MoorDyn", seconds, peer_seconds, error, peer_error, 0.01, 40, remark)]
 

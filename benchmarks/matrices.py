@@ -2,6 +2,7 @@
 
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import skfem
 from scipy.sparse.linalg import norm
 from skfem.models.elasticity import lame_parameters, linear_elasticity
 
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 from femrigid import fem
 from femrigid.mesh import Mesh
 
@@ -53,13 +54,13 @@ def rows() -> list[Row]:
         element = skfem.ElementVector(skfem.ElementTetP1())
         return form.assemble(skfem.Basis(peer_mesh, element, intorder=order))
 
-    seconds, matrix = timed(ours)
     memory = peak_memory(ours)
     table = []
     # Linear elements need one Gauss point only, which is scikit-fem's fastest exact setting.
     for peer, order in (("scikit-fem, defaults", None), ("scikit-fem, one Gauss point", 1)):
-        peer_seconds, peer_matrix = timed(lambda order=order: theirs(order), repeats=1)
-        peer_memory = peak_memory(lambda order=order: theirs(order))
+        sides = partial(timed, ours), partial(timed, partial(theirs, order), 1)
+        (seconds, matrix), (peer_seconds, peer_matrix) = in_turns(*sides, 2)
+        peer_memory = peak_memory(partial(theirs, order))
         difference = norm(matrix - peer_matrix) / norm(peer_matrix)
         verdict = "met" if memory <= MEMORY_FRACTION * peer_memory else "MISSED"
         table.append(

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
 
 Value = TypeVar("Value")
 
@@ -42,6 +44,20 @@ def timed(work: Callable[[], Value], repeats: int = 3) -> tuple[float, Value]:
         value = work()
         seconds.append(time.process_time() - start)
     return min(seconds), value
+
+
+def in_turns(ours: Callable[[], Any], peer: Callable[[], Any], turns: int) -> list[Any]:
+    """The quickest answer of each side, whose first item is its time.
+
+    The sides take turns, so that a busy spell of the machine falls on both. The peer gets one BLAS
+    thread: idle ones spin, and that would count in its CPU time.
+    """
+    answers = []
+    for _ in range(turns):
+        own = ours()
+        with threadpool_limits(1):
+            answers.append((own, peer()))
+    return [min(side, key=lambda answer: answer[0]) for side in zip(*answers, strict=True)]
 
 
 def show(rows: Iterable[Row]) -> None:

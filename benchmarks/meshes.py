@@ -12,7 +12,7 @@ import meshio
 import numpy as np
 import trimesh
 
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 from femrigid.fem.properties import mass_properties
 from femrigid.mesh import Mesh, load_mesh
 
@@ -76,8 +76,10 @@ def with_trimesh(points: np.ndarray, tets: np.ndarray):
 def rows() -> list[Row]:
     points, tets = box_of_tets(LARGE)
     mesh = Mesh(points, tets)
-    peer_seconds, peer = timed(lambda: with_trimesh(points, tets))
-    seconds, found = timed(lambda: mass_properties(mesh, DENSITY), 5)
+    ours, theirs = partial(mass_properties, mesh, DENSITY), partial(with_trimesh, points, tets)
+    (seconds, found), (peer_seconds, peer) = in_turns(
+        partial(timed, ours), partial(timed, theirs), 3
+    )
     with_checks, _ = timed(lambda: mass_properties(Mesh(points, tets), DENSITY), 5)
     remark = f"{peer_seconds / with_checks:.1f}× with the building and checking of the Mesh"
     times, errors = (seconds, peer_seconds), (error(found), error(peer), 1e-12)

@@ -6,14 +6,16 @@ Both sides start from their own equilibrium, which only the last row times.
 import tempfile
 import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import sympy as sp
 
 import femrigid as fr
 from benchmarks import peer_moordyn, wet_models
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 from benchmarks.models import reference
 from benchmarks.wet_models import peak_and_rms_error, top_force
 
@@ -22,9 +24,14 @@ CHECKED = 60.0  # s that the references cover
 MOORDYN_SNAP_PEAK = 119.5e3  # N; lower than ours because its damping also pushes
 
 
-def _drive(model: fr.Model, save_every: float) -> tuple[float, fr.Result]:
-    rest = fr.equilibrium(model)
-    return timed(lambda: fr.simulate(model, DURATION, save_every=save_every, start=rest), 5)
+def _drive(model: fr.Model, save_every: float, case: peer_moordyn.Case) -> list[Any]:
+    """Our time and result, and MoorDyn's run."""
+    run = partial(fr.simulate, model, DURATION, save_every=save_every, start=fr.equilibrium(model))
+    turns = 3 if case.segments >= 100 else 5
+    ours, peer = in_turns(
+        partial(timed, run, 1), lambda: peer_moordyn.simulate(case, DURATION), turns
+    )
+    return [*ours, peer]
 
 
 def _peer(case: peer_moordyn.Case) -> str:
@@ -32,8 +39,7 @@ def _peer(case: peer_moordyn.Case) -> str:
 
 
 def mooring(case: peer_moordyn.Case, target: float) -> Row:
-    seconds, result = _drive(wet_models.surging_mooring(case.segments), 0.1)
-    peer = peer_moordyn.simulate(case, DURATION)
+    seconds, result, peer = _drive(wet_models.surging_mooring(case.segments), 0.1, case)
     exact = reference("surging_mooring")[:, 1]
     forces = top_force(result)[1:], peer.force[1::2]
     errors = (peak_and_rms_error(force[: len(exact)], exact) for force in forces)
@@ -43,8 +49,8 @@ def mooring(case: peer_moordyn.Case, target: float) -> Row:
 
 def snap_load() -> Row:
     case = peer_moordyn.SNAP
-    seconds, result = _drive(wet_models.snap_load(), peer_moordyn.COUPLING)
-    peer, count = peer_moordyn.simulate(case, DURATION), round(CHECKED / peer_moordyn.COUPLING)
+    seconds, result, peer = _drive(wet_models.snap_load(), peer_moordyn.COUPLING, case)
+    count = round(CHECKED / peer_moordyn.COUPLING)
     error = abs(top_force(result)[1 : count + 1].max() / wet_models.SNAP_PEAK - 1)
     peer_error = abs(peer.force[:count].max() / MOORDYN_SNAP_PEAK - 1)
     remark = f"{result.stats.method}; each against the peak of its own tension law"
@@ -60,8 +66,7 @@ def rope_leg(case: peer_moordyn.Case = peer_moordyn.ROPE_LEG) -> Row:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         file = peer_moordyn.write_input(case, Path(folder))
         model = fr.load_moordyn(file, motion=(surge, 0, 0))
-    seconds, result = _drive(model, 2 * peer_moordyn.COUPLING)
-    peer = peer_moordyn.simulate(case, DURATION)
+    seconds, result, peer = _drive(model, 2 * peer_moordyn.COUPLING, case)
     exact = peer_moordyn.simulate(replace(case, substeps=10 * case.substeps), DURATION).force.max()
     peaks = np.linalg.norm(result["line2"].end_force, axis=1).max(), peer.force.max()
     work, errors = "chain and viscoelastic rope, 600 s", abs(np.divide(peaks, exact) - 1)
@@ -70,8 +75,10 @@ def rope_leg(case: peer_moordyn.Case = peer_moordyn.ROPE_LEG) -> Row:
 
 def equilibrium() -> Row:
     model = wet_models.surging_mooring(100)
-    seconds, rest = timed(lambda: fr.equilibrium(model))
-    peer = peer_moordyn.settle(peer_moordyn.MOORING_100)
+    ours = partial(timed, partial(fr.equilibrium, model))
+    (seconds, rest), peer = in_turns(
+        ours, partial(peer_moordyn.settle, peer_moordyn.MOORING_100), 3
+    )
     errors = abs(np.append(top_force(rest), peer.force) / wet_models.MOORING_STATIC - 1)
     work = "mooring equilibrium, 100 segments"
     return Row(work, "MoorDyn's own settling", seconds, peer.seconds, *errors, 0.002, 40)

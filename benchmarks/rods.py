@@ -1,11 +1,12 @@
 """A rod beside Exudyn, and the cost of a rod against its size: python -m benchmarks.rods."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 
 import femrigid as fr
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 
 TIMES = np.linspace(0.25, 2, 8)
 # The body's centre, from another staggered rod, extrapolated in its segments. 32 of Exudyn's
@@ -38,9 +39,8 @@ def _error(centres: np.ndarray) -> float:
 def rows() -> list[Row]:
     from benchmarks import peer_exudyn_rod
 
-    model = dropped_arm()
-    seconds, result = timed(lambda: fr.simulate(model, 2, save_every=0.25), 9)
-    peer, centres = min((peer_exudyn_rod.track(12, 0.01) for _ in range(9)), key=lambda x: x[0])
+    ours = partial(timed, partial(fr.simulate, dropped_arm(), 2, save_every=0.25))
+    (seconds, result), (peer, centres) = in_turns(ours, lambda: peer_exudyn_rod.track(12, 0.01), 9)
     errors = _error(result["body"].position[1:]), _error(centres)
     return [Row("dropped arm, 2 s", "Exudyn, 12 beams, 10 ms", seconds, peer, *errors, 0.01, 3)]
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import femrigid as fr
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 
 EA, BA, RADIUS, SPEED = 5e6, 1e4, 0.2, -1.0
 MASS, MOMENT, CENTRE, VELOCITY = 1000.0, 100.0, (0, 0, -11), (1, 0, 0.25)
@@ -40,8 +40,8 @@ def _error(centres: np.ndarray) -> float:
 def rows() -> Iterator[Row]:
     from benchmarks import peer_exudyn_tackle
 
-    seconds, result = timed(partial(fr.simulate, swinging_hoist(), 10, save_every=2), 25)
-    peer, centres = min((peer_exudyn_tackle.track(0.025) for _ in range(25)), key=lambda x: x[0])
+    ours = partial(timed, partial(fr.simulate, swinging_hoist(), 10, save_every=2))
+    (seconds, result), (peer, centres) = in_turns(ours, lambda: peer_exudyn_tackle.track(0.025), 25)
     errors = _error(result["block"].position[1:]), _error(centres)
     for work, target in ("swinging hoist, 10 s", 0.3), ("the same, against its later target", 1):
         yield Row(work, "Exudyn, massless, 25 ms", seconds, peer, *errors, 1e-3, target)

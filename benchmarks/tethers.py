@@ -1,5 +1,6 @@
 """Tethers and chains in air, beside SciPy, Exudyn and MuJoCo: python -m benchmarks.tethers."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.integrate import solve_ivp
 
 import femrigid as fr
 from benchmarks import models
-from benchmarks.measure import Row, show, timed
+from benchmarks.measure import Row, in_turns, show, timed
 
 # The longest steps known, in s, at which each peer keeps 1 cm.
 EXUDYN_STEPS = {20: 1.25e-3, 200: 8e-4}
@@ -17,7 +18,7 @@ MUJOCO_STEPS = {100: 1 / 1300, 1000: 1 / 13_000}
 def falling_tether(**options: Any) -> tuple[float, float]:
     """CPU seconds and the error in m, as for each function below."""
     model = models.falling_tether()
-    seconds, result = timed(lambda: fr.simulate(model, 100, save_every=0.5, **options), 5)
+    seconds, result = timed(lambda: fr.simulate(model, 100, save_every=0.5, **options))
     return seconds, models.falling_tether_error(result.time, result["tip"].position)
 
 
@@ -38,14 +39,14 @@ def falling_tether_in_scipy(**options: Any) -> tuple[float, float]:
     start, times = np.zeros((2, 50, 3)), np.arange(201) / 2
     start[0, :, 0] = rest * np.arange(1, 51)
     seconds, found = timed(
-        lambda: solve_ivp(rates, (0, 100), start.ravel(), t_eval=times, **options)
+        lambda: solve_ivp(rates, (0, 100), start.ravel(), t_eval=times, **options), 1
     )
     return seconds, models.falling_tether_error(times, found.y[147:150].T)
 
 
 def box(segments: int, **options: Any) -> tuple[float, float]:
     model = models.tethered_box(segments)
-    seconds, result = timed(lambda: fr.simulate(model, 5, save_every=0.02, **options), 5)
+    seconds, result = timed(lambda: fr.simulate(model, 5, save_every=0.02, **options))
     return seconds, float(models.tethered_box_errors(result, segments).max())
 
 
@@ -57,7 +58,7 @@ def box_in_exudyn(segments: int, step: float) -> tuple[float, float]:
 
 def chain(links: int, **options: Any) -> tuple[float, float]:
     model = models.link_chain(links, 50)
-    seconds, result = timed(lambda: fr.simulate(model, 1, save_every=1, **options), 5)
+    seconds, result = timed(lambda: fr.simulate(model, 1, save_every=1, **options))
     return seconds, float(np.linalg.norm(result["tip"].position[-1, ::2] - models.CHAIN_TIP))
 
 
@@ -88,7 +89,8 @@ def own_spring() -> Row:
     return Row("a user's spring", "the built-in one", seconds, built_in, error, 0.0, 1e-6, 1 / 1.2)
 
 
-def _row(work: str, peer: str, ours: Any, theirs: Any, allowed: float, target: float) -> Row:
+def _row(work: str, peer: str, sides: tuple[Any, Any], allowed: float, target: float) -> Row:
+    ours, theirs = in_turns(*sides, 3)
     return Row(work, peer, ours[0], theirs[0], ours[1], theirs[1], allowed, target)
 
 
@@ -96,14 +98,16 @@ def rows() -> list[Row]:
     found = []
     # SciPy's default, and the first power of ten that reaches the accuracy.
     for rtol in 1e-3, 1e-4:
-        both, peer = (falling_tether(), falling_tether_in_scipy(rtol=rtol)), f"RK45, rtol {rtol:g}"
-        found.append(_row("falling tether, 100 s", peer, *both, 0.5, 150))
+        sides: Any = falling_tether, partial(falling_tether_in_scipy, rtol=rtol)
+        found.append(_row("falling tether, 100 s", f"RK45, rtol {rtol:g}", sides, 0.5, 150))
     for (segments, step), target in zip(EXUDYN_STEPS.items(), (20, 50), strict=True):
         work, peer = f"tethered box, {segments} segments, 5 s", f"Exudyn, {1e3 * step:g} ms"
-        found.append(_row(work, peer, box(segments), box_in_exudyn(segments, step), 0.01, target))
+        sides = partial(box, segments), partial(box_in_exudyn, segments, step)
+        found.append(_row(work, peer, sides, 0.01, target))
     for (links, step), target in zip(MUJOCO_STEPS.items(), (10, 40), strict=True):
         work, peer = f"link chain, {links} links, 1 s", f"MuJoCo, 1/{1 / step:.0f} s"
-        found.append(_row(work, peer, chain(links), chain_in_mujoco(links, step), 0.01, target))
+        sides = partial(chain, links), partial(chain_in_mujoco, links, step)
+        found.append(_row(work, peer, sides, 0.01, target))
     return [*found, own_spring()]
 
 
