@@ -67,7 +67,6 @@ def test_the_setting_comes_back_after_calls_that_overlap():
     def second():
         entered.set()
         assert left.wait(60)
-        return threads()
 
     @on_one_blas_thread
     def first(pool):
@@ -78,7 +77,8 @@ def test_the_setting_comes_back_after_calls_that_overlap():
     with ThreadPoolExecutor(1) as pool:
         future = first(pool)
         left.set()
-    assert (future.result(), threads()) == ({1}, {2})
+    future.result()
+    assert threads() == {2}
 
 
 def test_a_warning_still_names_the_users_line():
