@@ -21,7 +21,7 @@ from femrigid.spatial import rigid_map
 
 _DEPENDENT = 1e-9  # of a field's strain energy: less than this is nothing new
 _LIGHTEST = 1e-12  # of the largest 1 / ω² of a static field: a region may have no density
-_NUMBERS = 2**17  # in the gradients at a time
+_NUMBERS = 2**16  # in the shapes of the cells that are taken at a time
 _PERMUTATION = rigid_map(np.eye(3))[..., 3:].transpose(1, 2, 0)  # Levi-Civita's symbol
 
 
@@ -113,19 +113,26 @@ def _static_fields(
 
 def _geometric_stiffness(solid: Solid, shapes: np.ndarray, amplitudes: np.ndarray) -> np.ndarray:
     """(k, m, m): ∫ stress : (∇φiᵀ ∇φj) dV, for the stress of each row of amplitudes (k, m)."""
-    mesh, size, rule = solid.mesh, shapes.shape[2], gauss_rule(2)
-    found, step = np.zeros((len(amplitudes), size, size)), 1 + _NUMBERS // (72 * size)
+    mesh, size, count, rule = solid.mesh, shapes.shape[2], len(amplitudes), gauss_rule(2)
+    found, step = np.zeros((count, size, size)), 1 + _NUMBERS // (30 * size)
+    loaded = combined(shapes, amplitudes.T)
     for first in range(0, len(mesh.tets), step):
         cells = np.arange(first, min(first + step, len(mesh.tets)))
         with announcing():
             volumes, derivatives = cell_geometry(mesh, cells, rule)
-        nodal = shapes[mesh.tets[cells]].reshape(len(cells), 1, 10, -1)
-        gradients = derivatives.reshape(len(cells), -1, 10, 3).mT @ nodal
-        columns = gradients.reshape(-1, size)
-        loaded = (columns @ amplitudes.T).reshape(*volumes.shape, 3, 3, -1)
-        stresses = hooke(loaded, *solid.material[:, cells]) * volumes[..., None, None, None]
-        for matrix, stress in zip(found, np.moveaxis(stresses, 4, 0).copy(), strict=True):
-            matrix += columns.T @ (stress @ gradients).reshape(-1, size)
+        tets, derivatives = mesh.tets[cells], derivatives.reshape(*volumes.shape, 10, 3).mT
+        # By cell: a row for each Gauss point and axis, and a column for each node.
+        rows = derivatives.reshape(len(cells), -1, 10)
+        gradients = (rows @ loaded[tets].reshape(len(cells), 10, -1)).reshape(
+            *volumes.shape, 3, 3, -1
+        )
+        stresses = hooke(gradients, *solid.material[:, cells]) * volumes[..., None, None, None]
+        # A cell's geometric stiffness is the same for all three axes, so it is 10 × 10.
+        fluxes = stresses.mT.reshape(*volumes.shape, -1, 3) @ derivatives
+        own = (rows.mT @ fluxes.reshape(*rows.shape[:2], -1)).reshape(len(cells), 10, count, 10)
+        nodal = shapes[tets].reshape(len(cells), 10, -1)
+        for k in range(count):
+            found[k] += nodal.reshape(-1, size).T @ (own[:, :, k] @ nodal).reshape(-1, size)
     return (found + found.mT) / 2
 
 
