@@ -168,10 +168,12 @@ class Recorder:
 
 
 def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    if source.shape[1:][-1:] == (3,) and source.strides[-1] == 8 and source.dtype == target.dtype:
-        # NumPy copies items of 24 bytes several times as fast as rows of three numbers.
-        source, target = source.view("V24"), target.view("V24")
-    target[:] = source
+    if source.shape[2:] == (3,):
+        # NumPy loops over the last axis innermost, and three numbers make a slow loop.
+        for axis in range(3):
+            target[..., axis] = source[..., axis]
+    else:
+        target[:] = source
 
 
 def _empty(columns: Columns) -> Columns:
