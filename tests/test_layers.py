@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -32,13 +33,19 @@ def name_of(path):
     return path.relative_to(PACKAGE).with_suffix("").parts
 
 
+@cache
+def import_statements(path):
+    """All of them, and those at the top level."""
+    tree, kinds = ast.parse(path.read_text("utf-8")), ast.Import | ast.ImportFrom
+    return [[x for x in nodes if isinstance(x, kinds)] for nodes in (ast.walk(tree), tree.body)]
+
+
 def imports(path, top_only=False):
     """Each imported name in full, also from inside functions and under TYPE_CHECKING."""
-    tree = ast.parse(path.read_text("utf-8"))
-    for node in tree.body if top_only else ast.walk(tree):
+    for node in import_statements(path)[top_only]:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        else:
             assert node.level == 0, f"{path}: imports are absolute"
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
@@ -55,6 +62,7 @@ def own_imports(path, top_only=False):
             yield (*parts, "__init__") if PACKAGE.joinpath(*parts).is_dir() else tuple(parts)
 
 
+@cache
 def graphs():
     """For each folder, which of its entries import which. A subfolder counts as one module."""
     found = defaultdict(lambda: defaultdict(set))
@@ -64,7 +72,7 @@ def graphs():
             assert source != target, f"{path} imports itself"
             k = next(k for k, (a, b) in enumerate(zip(source, target, strict=False)) if a != b)
             found[source[:k]][source[k]].add(target[k])
-    return found
+    return {folder: dict(graph) for folder, graph in found.items()}
 
 
 def test_no_folder_has_a_circle_of_imports():
@@ -127,6 +135,7 @@ def test_a_feature_keeps_its_laws_and_its_kernels_apart():
             assert all(x[0] in below or is_kernel(x) for x in targets), path
 
 
+@cache
 def is_kernel(name):
     path = PACKAGE.joinpath(*name).with_suffix(".py")
     compiles = re.search(

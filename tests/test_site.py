@@ -66,6 +66,7 @@ def test_a_broken_link_or_anchor_fails_the_build(tmp_path):
     assert done.returncode != 0 and "#nowhere" in done.stderr and "nothing.py" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("query", "target"),
     [("load_mesh", "reference.html#load_mesh"), ("slamming", "members.html")],
@@ -79,6 +80,7 @@ def test_search_works_from_disk(site, visit, query, target):
     page.wait_for_url(f"**/{name}*")
 
 
+@pytest.mark.slow
 def test_pages_fit_a_phone(site, visit):
     for name in "index", "gallery", "theory", "reference":
         page = visit(site / f"{name}.html", PHONE)

@@ -76,6 +76,7 @@ def fan(lines, hub):
     return model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hub", ["point", "body"])
 def test_many_lines_on_one_load_move_as_one_does(hub, method, monkeypatch):
     one, two, single = (

@@ -57,6 +57,7 @@ def test_a_streamed_run_is_the_run_in_memory(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["run.h5"]
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize(("name", "kills"), [("hoist", 3), ("heap", 2)])
 def test_a_run_killed_at_random_moments_resumes_to_the_same_answer(name, kills, tmp_path):
@@ -131,6 +132,7 @@ def test_a_slow_reader_sees_one_commit_of_a_busy_run(tmp_path):
     assert frames == rows and not complete
 
 
+@pytest.mark.slow
 @posix
 def test_a_full_disk_keeps_what_fits_and_the_run_goes_on_later(tmp_path):
     # The first run fills the compiler's cache, which the limit would also hit.
@@ -144,6 +146,7 @@ def test_a_full_disk_keeps_what_fits_and_the_run_goes_on_later(tmp_path):
     made.assert_same(RUNS["hoist"](output=path, resume=True), whole)
 
 
+@pytest.mark.slow
 def test_ten_times_the_frames_take_no_more_memory(tmp_path):
     model, peaks = made.pendulum(segments=2), []
     for frames in 10, 10_000, 100_000:

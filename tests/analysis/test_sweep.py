@@ -145,6 +145,7 @@ print(sorted(fr.sweep(draw, range(2), workers=2)))
     assert done.stdout == "[(0, 255), (1, 255)]\n"
 
 
+@pytest.mark.slow
 def test_on_a_dask_cluster_a_dead_worker_loses_no_other_case(tmp_path):
     pytest.importorskip("distributed", reason="needs Dask: the extra `cluster`")
     (tmp_path / "study.py").write_text("""

@@ -16,6 +16,9 @@ RHO, E, NU = sp.symbols("rho E nu", positive=True)
 UNIT = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)]
 SKEWED = [(1, 0, 2), (4, 1, 0), (2, 5, 1), (1, 2, 6)]
 BOTH = pytest.mark.parametrize("element", [Tet4, Tet10])
+BOTH_SLOWLY = pytest.mark.parametrize(
+    "element", [Tet4, pytest.param(Tet10, marks=pytest.mark.slow)]
+)
 
 
 def mean(expression, tet):
@@ -104,7 +107,7 @@ def test_centrifugal_body_force_is_mass_times_acceleration(element):
     assert tet.body_force(RHO * position(tet)).expand() == forces.expand()
 
 
-@BOTH
+@BOTH_SLOWLY
 def test_stiffness_is_the_integral_for_any_material(element):
     tet, material = element(SKEWED), sp.Matrix(6, 6, sp.symbols("D:36"))
     strain, row = sp.Matrix(tet.strain_matrix), -2
@@ -127,7 +130,7 @@ def test_isotropic_stiffness_inverts_the_textbook_compliance():
     assert difference.applyfunc(sp.cancel).is_zero_matrix
 
 
-@BOTH
+@BOTH_SLOWLY
 def test_rigid_motion_meets_no_stiffness_for_any_corners_and_origin(element):
     tet = element()
     rigid = tet.rigid_map(sp.symbols("a b c"))
@@ -198,7 +201,7 @@ def assert_congruent(tet, turn, size):
     assert next(squares) == next(squares) * polynomial(size**6)
 
 
-@BOTH
+@BOTH_SLOWLY
 def test_any_turn_of_an_element_turns_its_matrices_by_congruence(element):
     quaternion = sp.Quaternion(*sp.symbols("q:4", real=True))
     size = sum(part**2 for part in quaternion.args)
@@ -206,6 +209,7 @@ def test_any_turn_of_an_element_turns_its_matrices_by_congruence(element):
     assert_congruent(element(UNIT), turn, size)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("axis", [sp.rot_axis1, sp.rot_axis2, sp.rot_axis3])
 def test_congruence_holds_for_any_corners(axis):
     """Turns about the three axes make up every rotation. Here t is tan(angle / 2)."""

@@ -28,6 +28,7 @@ def legend(page):
     return " ".join(see.settled(page).inner_text("#legend").split())
 
 
+@pytest.mark.slow
 def test_the_scene_has_every_kind_of_thing_to_scale(view):
     page = view(made.harbour())
     body, water, floor = map(len, places(page, see.body, see.water, see.floor))

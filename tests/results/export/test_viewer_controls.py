@@ -47,6 +47,7 @@ def plays(page):
     return page.inner_text("#play") == "Pause"
 
 
+@pytest.mark.slow
 def test_a_line_is_read_from_some_pixels_away_whatever_lies_around_it(desktop):
     page, names = desktop, set()
     scrub(page, 6)
@@ -131,6 +132,7 @@ def test_the_keys_work_after_a_click_on_any_control(desktop):
     assert page.input_value("#speed") == "0.1" and not page.is_checked("#between")
 
 
+@pytest.mark.slow
 def test_every_figure_can_be_read_with_the_keyboard_alone(desktop):
     page, press = desktop, desktop.keyboard.press
     name = page.get_by_role("rowheader", name="aft").get_by_role("button")
@@ -177,6 +179,7 @@ def test_a_click_on_the_chart_changes_the_time_and_a_double_click_only_the_zoom(
         assert (chart_times(page), frame(page)) == ([0, 1], 2)
 
 
+@pytest.mark.slow
 def test_fingers_orbit_pinch_and_read(phone):
     page, far = phone, distance(phone)
     page.tap("#forward")
