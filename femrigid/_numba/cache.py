@@ -103,7 +103,7 @@ def digest(*files: str) -> str:
 def _read(path: Path) -> tuple[bytes, list[Path]]:
     """A file's own hash, and the files of femrigid that it imports."""
     content, found = _SOURCES.get(path) or path.read_bytes(), []
-    for node in _import_statements(ast.parse(content, path)):
+    for node in _import_statements(_parsed_head(content, path)):
         if isinstance(node, ast.Import):
             found += [_module(alias.name, 0, path) for alias in node.names]
         elif module := _module(node.module or "", node.level, path):
@@ -111,6 +111,14 @@ def _read(path: Path) -> tuple[bytes, list[Path]]:
             if module.name == "__init__.py":
                 found += [_file(module.with_name(alias.name)) for alias in node.names]
     return hashlib.sha256(content).digest(), [file for file in found if file]
+
+
+def _parsed_head(content: bytes, path: Path) -> ast.Module:
+    """Up to the definition after the last import. To parse all would slow each start."""
+    end = content.find(b"\n\n\n", max(0, content.rfind(b"import")))
+    with suppress(SyntaxError):  # the blank lines lie within a statement
+        return ast.parse(content[:end] if end > 0 else content, path)
+    return ast.parse(content, path)
 
 
 def _import_statements(node: ast.AST) -> Iterator[ast.Import | ast.ImportFrom]:

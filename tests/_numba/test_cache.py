@@ -39,6 +39,8 @@ def digest_of(tmp_path, monkeypatch):
         "from femrigid.sub import x",
         "import os, femrigid.sub.far",
         "from .sub.far import x",
+        "import os\n\n\ndef f():\n    pass\n\n\ndef g():\n    import femrigid.sub.far\n\n\nx = 1",
+        "import femrigid.sub.far\ntext = '''\n\n\n'''",
         "def f():\n    if f:\n        pass\n    else:\n        from femrigid.sub.far import x",
     ],
 )
