@@ -26,6 +26,8 @@ print(int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) /
 def _python(code: str, cache: str) -> tuple[float, str]:
     """Wall seconds and the output of a fresh process."""
     began, environment = time.perf_counter(), {**os.environ, "NUMBA_CACHE_DIR": cache}
+    # pip leaves bytecode beside an installed package, which a checkout must write for itself.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [sys.executable, "-c", code]
     done = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
     return time.perf_counter() - began, done.stdout
