@@ -176,9 +176,8 @@ def _coupling(basis: Basis, taken: np.ndarray) -> Coupling:
     linear[1:, :count, :3] = basis.linear.mT
     padded = np.zeros((tables, 3, 3 * size, 3 * size))
     padded[0, :, :count, :count], padded[1:, :, :count, :count] = basis.coriolis.mT, basis.quadratic
-    quadratic[..., :3] = padded.reshape(tables, 3, size, 3, size, 3).transpose(0, 2, 4, 5, 3, 1)[
-        :, a, b
-    ]
+    by_pair = padded.reshape(tables, 3, size, 3, size, 3).transpose(0, 2, 4, 5, 3, 1)
+    quadratic[..., :3] = by_pair[:, a, b]
     masses = aligned(size, size, 3, 4)
     masses[..., :3] = (
         -np.pad(taken, (0, -count % 3)).reshape(size, 3, size, 3).transpose(0, 2, 3, 1)
