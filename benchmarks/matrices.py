@@ -54,6 +54,7 @@ def rows() -> list[Row]:
         element = skfem.ElementVector(skfem.ElementTetP1())
         return form.assemble(skfem.Basis(peer_mesh, element, intorder=order))
 
+    ours()  # compiles, which would count in the memory
     memory = peak_memory(ours)
     table = []
     # Linear elements need one Gauss point only, which is scikit-fem's fastest exact setting.
