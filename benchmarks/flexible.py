@@ -58,7 +58,7 @@ def boom_rows() -> list[Row]:
     (reducing, _), peer_reducing = in_turns(
         partial(timed, basis, 1), partial(timed, partial(peer.reduce, solid, faces), 1), 5
     )
-    ours = partial(timed, partial(fr.simulate, model, 2, save_every=0.25))
+    ours = partial(timed, partial(fr.simulate, model, 2, save_every=0.25), 1)
     theirs = partial(peer.track, peer_reducing[1], faces, 1 / 280)
     (seconds, result), (peer_seconds, tips) = in_turns(ours, theirs, 9)
     errors = boom_error(result["tip"].position[1:]), boom_error(tips), 1e-3

@@ -39,7 +39,7 @@ def _error(centres: np.ndarray) -> float:
 def rows() -> list[Row]:
     from benchmarks import peer_exudyn_rod
 
-    ours = partial(timed, partial(fr.simulate, dropped_arm(), 2, save_every=0.25))
+    ours = partial(timed, partial(fr.simulate, dropped_arm(), 2, save_every=0.25), 1)
     (seconds, result), (peer, centres) = in_turns(ours, lambda: peer_exudyn_rod.track(12, 0.01), 9)
     errors = _error(result["body"].position[1:]), _error(centres)
     return [Row("dropped arm, 2 s", "Exudyn, 12 beams, 10 ms", seconds, peer, *errors, 0.01, 3)]

@@ -40,7 +40,7 @@ def _error(centres: np.ndarray) -> float:
 def rows() -> Iterator[Row]:
     from benchmarks import peer_exudyn_tackle
 
-    ours = partial(timed, partial(fr.simulate, swinging_hoist(), 10, save_every=2))
+    ours = partial(timed, partial(fr.simulate, swinging_hoist(), 10, save_every=2), 1)
     (seconds, result), (peer, centres) = in_turns(ours, lambda: peer_exudyn_tackle.track(0.025), 25)
     errors = _error(result["block"].position[1:]), _error(centres)
     for work, target in ("swinging hoist, 10 s", 0.3), ("the same, against its later target", 1):
